@@ -1,0 +1,45 @@
+// Bytes by key, on disk. Any number of processes may share a folder.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+namespace shoal::cache {
+
+/// A 128-bit hash of everything that the bytes depend on.
+struct Key {
+  std::uint64_t high = 0;
+  std::uint64_t low = 0;
+
+  /// Where one part ends and the next begins is hashed too.
+  static Key of(std::span<const std::string_view> parts);
+  [[nodiscard]] std::string hex() const;
+
+  friend auto operator<=>(const Key&, const Key&) = default;
+};
+
+class Folder {
+ public:
+  explicit Folder(std::filesystem::path path);
+
+  /// The stored bytes. A missing, damaged, foreign or unreadable entry is a miss.
+  [[nodiscard]] std::optional<std::string> load(const Key& key) const;
+
+  /// Replaces the entry in one step, making the folder if need be. The label is for people to read.
+  [[nodiscard]] std::error_code store(const Key& key, std::string_view label, std::string_view bytes) const;
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+/// $SHOAL_CACHE_DIR, else $XDG_CACHE_HOME/shoal, else $HOME/.cache/shoal; nothing if none is set.
+std::optional<std::filesystem::path> default_path();
+
+}  // namespace shoal::cache

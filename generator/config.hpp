@@ -1,0 +1,41 @@
+// How a problem is mapped to threads, and the choice among the ways.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "problem.hpp"
+#include "target.hpp"
+
+namespace shoal::generator {
+
+/// Which operands pass through shared memory on their way between global memory and registers.
+enum class Staging { none, vectors, all };
+
+struct Config {
+  Algorithm algorithm = Algorithm::unrolled;
+  int lanes = 1;     // threads that hold one system
+  int threads = 64;  // in a block
+  Staging staging = Staging::all;
+  int register_cap = 0;  // of a thread; 0 leaves it to the compiler
+
+  [[nodiscard]] int systems_per_block() const { return threads / lanes; }
+
+  friend bool operator==(const Config&, const Config&) = default;
+};
+
+struct Choice {
+  Config config;
+  std::string reason;  // sentences for `shoal explain`
+};
+
+/// The configuration that `plan` uses. Depends on nothing but its arguments. Needs n > 0.
+Choice choose(const Problem& problem, const Target& target);
+
+/// Every configuration worth timing for the problem, the chosen one first.
+std::vector<Config> candidates(const Problem& problem, const Target& target);
+
+/// Such as "registers lanes=8 threads=64 staging=all".
+std::string to_text(const Config& config);
+
+}  // namespace shoal::generator

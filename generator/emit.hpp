@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "config.hpp"
+#include "problem.hpp"
+
+namespace shoal::generator {
+
+/// A kernel's source, which includes headers of templates/, and what a launch must know of it.
+struct Source {
+  std::string name;
+  std::string text;
+  int threads = 0;
+  int shared_bytes = 0;
+};
+
+/// Needs n > 0.
+Source emit(const Problem& problem, const Config& config);
+
+}  // namespace shoal::generator

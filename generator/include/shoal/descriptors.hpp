@@ -1,0 +1,88 @@
+// What to solve: everything that a kernel is specialised to. Write descriptors with designated initialisers.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace shoal {
+
+/// Element types. c64 is a pair of floats and c128 a pair of doubles.
+enum class Type { f32, f64, c64, c128 };
+
+/// Whether to solve with A, its transpose or its conjugate transpose.
+enum class Op { none, transpose, adjoint };
+
+enum class Algorithm {
+  automatic,  ///< The fastest of the others.
+  cramer,     ///< Guarded Cramer's rule in one thread: n <= 3, no factors kept.
+  unrolled,   ///< LU in one thread, while the matrix fits its registers.
+  registers,  ///< LU in the registers of 2 to 32 lanes.
+};
+
+/// Where entry (i, j) of system k lies. `ld` defaults to packed; `stride` is given at launch (see Operand).
+class Layout {
+ public:
+  enum class Kind { column_major, row_major, interleaved, pointers, shared };
+
+  /// Packed column-major.
+  constexpr Layout() = default;
+
+  /// p[k * stride + j * ld + i]; the stride defaults to ld * columns.
+  static constexpr Layout column_major(std::optional<std::int64_t> ld = {}) {
+    return {Kind::column_major, ld};
+  }
+  /// p[k * stride + i * ld + j]; the stride defaults to ld * rows.
+  static constexpr Layout row_major(std::optional<std::int64_t> ld = {}) { return {Kind::row_major, ld}; }
+  /// p[(j * rows + i) * stride + k]; the stride defaults to the batch count.
+  static constexpr Layout interleaved() { return {Kind::interleaved, {}}; }
+  /// p[k][j * ld + i], with the array of pointers in the device's memory too.
+  static constexpr Layout pointers(std::optional<std::int64_t> ld = {}) { return {Kind::pointers, ld}; }
+  /// p[j * ld + i] for every system. Inputs only.
+  static constexpr Layout shared(std::optional<std::int64_t> ld = {}) { return {Kind::shared, ld}; }
+
+  [[nodiscard]] constexpr Kind kind() const { return kind_; }
+  [[nodiscard]] constexpr std::optional<std::int64_t> ld() const { return ld_; }
+
+  friend constexpr bool operator==(const Layout&, const Layout&) = default;
+
+ private:
+  constexpr Layout(Kind kind, std::optional<std::int64_t> ld) : kind_(kind), ld_(ld) {}
+
+  Kind kind_ = Kind::column_major;
+  std::optional<std::int64_t> ld_;
+};
+
+/// Solves A X = B by factoring and solving in one kernel.
+/// Takes a, b, x and info (optional where x is not b), optionally failures, and pivots if factors are kept.
+struct Gesv {
+  Type type = Type::f64;
+  std::int64_t n = 0;
+  std::int64_t nrhs = 1;
+  Layout a = {};
+  Layout b = {};
+  std::optional<Layout> x = {};  ///< Follows b unless given.
+  bool keep_factors = false;     ///< As LAPACK's gesv: LU over A, and pivots. Otherwise A is only read.
+  Algorithm algorithm = Algorithm::automatic;
+};
+
+/// Factors A = P L U in place. Takes a and pivots, and optionally info and failures.
+struct Getrf {
+  Type type = Type::f64;
+  std::int64_t n = 0;
+  Layout a = {};
+  Algorithm algorithm = Algorithm::automatic;
+};
+
+/// Solves op(A) X = B from the factors that Getrf or LAPACK stored. Takes a, pivots, b and x.
+struct Getrs {
+  Type type = Type::f64;
+  std::int64_t n = 0;
+  std::int64_t nrhs = 1;
+  Op op = Op::none;
+  Layout a = {};
+  Layout b = {};
+  std::optional<Layout> x = {};  ///< Follows b unless given.
+  Algorithm algorithm = Algorithm::automatic;
+};
+
+}  // namespace shoal

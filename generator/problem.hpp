@@ -1,0 +1,59 @@
+// One flat form of every descriptor, checked and canonical: equal problems compare equal.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <shoal/descriptors.hpp>
+
+namespace shoal::generator {
+
+inline constexpr int max_order = 32;
+inline constexpr std::int64_t max_count = INT32_MAX;  // of right-hand sides, and of a leading dimension
+
+enum class Operation { gesv, getrf, getrs };
+
+struct Problem {
+  Operation operation = Operation::gesv;
+  Type type = Type::f64;
+  std::int64_t n = 0;
+  std::int64_t nrhs = 1;
+  Op op = Op::none;
+  Layout a = {};
+  Layout b = {};
+  Layout x = {};
+  bool keep_factors = false;
+  Algorithm algorithm = Algorithm::automatic;
+
+  [[nodiscard]] bool factors() const { return operation != Operation::getrs; }
+  [[nodiscard]] bool solves() const { return operation != Operation::getrf; }
+  [[nodiscard]] bool writes_factors() const { return operation == Operation::getrf || keep_factors; }
+  [[nodiscard]] bool has_pivots() const { return operation != Operation::gesv || keep_factors; }
+
+  friend bool operator==(const Problem&, const Problem&) = default;
+};
+
+struct ProblemHash {
+  std::size_t operator()(const Problem& problem) const noexcept;
+};
+
+/// Refuses a bad problem with Error::Kind::invalid_argument, and returns a good one in canonical form.
+Problem checked(Problem problem);
+
+Problem make_problem(const Gesv& descriptor);
+Problem make_problem(const Getrf& descriptor);
+Problem make_problem(const Getrs& descriptor);
+
+constexpr bool is_complex(Type type) { return type == Type::c64 || type == Type::c128; }
+constexpr int real_bytes(Type type) { return type == Type::f32 || type == Type::c64 ? 4 : 8; }
+constexpr int element_bytes(Type type) { return real_bytes(type) * (is_complex(type) ? 2 : 1); }
+
+/// The leading dimension of a rows x columns operand, given or packed.
+constexpr std::int64_t leading_dimension(const Layout& layout, std::int64_t rows, std::int64_t columns) {
+  return layout.ld().value_or(layout.kind() == Layout::Kind::row_major ? columns : rows);
+}
+
+/// The largest order that an algorithm takes in a type.
+int order_limit(Algorithm algorithm, Type type);
+
+}  // namespace shoal::generator

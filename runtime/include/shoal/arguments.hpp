@@ -1,0 +1,87 @@
+// What a plan runs on. Every pointer is into memory that the engine's device can reach.
+#pragma once
+
+#include <complex>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <type_traits>
+
+namespace shoal {
+
+namespace detail {
+
+enum class Element { f32, f64, c64, c128, i32 };
+
+// cuComplex and cuDoubleComplex are recognised by their shape, so that no CUDA header is needed.
+template <class T, class Real>
+concept ComplexOf = std::same_as<T, std::complex<Real>> ||
+    (std::same_as<decltype(T::x), Real>&& std::same_as<decltype(T::y), Real> &&
+     sizeof(T) == 2 * sizeof(Real));
+
+template <class T>
+constexpr Element element_of() {
+  if constexpr (std::same_as<T, float>) {
+    return Element::f32;
+  } else if constexpr (std::same_as<T, double>) {
+    return Element::f64;
+  } else if constexpr (ComplexOf<T, float>) {
+    return Element::c64;
+  } else if constexpr (ComplexOf<T, double>) {
+    return Element::c128;
+  } else {
+    static_assert(std::same_as<T, std::int32_t>,
+                  "a shoal operand holds float, double, std::complex, cuComplex or (for pivots) int32_t");
+    return Element::i32;
+  }
+}
+
+struct Pointer {
+  const void* address = nullptr;
+  Element element = Element::f64;
+  bool writable = false;
+  bool indirect = false;
+  std::optional<std::int64_t> stride = {};
+};
+
+}  // namespace detail
+
+/// A pointer that remembers its element type: `.a = a`, or `.a = {a, stride}` with a batch stride in
+/// elements.
+class Operand {
+ public:
+  Operand() = default;
+  Operand(std::nullptr_t) {}
+
+  /// `data` is a T*, or a T* const* for Layout::pointers. T may be const where the operand is only read.
+  template <class P>
+  Operand(P* data, std::optional<std::int64_t> stride = {})
+      : pointer_{.address = data,
+                 .element = detail::element_of<std::remove_cv_t<std::remove_pointer_t<P>>>(),
+                 .writable = !std::is_const_v<std::remove_pointer_t<P>>,
+                 .indirect = std::is_pointer_v<P>,
+                 .stride = stride} {}
+
+ private:
+  friend const detail::Pointer& pointer_of(const Operand& operand) { return operand.pointer_; }
+
+  detail::Pointer pointer_;
+};
+
+/// The arguments of Plan::run. Each descriptor says which it takes; the others stay unset.
+struct Arguments {
+  std::int64_t batch = 0;
+  Operand a = {};
+  /// n LAPACK pivots (int32_t, 1-based) a system, whatever a's layout. Systems that share a share these too.
+  Operand pivots = {};
+  Operand b = {};
+  /// May be b itself, with the same layout and stride.
+  Operand x = {};
+  /// One entry a system: 0, or the first column (1-based) whose pivot is exactly zero.
+  std::int32_t* info = nullptr;
+  /// One counter, raised by one for each system whose info is not 0. The caller zeroes it.
+  std::int32_t* failures = nullptr;
+};
+
+}  // namespace shoal

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include <shoal/arguments.hpp>
+#include <shoal/descriptors.hpp>
+#include <shoal/stream.hpp>
+
+namespace shoal {
+
+namespace detail {
+class EngineState;
+struct PlanState;
+}  // namespace detail
+
+/// Where a plan's kernel came from.
+enum class Origin { memory, disk, compiler };
+
+/// What a plan is. An empty problem (n = 0) has no kernel, and zeros here.
+struct PlanInfo {
+  std::string problem;  ///< The text form.
+  std::string kernel;   ///< The name that a profiler shows.
+  Algorithm algorithm = Algorithm::automatic;
+  int lanes = 0;         ///< Threads that hold one system.
+  int threads = 0;       ///< Threads in a block.
+  int shared_bytes = 0;  ///< Shared memory of a block.
+  int registers = 0;     ///< Of a thread; 0 on the host back end.
+  Origin origin = Origin::memory;
+};
+
+/// A compiled, loaded kernel for one problem. Immutable, cheap to copy, safe to run from many threads,
+/// and free to outlive its engine.
+class Plan {
+ public:
+  /// Checks the arguments and queues the work on the stream. The host back end finishes before it returns.
+  void run(const Arguments& arguments, Stream stream = {}) const;
+
+  [[nodiscard]] PlanInfo info() const;
+
+ private:
+  friend class detail::EngineState;
+  Plan(std::shared_ptr<const detail::PlanState> state, Origin origin);
+
+  std::shared_ptr<const detail::PlanState> state_;
+  Origin origin_;
+};
+
+}  // namespace shoal

@@ -1,0 +1,27 @@
+// NVRTC, opened at first use. Needs neither a GPU nor a driver.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "emit.hpp"
+#include "target.hpp"
+
+namespace shoal::detail::nvrtc {
+
+struct Cubin {
+  std::string bytes;
+  int registers = 0;
+  int stack_bytes = 0;
+};
+
+/// Throws Error::Kind::unavailable without NVRTC, invalid_argument for an architecture that it does not know.
+Cubin compile(const generator::Source& source, const generator::Target& target);
+
+/// Such as "13.0".
+std::string version();
+
+/// The options that shape a cubin, for its cache key.
+std::vector<std::string> options(const generator::Target& target);
+
+}  // namespace shoal::detail::nvrtc
