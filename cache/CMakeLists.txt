@@ -1,0 +1,5 @@
+add_library(shoal_cache OBJECT disk_cache.cpp entry.cpp key.cpp shard.cpp)
+target_include_directories(shoal_cache PUBLIC .)
+target_include_directories(shoal_cache SYSTEM PRIVATE ${SHOAL_XXHASH_INCLUDE_DIR})
+target_compile_definitions(shoal_cache PRIVATE XXH_INLINE_ALL)
+target_link_libraries(shoal_cache PRIVATE fmt::fmt-header-only)

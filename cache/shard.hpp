@@ -1,0 +1,61 @@
+// The files of a cache folder. Entries are spread over 256 subfolders, the shards, by their key's first byte:
+//
+//   3f/3f09...c2.shoal                    an entry; its time of modification is its last use
+//   3f/3f09...c2.shoal.<16 digits>.tmp    an entry being written
+//
+// All access goes through the shard's descriptor and follows no link, so nothing can lead out of the folder.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+#include "disk_cache.hpp"
+
+namespace shoal::cache {
+
+/// Owns the result of a call such as open(), and remembers why it failed.
+class Descriptor {
+ public:
+  explicit Descriptor(int number);
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)), error_(other.error_) {}
+  ~Descriptor() { close(); }
+
+  [[nodiscard]] int number() const { return number_; }
+  [[nodiscard]] std::error_code error() const { return error_; }
+  std::error_code close();
+
+ private:
+  int number_;
+  std::error_code error_;
+};
+
+constexpr unsigned shard_count = 256;
+
+constexpr unsigned shard_of(const Key& key) { return static_cast<unsigned>(key.high >> 56); }
+
+std::string entry_name(const Key& key);
+
+class Shard {
+ public:
+  static Shard open(const std::filesystem::path& folder, unsigned index);
+  /// Opens the shard, first making it and the folders above it if need be.
+  static Shard make(const std::filesystem::path& folder, unsigned index);
+
+  /// Why the shard could not be opened. The other members need an open one.
+  [[nodiscard]] std::error_code error() const { return directory_.error(); }
+
+  /// What is not a plain file of a possible size reads as empty.
+  [[nodiscard]] std::error_code read(const std::string& name, std::string& bytes) const;
+  [[nodiscard]] std::error_code replace(const std::string& name, std::string_view bytes) const;
+  void mark_used(const std::string& name) const;
+
+ private:
+  explicit Shard(Descriptor directory) : directory_(std::move(directory)) {}
+
+  Descriptor directory_;
+};
+
+}  // namespace shoal::cache
