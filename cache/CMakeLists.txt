@@ -1,4 +1,4 @@
-add_library(shoal_cache OBJECT disk_cache.cpp entry.cpp key.cpp shard.cpp)
+add_library(shoal_cache OBJECT disk_cache.cpp entry.cpp eviction.cpp key.cpp shard.cpp upkeep.cpp)
 target_include_directories(shoal_cache PUBLIC .)
 target_include_directories(shoal_cache SYSTEM PRIVATE ${SHOAL_XXHASH_INCLUDE_DIR})
 target_compile_definitions(shoal_cache PRIVATE XXH_INLINE_ALL)

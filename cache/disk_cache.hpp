@@ -23,20 +23,33 @@ struct Key {
   friend auto operator<=>(const Key&, const Key&) = default;
 };
 
+/// The most that a folder may hold. Both are capped, since clusters ration inodes as well as space.
+struct Caps {
+  std::uint64_t bytes = std::uint64_t{4} << 30;
+  std::uint64_t entries = 128'000;
+};
+
 class Folder {
  public:
-  explicit Folder(std::filesystem::path path);
+  explicit Folder(std::filesystem::path path, Caps caps = {});
+
+  /// A folder in which nothing is ever changed, not even an entry's time of last use.
+  static Folder read_only(std::filesystem::path path);
 
   /// The stored bytes. A missing, damaged, foreign or unreadable entry is a miss.
   [[nodiscard]] std::optional<std::string> load(const Key& key) const;
 
   /// Replaces the entry in one step, making the folder if need be. The label is for people to read.
+  /// Entries that have gone unused for longest make room, so that the folder stays within its caps.
   [[nodiscard]] std::error_code store(const Key& key, std::string_view label, std::string_view bytes) const;
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] bool writable() const { return writable_; }
 
  private:
   std::filesystem::path path_;
+  Caps caps_;
+  bool writable_ = true;
 };
 
 /// $SHOAL_CACHE_DIR, else $XDG_CACHE_HOME/shoal, else $HOME/.cache/shoal; nothing if none is set.

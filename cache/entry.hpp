@@ -22,7 +22,7 @@
 namespace shoal::cache {
 
 /// Far above any kernel, and low enough that a stray file cannot exhaust memory.
-constexpr std::size_t max_entry_bytes = std::size_t{64} << 20;
+constexpr std::size_t max_entry_bytes = std::size_t{16} << 20;
 
 enum class Health { sound, damaged, later_format };
 

@@ -3,14 +3,18 @@
 //   3f/3f09...c2.shoal                    an entry; its time of modification is its last use
 //   3f/3f09...c2.shoal.<16 digits>.tmp    an entry being written
 //
+// Only a file with such a name, in the shard that it begins with, is the cache's own.
 // All access goes through the shard's descriptor and follows no link, so nothing can lead out of the folder.
 #pragma once
 
+#include <chrono>
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 #include "disk_cache.hpp"
 
@@ -38,6 +42,17 @@ constexpr unsigned shard_of(const Key& key) { return static_cast<unsigned>(key.h
 
 std::string entry_name(const Key& key);
 
+/// One of the cache's own files.
+struct File {
+  unsigned shard = 0;
+  std::string name = {};
+  bool temporary = false;
+  std::uint64_t bytes = 0;
+  std::chrono::system_clock::time_point modified = {};
+
+  [[nodiscard]] std::filesystem::path path_in(const std::filesystem::path& folder) const;
+};
+
 class Shard {
  public:
   static Shard open(const std::filesystem::path& folder, unsigned index);
@@ -51,10 +66,14 @@ class Shard {
   [[nodiscard]] std::error_code read(const std::string& name, std::string& bytes) const;
   [[nodiscard]] std::error_code replace(const std::string& name, std::string_view bytes) const;
   void mark_used(const std::string& name) const;
+  [[nodiscard]] std::error_code remove(const std::string& name) const;
+  /// Appends the cache's own files, without opening any.
+  [[nodiscard]] std::error_code scan(std::vector<File>& files) const;
 
  private:
-  explicit Shard(Descriptor directory) : directory_(std::move(directory)) {}
+  Shard(unsigned index, Descriptor directory) : index_(index), directory_(std::move(directory)) {}
 
+  unsigned index_;
   Descriptor directory_;
 };
 
