@@ -1,0 +1,12 @@
+file(GLOB device_headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cuh)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${device_headers})
+
+set(entries "")
+foreach(header IN LISTS device_headers)
+  file(READ ${header} text)
+  string(APPEND entries "      {\"${header}\", R\"shoal(${text})shoal\"},\n")
+endforeach()
+configure_file(headers.cpp.in headers.cpp @ONLY)
+
+add_library(shoal_templates OBJECT ${CMAKE_CURRENT_BINARY_DIR}/headers.cpp)
+target_include_directories(shoal_templates PUBLIC .)

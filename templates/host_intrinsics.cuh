@@ -1,0 +1,81 @@
+// Stand-ins for the CUDA keywords and for cuda_intrinsics.cuh, so that a C++ compiler builds the same
+// kernels.
+#pragma once
+
+#include "host_thread.cuh"
+
+// NOLINTBEGIN(bugprone-reserved-identifier): these are CUDA's names
+#define __global__ __attribute__((visibility("default")))
+#define __launch_bounds__(...)
+// NOLINTEND(bugprone-reserved-identifier)
+#define SHOAL_DEVICE inline
+#define SHOAL_RARE inline
+#define SHOAL_UNROLL
+
+// The back end sets this when it loads the kernel.
+extern "C" {
+// NOLINTNEXTLINE(misc-definitions-in-headers): a kernel is one source file, and needs a variable of its own
+__attribute__((visibility("default"))) const shoal::device::HostServices* shoal_host = nullptr;
+}
+
+namespace shoal::device {
+
+inline int thread_index() { return shoal_host->thread()->index; }
+inline int block_index() { return shoal_host->thread()->block; }
+inline int slice_index() { return shoal_host->thread()->slice; }
+inline int slice_count() { return shoal_host->thread()->slices; }
+inline unsigned char* shared_memory() { return shoal_host->thread()->shared_memory; }
+
+inline void block_barrier() { shoal_host->block_barrier(); }
+inline void warp_barrier() { shoal_host->warp_exchange(0); }
+
+template <class Word>
+Word shuffle(Word value, int lane, int width) {
+  unsigned long long bits = 0;
+  __builtin_memcpy(&bits, &value, sizeof value);
+  const int group = thread_index() % warp_lanes / width * width;
+  __builtin_memcpy(&value, shoal_host->warp_exchange(bits) + group + (lane & (width - 1)), sizeof value);
+  return value;
+}
+
+template <int Width>
+unsigned group_max(unsigned value) {
+  const int group = thread_index() % warp_lanes / Width * Width;
+  const unsigned long long* values = shoal_host->warp_exchange(value) + group;
+  for (int lane = 0; lane < Width; ++lane) {
+    value = values[lane] > value ? static_cast<unsigned>(values[lane]) : value;
+  }
+  return value;
+}
+
+inline bool warp_any(bool condition) { return group_max<warp_lanes>(condition ? 1 : 0) != 0; }
+
+inline void atomic_increment(int* counter) { __atomic_add_fetch(counter, 1, __ATOMIC_RELAXED); }
+
+template <class Word>
+void copy_async(Word* to, const Word* from) {
+  *to = *from;
+}
+inline void await_copies() {}
+
+template <class Word>
+Word pick(bool condition, Word if_true, Word if_false) {
+  return condition ? if_true : if_false;
+}
+
+inline float fused_multiply_add(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
+inline double fused_multiply_add(double a, double b, double c) { return __builtin_fma(a, b, c); }
+inline float absolute(float x) { return __builtin_fabsf(x); }
+inline double absolute(double x) { return __builtin_fabs(x); }
+
+inline unsigned high_word(float x) { return __builtin_bit_cast(unsigned, x); }
+inline unsigned high_word(double x) { return __builtin_bit_cast(unsigned long long, x) >> 32; }
+inline unsigned low_word(double x) {
+  return static_cast<unsigned>(__builtin_bit_cast(unsigned long long, x));
+}
+inline float float_from(unsigned word) { return __builtin_bit_cast(float, word); }
+inline double double_from(unsigned high) {
+  return __builtin_bit_cast(double, static_cast<unsigned long long>(high) << 32);
+}
+
+}  // namespace shoal::device

@@ -1,0 +1,194 @@
+// Arithmetic on real and complex elements. Every fused multiply-add is written out and the compilers add
+// none, so a kernel rounds alike on every back end.
+#pragma once
+
+#include "intrinsics.cuh"
+
+namespace shoal::device {
+
+// Aligned only as its parts are, like std::complex.
+template <class Real>
+struct Complex {
+  Real re;
+  Real im;
+};
+
+template <class T>
+struct Parts {
+  using Type = T;
+  static constexpr int count = 1;
+};
+template <class Real>
+struct Parts<Complex<Real>> {
+  using Type = Real;
+  static constexpr int count = 2;
+};
+template <class T>
+using RealOf = typename Parts<T>::Type;
+
+// The IEEE formats, in terms of a number's high 32-bit word.
+template <class Real>
+struct Format;
+template <>
+struct Format<float> {
+  static constexpr unsigned exponent_unit = 1U << 23;
+  static constexpr int bias = 127;
+  static constexpr int digits = 24;
+  static SHOAL_DEVICE float from(unsigned high) { return float_from(high); }
+};
+template <>
+struct Format<double> {
+  static constexpr unsigned exponent_unit = 1U << 20;
+  static constexpr int bias = 1023;
+  static constexpr int digits = 53;
+  static SHOAL_DEVICE double from(unsigned high) { return double_from(high); }
+};
+
+constexpr unsigned sign_bit = 1U << 31;
+
+template <class Real>
+SHOAL_DEVICE Real power_of_two(int exponent) {
+  return Format<Real>::from((exponent + Format<Real>::bias) * Format<Real>::exponent_unit);
+}
+
+template <class Real>
+SHOAL_DEVICE Real smallest_normal() {
+  return power_of_two<Real>(1 - Format<Real>::bias);
+}
+
+template <class T>
+SHOAL_DEVICE T not_a_number() {
+  const auto nan = Format<RealOf<T>>::from(~sign_bit);
+  if constexpr (Parts<T>::count == 1) {
+    return nan;
+  } else {
+    return {nan, nan};
+  }
+}
+
+template <class T>
+SHOAL_DEVICE T one() {
+  if constexpr (Parts<T>::count == 1) {
+    return 1;
+  } else {
+    return {1, 0};
+  }
+}
+
+template <class Real>
+SHOAL_DEVICE Complex<Real> operator-(Complex<Real> a) {
+  return {-a.re, -a.im};
+}
+
+template <class Real>
+SHOAL_DEVICE Complex<Real> operator*(Complex<Real> a, Real b) {
+  return {a.re * b, a.im * b};
+}
+
+template <class Real>
+SHOAL_DEVICE Complex<Real> operator*(Complex<Real> a, Complex<Real> b) {
+  return {fused_multiply_add(a.re, b.re, -(a.im * b.im)), fused_multiply_add(a.re, b.im, a.im * b.re)};
+}
+
+// c - a b
+template <class Real>
+SHOAL_DEVICE Real minus_product(Real c, Real a, Real b) {
+  return fused_multiply_add(-a, b, c);
+}
+template <class Real>
+SHOAL_DEVICE Complex<Real> minus_product(Complex<Real> c, Complex<Real> a, Complex<Real> b) {
+  return {fused_multiply_add(a.im, b.im, fused_multiply_add(-a.re, b.re, c.re)),
+          fused_multiply_add(-a.im, b.re, fused_multiply_add(-a.re, b.im, c.im))};
+}
+
+template <class Real>
+SHOAL_DEVICE Real conjugate(Real x) {
+  return x;
+}
+template <class Real>
+SHOAL_DEVICE Complex<Real> conjugate(Complex<Real> x) {
+  return {x.re, -x.im};
+}
+
+template <class Real>
+SHOAL_DEVICE bool is_zero(Real x) {
+  return x == 0;
+}
+template <class Real>
+SHOAL_DEVICE bool is_zero(Complex<Real> x) {
+  return x.re == 0 && x.im == 0;
+}
+
+// LAPACK's measure of a pivot.
+template <class Real>
+SHOAL_DEVICE Real magnitude(Real x) {
+  return absolute(x);
+}
+template <class Real>
+SHOAL_DEVICE Real magnitude(Complex<Real> x) {
+  return absolute(x.re) + absolute(x.im);
+}
+
+// The magnitude's bits, which order as it does. NaN ranks highest, so it is never passed over for a zero.
+struct Rank {
+  unsigned high;
+  unsigned low;
+
+  SHOAL_DEVICE bool operator>(Rank other) const {
+    return (static_cast<unsigned long long>(high) << 32 | low) >
+           (static_cast<unsigned long long>(other.high) << 32 | other.low);
+  }
+};
+SHOAL_DEVICE Rank rank_of(float x) { return {high_word(x) & ~sign_bit, 0}; }
+SHOAL_DEVICE Rank rank_of(double x) { return {high_word(x) & ~sign_bit, low_word(x)}; }
+template <class Real>
+SHOAL_DEVICE Rank rank_of(Complex<Real> x) {
+  return rank_of(magnitude(x));
+}
+
+template <class Real>
+SHOAL_DEVICE Complex<Real> pick(bool condition, Complex<Real> if_true, Complex<Real> if_false) {
+  return {pick(condition, if_true.re, if_false.re), pick(condition, if_true.im, if_false.im)};
+}
+
+template <class Real>
+SHOAL_DEVICE Complex<Real> shuffle(Complex<Real> value, int lane, int width) {
+  return {shuffle(value.re, lane, width), shuffle(value.im, lane, width)};
+}
+
+// Divides many numbers by one, with a single IEEE division and no branch. Both sides are first scaled by a
+// power of two, which is exact: the reciprocal of a subnormal number would overflow, and so could the
+// squares in a complex one.
+template <class T>
+class Divisor {
+  using Real = RealOf<T>;
+
+ public:
+  Divisor() = default;
+
+  SHOAL_DEVICE explicit Divisor(T divisor) {
+    using F = Format<Real>;
+    if constexpr (Parts<T>::count == 1) {
+      scale_ = absolute(divisor) < smallest_normal<Real>() ? power_of_two<Real>(F::digits) : 1;
+      reciprocal_ = 1 / (divisor * scale_);
+    } else {
+      const unsigned re = rank_of(divisor.re).high;
+      const unsigned im = rank_of(divisor.im).high;
+      const int exponent = static_cast<int>((re > im ? re : im) / F::exponent_unit) - F::bias;
+      scale_ = power_of_two<Real>(exponent < F::bias ? -exponent : 1 - F::bias);
+      const T near_one = divisor * scale_;
+      reciprocal_ =
+          conjugate(near_one) * (1 / fused_multiply_add(near_one.re, near_one.re, near_one.im * near_one.im));
+    }
+  }
+
+  SHOAL_DEVICE friend T operator/(T x, const Divisor& divisor) {
+    return x * divisor.scale_ * divisor.reciprocal_;
+  }
+
+ private:
+  Real scale_;
+  T reciprocal_;
+};
+
+}  // namespace shoal::device
