@@ -35,6 +35,9 @@ Choice choose(const Problem& problem, const Target& target);
 /// Every configuration worth timing for the problem, the chosen one first.
 std::vector<Config> candidates(const Problem& problem, const Target& target);
 
+/// The registers that a system's entries take in each thread of a team.
+int data_registers(const Problem& problem, int lanes);
+
 /// Such as "registers lanes=8 threads=64 staging=all".
 std::string to_text(const Config& config);
 

@@ -1,8 +1,10 @@
 // One flat form of every descriptor, checked and canonical: equal problems compare equal.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include <shoal/descriptors.hpp>
 
@@ -52,6 +54,22 @@ constexpr int element_bytes(Type type) { return real_bytes(type) * (is_complex(t
 constexpr std::int64_t leading_dimension(const Layout& layout, std::int64_t rows, std::int64_t columns) {
   return layout.ld().value_or(layout.kind() == Layout::Kind::row_major ? columns : rows);
 }
+
+/// The right-hand sides that a kernel holds at once. A count up to this is compiled in; a larger one is
+/// passed at launch, and one kernel serves all such counts.
+inline constexpr int max_panel = 4;
+inline bool has_many_rhs(const Problem& problem) { return problem.nrhs > max_panel; }
+inline int panel_width(const Problem& problem) {
+  return static_cast<int>(std::clamp<std::int64_t>(problem.nrhs, 1, max_panel));
+}
+
+/// One matrix has one set of pivots.
+inline Layout pivot_layout(const Problem& problem) {
+  return problem.a.kind() == Layout::Kind::shared ? Layout::shared() : Layout::column_major();
+}
+
+/// The layout of a kind. Interleaved has no leading dimension.
+Layout with_ld(Layout::Kind kind, std::optional<std::int64_t> ld);
 
 /// The largest order that an algorithm takes in a type.
 int order_limit(Algorithm algorithm, Type type);

@@ -1,0 +1,66 @@
+#include "config.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include <fmt/format.h>
+
+#include "text.hpp"
+#include "tiles.hpp"
+
+namespace shoal::generator {
+namespace {
+
+bool allowed(const Problem& problem, Algorithm algorithm) {
+  return (problem.algorithm == Algorithm::automatic || problem.algorithm == algorithm) &&
+         problem.n <= order_limit(algorithm, problem.type) &&
+         (algorithm != Algorithm::cramer || !problem.has_pivots());
+}
+
+std::vector<Config> teams(const Problem& problem) {
+  std::vector<Config> found;
+  for (const Algorithm algorithm : {Algorithm::cramer, Algorithm::unrolled}) {
+    if (allowed(problem, algorithm)) found.push_back({.algorithm = algorithm});
+  }
+  if (!allowed(problem, Algorithm::registers)) return found;
+  const int widest = std::max(2, static_cast<int>(std::bit_ceil(static_cast<unsigned>(problem.n))));
+  for (int lanes = 2; lanes <= widest; lanes *= 2) {
+    if (lanes == widest || data_registers(problem, lanes) <= 200) {
+      found.push_back({.algorithm = Algorithm::registers, .lanes = lanes});
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+int data_registers(const Problem& problem, int lanes) {
+  const int n = static_cast<int>(problem.n);
+  const int columns = n + (problem.solves() ? panel_width(problem) : 0);
+  return (n + lanes - 1) / lanes * columns * element_bytes(problem.type) / 4;
+}
+
+std::vector<Config> candidates(const Problem& problem, const Target& target) {
+  std::vector<Config> found{choose(problem, target).config};
+  for (Config config : teams(problem)) {
+    for (const Staging staging : {Staging::none, Staging::vectors, Staging::all}) {
+      for (const int threads : {32, 64, 128, 256}) {
+        config.staging = staging;
+        config.threads = threads;
+        if (config != found.front() && plan_tiles(problem, config).bytes <= max_shared_bytes) {
+          found.push_back(config);
+        }
+      }
+    }
+  }
+  return found;
+}
+
+std::string to_text(const Config& config) {
+  constexpr std::string_view stagings[] = {"none", "vectors", "all"};
+  return fmt::format("{} lanes={} threads={} staging={}{}", name(config.algorithm), config.lanes,
+                     config.threads, stagings[static_cast<int>(config.staging)],
+                     config.register_cap == 0 ? "" : fmt::format(" register_cap={}", config.register_cap));
+}
+
+}  // namespace shoal::generator

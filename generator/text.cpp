@@ -1,0 +1,215 @@
+#include "text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <span>
+
+#include "refuse.hpp"
+#include "words.hpp"
+
+namespace shoal::generator {
+namespace {
+
+// The words of one enumeration, in the order of its values.
+template <class Enum, std::size_t Size>
+struct Vocabulary {
+  std::string_view subject;
+  std::array<std::string_view, Size> words;
+
+  [[nodiscard]] std::string_view word(Enum value) const {
+    if (static_cast<std::size_t>(value) >= Size) {
+      refuse("{} is {}, which is none of {}", subject, static_cast<int>(value), fmt::join(words, ", "));
+    }
+    return words[static_cast<std::size_t>(value)];
+  }
+
+  [[nodiscard]] Enum value(std::string_view word) const {
+    std::string spelling = lower_case(word);
+    std::ranges::replace(spelling, '_', '-');
+    const auto found = std::ranges::find(words, spelling);
+    if (found == words.end()) refuse("unknown {} '{}': use one of {}", subject, word, fmt::join(words, ", "));
+    return static_cast<Enum>(found - words.begin());
+  }
+};
+
+constexpr Vocabulary<Operation, 3> operations{"operation", {"gesv", "getrf", "getrs"}};
+constexpr Vocabulary<Type, 4> types{"type", {"f32", "f64", "c64", "c128"}};
+constexpr Vocabulary<Op, 3> ops{"op", {"none", "transpose", "adjoint"}};
+constexpr Vocabulary<Algorithm, 4> algorithms{"algorithm", {"automatic", "cramer", "unrolled", "registers"}};
+constexpr Vocabulary<Layout::Kind, 5> layouts{
+    "layout", {"column-major", "row-major", "interleaved", "pointers", "shared"}};
+constexpr Vocabulary<bool, 2> truths{"keep_factors value", {"false", "true"}};
+
+std::span<const std::string_view> keys_of(Operation operation) {
+  static constexpr std::string_view gesv[] = {"n", "nrhs", "a", "b", "x", "keep_factors", "algorithm"};
+  static constexpr std::string_view getrf[] = {"n", "a", "algorithm"};
+  static constexpr std::string_view getrs[] = {"n", "nrhs", "op", "a", "b", "x", "algorithm"};
+  if (operation == Operation::gesv) return gesv;
+  if (operation == Operation::getrf) return getrf;
+  return getrs;
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> parts;
+  for (std::size_t end = 0; (end = text.find_first_of(separators)) != std::string_view::npos;) {
+    parts.push_back(text.substr(0, end));
+    text.remove_prefix(end + 1);
+  }
+  parts.push_back(text);
+  return parts;
+}
+
+std::int64_t parse_number(std::string_view text, std::string_view word) {
+  const auto number = to_integer(text);
+  if (!number) refuse("'{}' in '{}' is not a whole number of at most 18 digits", text, word);
+  if (*number < 0) refuse("'{}' in '{}' is negative", text, word);
+  return *number;
+}
+
+Layout parse_layout(std::string_view text, std::string_view word) {
+  const std::size_t colon = text.find(':');
+  const Layout::Kind kind = layouts.value(text.substr(0, colon));
+  if (colon == std::string_view::npos) return with_ld(kind, {});
+  if (kind == Layout::Kind::interleaved)
+    refuse("'{}': the interleaved layout has no leading dimension", word);
+  return with_ld(kind, parse_number(text.substr(colon + 1), word));
+}
+
+std::string to_text(const Layout& layout) {
+  const std::string_view kind = name(layout.kind());
+  return layout.ld() ? fmt::format("{}:{}", kind, *layout.ld()) : std::string(kind);
+}
+
+// The problems that the words so far stand for. Each word multiplies them by the values that it lists.
+class Expansion {
+ public:
+  explicit Expansion(Operation operation) : problems_{{.operation = operation}} {}
+
+  template <class Value, class Parse>
+  void vary(Value Problem::*field, std::string_view list, std::string_view word, Parse parse) {
+    std::vector<Value> values;
+    for (const std::string_view item : split(list, ",")) values.push_back(parse(item));
+    multiply(field, values, word);
+  }
+
+  void vary_number(std::int64_t Problem::*field, std::string_view list, std::string_view word) {
+    std::vector<std::int64_t> values;
+    for (const std::string_view item : split(list, ",")) {
+      const std::size_t dots = item.find("..");
+      const std::int64_t low = parse_number(item.substr(0, dots), word);
+      const std::int64_t high =
+          dots == std::string_view::npos ? low : parse_number(item.substr(dots + 2), word);
+      if (high < low) refuse("the range '{}' in '{}' runs backwards", item, word);
+      const auto steps = static_cast<std::size_t>(high - low);
+      check_size(values.size() + steps + 1, word);
+      for (std::size_t step = 0; step <= steps; ++step)
+        values.push_back(low + static_cast<std::int64_t>(step));
+    }
+    multiply(field, values, word);
+  }
+
+  std::vector<Problem> finish(bool x_follows_b) && {
+    for (Problem& problem : problems_) {
+      if (x_follows_b) problem.x = problem.b;
+      problem = checked(problem);
+    }
+    return std::move(problems_);
+  }
+
+ private:
+  void check_size(std::size_t values, std::string_view word) const {
+    if (values > max_expansion / problems_.size()) {
+      refuse("at '{}' the lists expand past the limit of {} problems", word, max_expansion);
+    }
+  }
+
+  template <class Value>
+  void multiply(Value Problem::*field, const std::vector<Value>& values, std::string_view word) {
+    check_size(values.size(), word);
+    std::vector<Problem> product;
+    for (Problem problem : problems_) {
+      for (const Value value : values) {
+        problem.*field = value;
+        product.push_back(problem);
+      }
+    }
+    problems_ = std::move(product);
+  }
+
+  std::vector<Problem> problems_;
+};
+
+void apply(Expansion& expansion, std::string_view key, std::string_view list, std::string_view word) {
+  const auto layout = [word](std::string_view item) { return parse_layout(item, word); };
+  if (key == "n") expansion.vary_number(&Problem::n, list, word);
+  if (key == "nrhs") expansion.vary_number(&Problem::nrhs, list, word);
+  if (key == "op") expansion.vary(&Problem::op, list, word, [](auto item) { return ops.value(item); });
+  if (key == "a") expansion.vary(&Problem::a, list, word, layout);
+  if (key == "b") expansion.vary(&Problem::b, list, word, layout);
+  if (key == "x") expansion.vary(&Problem::x, list, word, layout);
+  if (key == "keep_factors") {
+    expansion.vary(&Problem::keep_factors, list, word, [](auto item) { return truths.value(item); });
+  }
+  if (key == "algorithm") expansion.vary(&Problem::algorithm, list, word, parse_algorithm);
+}
+
+}  // namespace
+
+std::vector<Problem> parse_problems(std::string_view text) {
+  std::vector<std::string_view> words = split(text, " \t\r\n");
+  std::erase(words, "");
+  if (words.empty()) refuse("the problem is empty: write one such as 'gesv f64 n=3'");
+  const Operation operation = operations.value(words[0]);
+  if (words.size() < 2) refuse("'{0}' needs a type and an order, as in '{0} f64 n=3'", words[0]);
+
+  Expansion expansion(operation);
+  expansion.vary(&Problem::type, words[1], words[1], [](auto item) { return types.value(item); });
+  const auto keys = keys_of(operation);
+  std::map<std::string, std::string_view> seen;
+  for (const std::string_view word : std::span(words).subspan(2)) {
+    const std::size_t equals = word.find('=');
+    std::string key = lower_case(word.substr(0, equals));
+    std::ranges::replace(key, '-', '_');
+    if (std::ranges::find(keys, key) == keys.end()) {
+      refuse("{} does not take '{}': its keys are {}", name(operation), word, fmt::join(keys, ", "));
+    }
+    const bool flag = equals == std::string_view::npos;
+    if (flag && key != "keep_factors") refuse("'{0}' needs a value: write {0}=VALUE, with no spaces", word);
+    if (!seen.emplace(key, word).second) refuse("'{}' repeats '{}'", word, seen[key]);
+    apply(expansion, key, flag ? "true" : word.substr(equals + 1), word);
+  }
+  if (!seen.contains("n")) refuse("'{}' gives no order: add one such as n=3", fmt::join(words, " "));
+  return std::move(expansion).finish(!seen.contains("x"));
+}
+
+Problem parse_problem(std::string_view text) {
+  const std::vector<Problem> problems = parse_problems(text);
+  if (problems.size() != 1) refuse("'{}' stands for {} problems, where one is needed", text, problems.size());
+  return problems.front();
+}
+
+std::string to_text(const Problem& problem) {
+  std::string text = fmt::format("{} {} n={}", name(problem.operation), name(problem.type), problem.n);
+  const auto add = [&text](std::string_view key, const auto& value) {
+    text += fmt::format(" {}={}", key, value);
+  };
+  if (problem.nrhs != 1) add("nrhs", problem.nrhs);
+  if (problem.op != Op::none) add("op", name(problem.op));
+  if (problem.a != Layout{}) add("a", to_text(problem.a));
+  if (problem.b != Layout{}) add("b", to_text(problem.b));
+  if (problem.x != problem.b) add("x", to_text(problem.x));
+  if (problem.keep_factors) add("keep_factors", true);
+  if (problem.algorithm != Algorithm::automatic) add("algorithm", name(problem.algorithm));
+  return text;
+}
+
+Algorithm parse_algorithm(std::string_view word) { return algorithms.value(word); }
+
+std::string_view name(Operation operation) { return operations.word(operation); }
+std::string_view name(Type type) { return types.word(type); }
+std::string_view name(Op op) { return ops.word(op); }
+std::string_view name(Algorithm algorithm) { return algorithms.word(algorithm); }
+std::string_view name(Layout::Kind kind) { return layouts.word(kind); }
+
+}  // namespace shoal::generator

@@ -1,0 +1,77 @@
+#include "tiles.hpp"
+
+#include <algorithm>
+
+namespace shoal::generator {
+namespace {
+
+constexpr int bank_row_bytes = 128;
+
+int round_up(int size, int unit) { return (size + unit - 1) / unit * unit; }
+
+// Runs of `unit` elements that start this far apart fall in different banks.
+int odd_multiple(int size, int unit) { return (round_up(size, unit) / unit | 1) * unit; }
+
+// A tile keeps the order of its operand's layout, so that the block's copy meets no bank conflict. The
+// padding is for the teams, whose lanes each read another row of one column.
+class Planner {
+ public:
+  explicit Planner(const Config& config) : config_(config) {}
+
+  std::optional<Tile> place(const Layout& layout, int rows, int columns, int bytes) {
+    const Layout::Kind kind = layout.kind();
+    // These already coalesce: all teams read one address, or neighbouring threads read neighbouring systems.
+    if (kind == Layout::Kind::shared) return {};
+    if (config_.lanes == 1 && kind == Layout::Kind::interleaved) return {};
+
+    const int systems = config_.systems_per_block();
+    Tile tile{.offset = used_};
+    int elements = 0;
+    if (kind == Layout::Kind::interleaved) {
+      tile.system = 1;
+      tile.row = odd_multiple(systems, std::max(1, bank_row_bytes / bytes / config_.lanes));
+      tile.column = rows * tile.row;
+      elements = columns * tile.column;
+    } else {
+      // Odd strides both ways also serve getrs, which may read the matrix transposed.
+      const bool by_rows = kind == Layout::Kind::row_major;
+      const int inner = by_rows ? columns : rows;
+      const int outer = by_rows ? rows : columns;
+      const int line = config_.lanes > 1 && outer > 1 ? inner | 1 : inner;
+      tile.row = by_rows ? line : 1;
+      tile.column = by_rows ? 1 : line;
+      tile.system = odd_multiple(outer * line, std::min(config_.lanes, bank_row_bytes / bytes));
+      elements = systems * tile.system;
+    }
+    used_ += round_up(elements * bytes, 16);
+    return tile;
+  }
+
+  [[nodiscard]] int used() const { return used_; }
+
+ private:
+  Config config_;
+  int used_ = 0;
+};
+
+}  // namespace
+
+Tiles plan_tiles(const Problem& problem, const Config& config) {
+  const int n = static_cast<int>(problem.n);
+  const int bytes = element_bytes(problem.type);
+  Planner planner(config);
+  Tiles tiles;
+  if (config.staging == Staging::all) tiles.a = planner.place(problem.a, n, n, bytes);
+  if (config.staging != Staging::none) {
+    if (problem.has_pivots()) tiles.pivots = planner.place(pivot_layout(problem), n, 1, sizeof(std::int32_t));
+    if (problem.solves()) {
+      const int panel = panel_width(problem);
+      tiles.b = planner.place(problem.b, n, panel, bytes);
+      tiles.x = problem.x == problem.b ? tiles.b : planner.place(problem.x, n, panel, bytes);
+    }
+  }
+  tiles.bytes = planner.used();
+  return tiles;
+}
+
+}  // namespace shoal::generator

@@ -1,0 +1,31 @@
+// The plan of a block's shared memory: which operands are staged, where, and with what padding.
+#pragma once
+
+#include <optional>
+
+#include "config.hpp"
+#include "problem.hpp"
+
+namespace shoal::generator {
+
+/// What every card gives a block without being asked.
+inline constexpr int max_shared_bytes = 48 * 1024;
+
+struct Tile {
+  int offset = 0;  // in bytes; the strides are in elements
+  int system = 0;
+  int row = 0;
+  int column = 0;
+};
+
+struct Tiles {
+  std::optional<Tile> a;
+  std::optional<Tile> pivots;
+  std::optional<Tile> b;
+  std::optional<Tile> x;  // b's own, if their layouts are the same
+  int bytes = 0;
+};
+
+Tiles plan_tiles(const Problem& problem, const Config& config);
+
+}  // namespace shoal::generator
