@@ -1,0 +1,23 @@
+add_library(shoal_runtime OBJECT
+  binaries.cpp buffer.cpp check_arguments.cpp cuda_backend.cpp cuda_driver.cpp engine.cpp fibres.cpp host_backend.cpp
+  host_compiler.cpp nvrtc_compiler.cpp plan.cpp temporary_folder.cpp)
+target_include_directories(shoal_runtime PUBLIC . include)
+target_include_directories(shoal_runtime SYSTEM PRIVATE ${SHOAL_CUDA_INCLUDE_DIR} ${SHOAL_NVRTC_INCLUDE_DIR})
+target_link_libraries(shoal_runtime PUBLIC shoal_cache shoal_generator shoal_templates)
+set_property(SOURCE engine.cpp PROPERTY COMPILE_DEFINITIONS SHOAL_VERSION="${PROJECT_VERSION}")
+set_property(SOURCE nvrtc_compiler.cpp PROPERTY COMPILE_DEFINITIONS SHOAL_BUILD_NVRTC="${SHOAL_NVRTC_LIBRARY}")
+set_property(SOURCE host_compiler.cpp PROPERTY COMPILE_DEFINITIONS SHOAL_BUILD_CXX="${CMAKE_CXX_COMPILER}")
+
+add_library(shoal
+  $<TARGET_OBJECTS:shoal_cache> $<TARGET_OBJECTS:shoal_generator> $<TARGET_OBJECTS:shoal_runtime>
+  $<TARGET_OBJECTS:shoal_templates>)
+add_library(shoal::shoal ALIAS shoal)
+target_compile_features(shoal PUBLIC cxx_std_20)
+target_include_directories(shoal INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/generator/include> $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(shoal PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+
+# The library with its private headers, for Shoal's own tools and tests.
+add_library(shoal_internal INTERFACE)
+target_link_libraries(shoal_internal INTERFACE shoal shoal_runtime Threads::Threads)

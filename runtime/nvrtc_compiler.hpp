@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "emit.hpp"
 #include "target.hpp"
@@ -18,10 +17,10 @@ struct Cubin {
 /// Throws Error::Kind::unavailable without NVRTC, invalid_argument for an architecture that it does not know.
 Cubin compile(const generator::Source& source, const generator::Target& target);
 
+/// Refuses an architecture that this NVRTC does not know.
+void check_target(const generator::Target& target);
+
 /// Such as "13.0".
 std::string version();
-
-/// The options that shape a cubin, for its cache key.
-std::vector<std::string> options(const generator::Target& target);
 
 }  // namespace shoal::detail::nvrtc

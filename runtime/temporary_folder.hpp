@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
+#include <string_view>
 
 namespace shoal::detail {
 
@@ -13,6 +15,9 @@ class TemporaryFolder {
   ~TemporaryFolder();
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+  void write(const std::filesystem::path& name, std::string_view bytes) const;
+  [[nodiscard]] std::string read(const std::filesystem::path& name) const;
 
  private:
   std::filesystem::path path_;

@@ -18,6 +18,8 @@ class Backend;
 class Memory {
  public:
   Memory(const Engine& engine, std::size_t count, std::size_t element_bytes);
+  Memory(Memory&&) = default;
+  Memory& operator=(Memory&&) = default;
 
   [[nodiscard]] void* data() const { return data_.get(); }
   [[nodiscard]] std::size_t bytes() const { return data_ ? bytes_ : 0; }
@@ -25,12 +27,8 @@ class Memory {
   void download(std::span<std::byte> to, Stream stream) const;
 
  private:
-  struct Release {
-    std::shared_ptr<const Backend> backend;
-    void operator()(void* data) const noexcept;
-  };
-
-  std::unique_ptr<void, Release> data_;
+  std::shared_ptr<const Backend> backend_;
+  std::shared_ptr<void> data_;
   std::size_t bytes_ = 0;
 };
 

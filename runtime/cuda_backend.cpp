@@ -1,0 +1,206 @@
+#include <array>
+#include <map>
+#include <mutex>
+
+#include <fmt/format.h>
+
+#include <shoal/error.hpp>
+
+#include "backend.hpp"
+#include "cuda_driver.hpp"
+#include "disk_cache.hpp"
+#include "refuse.hpp"
+
+namespace shoal {
+
+CUstream_st* Stream::native() const {
+  return handle_ == nullptr && per_thread_ ? CU_STREAM_PER_THREAD : handle_;
+}
+
+namespace detail {
+namespace {
+
+CUdeviceptr address_of(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }
+
+// Gives the thread a context on a device. The caller's own serves if it is on that device. Otherwise it is
+// the primary context, which the CUDA runtime shares: that stays current, as it would after a runtime call,
+// unless it displaced another.
+class OnDevice {
+ public:
+  OnDevice(const Driver& driver, CUdevice device) : driver_(driver) {
+    CUdevice current = 0;
+    const bool has_context = driver.context_device(&current) == CUDA_SUCCESS;
+    unsigned long long id = 0;
+    // The context that a device reset leaves current has no identity until it is retained again.
+    if (has_context && current == device && driver.context_id(nullptr, &id) == CUDA_SUCCESS) return;
+    if (has_context && current != device)
+      driver.check(driver.current_context(&displaced_), "reading the context");
+    // Never released: plans and buffers may be in use until the process ends.
+    CUcontext primary = nullptr;
+    driver.check(driver.retain_primary_context(&primary, device), "making a context");
+    driver.check(driver.set_context(primary), "entering a context");
+  }
+  OnDevice(const OnDevice&) = delete;
+  OnDevice& operator=(const OnDevice&) = delete;
+
+  ~OnDevice() {
+    if (displaced_ != nullptr) driver_.set_context(displaced_);
+  }
+
+ private:
+  const Driver& driver_;
+  CUcontext displaced_ = nullptr;
+};
+
+// A graph may hold a kernel after its plans are gone, so none is ever unloaded. Each is loaded once a
+// process.
+CUkernel load_once(const Driver& driver, const std::string& name, const std::string& cubin) {
+  struct Loaded {
+    std::mutex mutex;
+    std::map<cache::Key, CUkernel> kernels;
+  };
+  static Loaded& loaded = *new Loaded;
+  const cache::Key key = cache::Key::of(std::array<std::string_view, 1>{cubin});
+  const std::scoped_lock lock(loaded.mutex);
+  CUkernel& kernel = loaded.kernels[key];
+  if (kernel == nullptr) {
+    CUlibrary library = nullptr;
+    driver.check(driver.load_library(&library, cubin.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
+                 "loading a kernel (is the driver as new as NVRTC?)");
+    driver.check(driver.library_kernel(&kernel, library, name.c_str()), "finding a kernel");
+  }
+  return kernel;
+}
+
+class CudaKernel final : public Kernel {
+ public:
+  CudaKernel(CUdevice device, const generator::Source& source, const std::string& cubin)
+      : device_(device), threads_(source.threads), shared_bytes_(source.shared_bytes) {
+    const OnDevice context(driver_, device_);
+    kernel_ = load_once(driver_, source.name, cubin);
+    // The driver loads lazily, and a load may wait for running kernels: better here than in a launch.
+    CUfunction function = nullptr;
+    driver_.check(driver_.kernel_function(&function, kernel_),
+                  "loading a kernel (is the driver as new as NVRTC?)");
+    driver_.check(driver_.function_attribute(&registers_, CU_FUNC_ATTRIBUTE_NUM_REGS, function),
+                  "reading a kernel");
+  }
+
+  void launch(const device::Arguments& arguments, Grid grid, Stream stream) const override {
+    CUstream handle = stream.native();
+    // Any other stream names its own context.
+    std::optional<OnDevice> context;
+    if (handle == nullptr || handle == CU_STREAM_LEGACY || handle == CU_STREAM_PER_THREAD) {
+      context.emplace(driver_, device_);
+    }
+    void* parameters[] = {const_cast<device::Arguments*>(&arguments)};
+    driver_.check(driver_.launch(reinterpret_cast<CUfunction>(kernel_), grid.blocks, grid.slices, 1, threads_,
+                                 1, 1, shared_bytes_, handle, parameters, nullptr),
+                  "launching a kernel");
+  }
+
+  [[nodiscard]] int registers() const override { return registers_; }
+
+ private:
+  const Driver& driver_ = Driver::get();
+  CUdevice device_;
+  CUkernel kernel_ = nullptr;
+  int threads_;
+  int shared_bytes_;
+  int registers_ = 0;
+};
+
+// A device reset frees every allocation, and the address may since have been given to someone else.
+unsigned long long allocation_id(const Driver& driver, const void* data) {
+  unsigned long long id = 0;
+  return driver.pointer_attribute(&id, CU_POINTER_ATTRIBUTE_BUFFER_ID, address_of(data)) == CUDA_SUCCESS
+             ? id
+             : ~0ULL;
+}
+
+class CudaBackend final : public Backend {
+ public:
+  explicit CudaBackend(std::optional<int> ordinal) {
+    int count = 0;
+    driver_.check(driver_.device_count(&count), "counting the GPUs");
+    if (ordinal && (*ordinal < 0 || *ordinal >= count)) {
+      refuse("there is no GPU {}: the driver shows {}, numbered from 0", *ordinal, count);
+    }
+    if (ordinal || driver_.context_device(&device_) != CUDA_SUCCESS) {
+      driver_.check(driver_.device_get(&device_, ordinal.value_or(0)), "opening a GPU");
+    }
+    target_.sm = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                 attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+    compiler_ = make_nvrtc_compiler(target_);
+  }
+
+  [[nodiscard]] Device device() const override { return Device::cuda(device_); }
+  [[nodiscard]] generator::Target target() const override { return target_; }
+  [[nodiscard]] const Compiler& compiler() const override { return *compiler_; }
+
+  [[nodiscard]] std::string name() const override {
+    std::array<char, 256> text{};
+    driver_.check(driver_.device_name(text.data(), text.size(), device_), "naming a GPU");
+    return text.data();
+  }
+
+  [[nodiscard]] std::unique_ptr<Kernel> load(const generator::Source& source,
+                                             const std::string& binary) const override {
+    return std::make_unique<CudaKernel>(device_, source, binary);
+  }
+
+  [[nodiscard]] std::shared_ptr<void> allocate(std::size_t bytes) const override {
+    const OnDevice context(driver_, device_);
+    CUdeviceptr address = 0;
+    driver_.check(driver_.allocate(&address, bytes), fmt::format("allocating {} bytes", bytes));
+    void* data =
+        reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr): the driver's own type
+    // Errors are dropped: at process exit the driver may have gone first.
+    return {data, [&driver = driver_, id = allocation_id(driver_, data)](void* owned) {
+              if (allocation_id(driver, owned) == id) driver.free(address_of(owned));
+            }};
+  }
+
+  void upload(void* to, const void* from, std::size_t bytes, Stream stream) const override {
+    const OnDevice context(driver_, device_);
+    driver_.check(driver_.copy_to_device(address_of(to), from, bytes, stream.native()), "copying to the GPU");
+    synchronize(stream);
+  }
+
+  void download(void* to, const void* from, std::size_t bytes, Stream stream) const override {
+    const OnDevice context(driver_, device_);
+    driver_.check(driver_.copy_to_host(to, address_of(from), bytes, stream.native()), "copying from the GPU");
+    synchronize(stream);
+  }
+
+  void zero(std::int32_t* words, std::size_t count, Stream stream) const override {
+    const OnDevice context(driver_, device_);
+    driver_.check(driver_.fill_words(address_of(words), 0, count, stream.native()), "clearing memory");
+  }
+
+  void synchronize(Stream stream) const override {
+    const OnDevice context(driver_, device_);
+    driver_.check(driver_.synchronize(stream.native()), "waiting for a stream");
+  }
+
+ private:
+  [[nodiscard]] int attribute(CUdevice_attribute which) const {
+    int value = 0;
+    driver_.check(driver_.device_attribute(&value, which, device_), "asking about a GPU");
+    return value;
+  }
+
+  const Driver& driver_ = Driver::get();
+  CUdevice device_ = 0;
+  generator::Target target_;
+  std::unique_ptr<Compiler> compiler_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_cuda_backend(std::optional<int> ordinal) {
+  return std::make_unique<CudaBackend>(ordinal);
+}
+
+}  // namespace detail
+}  // namespace shoal

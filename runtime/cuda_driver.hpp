@@ -1,0 +1,60 @@
+// The CUDA driver's entry points, opened at first use so that the library loads without a driver and a
+// process may still fork. Private to the CUDA back end.
+#pragma once
+
+#include <string_view>
+
+#include <cuda.h>
+#include <cudaTypedefs.h>
+
+namespace shoal::detail {
+
+class Driver {
+  PFN_cuGetProcAddress_v12000 get_address_;
+
+  [[nodiscard]] void* find(const char* name, int version) const;
+  Driver();
+
+ public:
+  /// Throws Error::Kind::unavailable if there is no driver or no GPU.
+  static const Driver& get();
+
+  /// Throws unless the result is success. `doing` completes "the CUDA driver failed while ...".
+  void check(CUresult result, std::string_view doing) const {
+    if (result != CUDA_SUCCESS) fail(result, doing);
+  }
+  [[noreturn]] void fail(CUresult result, std::string_view doing) const;
+
+  // Each is pinned to the version whose signature its type has. The members are named apart from the
+  // functions, which cuda.h redefines as macros.
+#define SHOAL_DRIVER_FUNCTION(member, name, version) \
+  PFN_##name##_v##version member = reinterpret_cast<PFN_##name##_v##version>(find(#name, version))
+  SHOAL_DRIVER_FUNCTION(init, cuInit, 2000);
+  SHOAL_DRIVER_FUNCTION(driver_version, cuDriverGetVersion, 2020);
+  SHOAL_DRIVER_FUNCTION(error_name, cuGetErrorName, 6000);
+  SHOAL_DRIVER_FUNCTION(error_string, cuGetErrorString, 6000);
+  SHOAL_DRIVER_FUNCTION(device_count, cuDeviceGetCount, 2000);
+  SHOAL_DRIVER_FUNCTION(device_get, cuDeviceGet, 2000);
+  SHOAL_DRIVER_FUNCTION(device_name, cuDeviceGetName, 2000);
+  SHOAL_DRIVER_FUNCTION(device_attribute, cuDeviceGetAttribute, 2000);
+  SHOAL_DRIVER_FUNCTION(retain_primary_context, cuDevicePrimaryCtxRetain, 7000);
+  SHOAL_DRIVER_FUNCTION(current_context, cuCtxGetCurrent, 4000);
+  SHOAL_DRIVER_FUNCTION(set_context, cuCtxSetCurrent, 4000);
+  SHOAL_DRIVER_FUNCTION(context_device, cuCtxGetDevice, 2000);
+  SHOAL_DRIVER_FUNCTION(context_id, cuCtxGetId, 12000);
+  SHOAL_DRIVER_FUNCTION(load_library, cuLibraryLoadData, 12000);
+  SHOAL_DRIVER_FUNCTION(library_kernel, cuLibraryGetKernel, 12000);
+  SHOAL_DRIVER_FUNCTION(kernel_function, cuKernelGetFunction, 12000);
+  SHOAL_DRIVER_FUNCTION(function_attribute, cuFuncGetAttribute, 2020);
+  SHOAL_DRIVER_FUNCTION(launch, cuLaunchKernel, 4000);
+  SHOAL_DRIVER_FUNCTION(allocate, cuMemAlloc, 3020);
+  SHOAL_DRIVER_FUNCTION(free, cuMemFree, 3020);
+  SHOAL_DRIVER_FUNCTION(pointer_attribute, cuPointerGetAttribute, 4000);
+  SHOAL_DRIVER_FUNCTION(copy_to_device, cuMemcpyHtoDAsync, 3020);
+  SHOAL_DRIVER_FUNCTION(copy_to_host, cuMemcpyDtoHAsync, 3020);
+  SHOAL_DRIVER_FUNCTION(fill_words, cuMemsetD32Async, 3020);
+  SHOAL_DRIVER_FUNCTION(synchronize, cuStreamSynchronize, 2000);
+#undef SHOAL_DRIVER_FUNCTION
+};
+
+}  // namespace shoal::detail

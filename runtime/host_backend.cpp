@@ -1,0 +1,99 @@
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+#include <fmt/format.h>
+
+#include <shoal/error.hpp>
+
+#include "backend.hpp"
+#include "fibres.hpp"
+#include "temporary_folder.hpp"
+
+namespace shoal::detail {
+namespace {
+
+class HostKernel final : public Kernel {
+ public:
+  HostKernel(const generator::Source& source, const std::string& binary, bool reverse) {
+    // The loader takes only files, and one in the cache could change after its checksum was read.
+    const TemporaryFolder folder;
+    folder.write("kernel.so", binary);
+    library_.reset(dlopen((folder.path() / "kernel.so").c_str(), RTLD_NOW | RTLD_LOCAL));
+    if (!library_) {
+      throw Error(Error::Kind::unavailable,
+                  fmt::format("cannot load a host kernel ({}): set TMPDIR to a folder that allows execution",
+                              dlerror()));
+    }
+    *static_cast<const device::HostServices**>(dlsym(library_.get(), "shoal_host")) = &host_services();
+    launch_ = {
+        .entry = reinterpret_cast<decltype(HostLaunch::entry)>(dlsym(library_.get(), source.name.c_str())),
+        .threads = source.threads,
+        .shared_bytes = source.shared_bytes,
+        .reverse = reverse};
+  }
+
+  void launch(const device::Arguments& arguments, Grid grid, Stream /*stream*/) const override {
+    run_grid(launch_, arguments, grid);
+  }
+
+  [[nodiscard]] int registers() const override { return 0; }
+
+ private:
+  struct Close {
+    void operator()(void* library) const { dlclose(library); }
+  };
+
+  std::unique_ptr<void, Close> library_;
+  HostLaunch launch_;
+};
+
+class HostBackend final : public Backend {
+ public:
+  explicit HostBackend(const Hooks& hooks) : reverse_(hooks.reverse_threads) {}
+
+  [[nodiscard]] Device device() const override { return Device::host(); }
+  [[nodiscard]] std::string name() const override { return "host"; }
+  // The host stands in for the card that the kernels are tuned on.
+  [[nodiscard]] generator::Target target() const override { return {.sm = 90}; }
+  [[nodiscard]] const Compiler& compiler() const override { return *compiler_; }
+
+  [[nodiscard]] std::unique_ptr<Kernel> load(const generator::Source& source,
+                                             const std::string& binary) const override {
+    return std::make_unique<HostKernel>(source, binary, reverse_);
+  }
+
+  [[nodiscard]] std::shared_ptr<void> allocate(std::size_t bytes) const override {
+    void* data = std::malloc(bytes);
+    if (data == nullptr) {
+      throw Error(Error::Kind::out_of_memory,
+                  fmt::format("the host has no room for a buffer of {} bytes", bytes));
+    }
+    return {data, std::free};
+  }
+
+  void upload(void* to, const void* from, std::size_t bytes, Stream /*stream*/) const override {
+    std::memmove(to, from, bytes);
+  }
+  void download(void* to, const void* from, std::size_t bytes, Stream /*stream*/) const override {
+    std::memmove(to, from, bytes);
+  }
+  void zero(std::int32_t* words, std::size_t count, Stream /*stream*/) const override {
+    std::fill_n(words, count, 0);
+  }
+  void synchronize(Stream /*stream*/) const override {}
+
+ private:
+  bool reverse_;
+  std::unique_ptr<Compiler> compiler_ = make_host_compiler();
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_host_backend(const Hooks& hooks) {
+  return std::make_unique<HostBackend>(hooks);
+}
+
+}  // namespace shoal::detail

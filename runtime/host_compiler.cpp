@@ -1,0 +1,112 @@
+// Builds emitted source into a shared object with the system's C++ compiler.
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <mutex>
+#include <system_error>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include <shoal/error.hpp>
+
+#include "compiler.hpp"
+#include "headers.hpp"
+#include "sanitizers.hpp"
+#include "temporary_folder.hpp"
+
+namespace shoal::detail {
+namespace {
+
+using Words = std::vector<std::string>;
+
+Words compiler_command() {
+  Words words{
+      "c++",   "-std=c++17", "-O1",  "-ffp-contract=off", "-fno-strict-aliasing", "-fvisibility=hidden",
+      "-fPIC", "-shared",    "-pipe"};
+#ifdef SHOAL_ADDRESS_SANITIZER
+  // A process holds one compiler's sanitizer runtime.
+  words.front() = SHOAL_BUILD_CXX;
+  words.emplace_back("-fsanitize=address");
+#endif
+  if (const char* chosen = std::getenv("SHOAL_HOST_CXX"); chosen != nullptr && *chosen != '\0') {
+    words.front() = chosen;
+  }
+  return words;
+}
+
+// Runs a program, with no shell, and returns what it printed.
+std::string run(Words words, const TemporaryFolder& folder) {
+  std::vector<char*> argv;
+  for (std::string& word : words) argv.push_back(word.data());
+  argv.push_back(nullptr);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, (folder.path() / "log").c_str(),
+                                   O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) {
+    throw Error(
+        Error::Kind::unavailable,
+        fmt::format("the host back end needs a C++ compiler, and could not start '{}' ({}). Install g++, "
+                    "or set SHOAL_HOST_CXX to a compiler",
+                    words[0], std::generic_category().message(error)));
+  }
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  std::string log = folder.read("log");
+  if (status != 0) throw Error(Error::Kind::compilation, fmt::format("'{}' failed:\n{}", words[0], log));
+  return log;
+}
+
+class HostCompiler final : public Compiler {
+ public:
+  [[nodiscard]] std::string device() const override { return "host"; }
+
+  [[nodiscard]] std::string version() const override {
+    const std::scoped_lock lock(mutex_);
+    if (version_.empty()) {
+      const TemporaryFolder folder;
+      const auto first_line = [&](const char* option) {
+        const std::string text = run({command_.front(), option}, folder);
+        return text.substr(0, text.find('\n'));
+      };
+      version_ = fmt::format("{} for {}", first_line("--version"), first_line("-dumpmachine"));
+    }
+    return version_;
+  }
+
+  [[nodiscard]] std::string settings() const override {
+    return fmt::to_string(fmt::join(command_.begin() + 1, command_.end(), " "));
+  }
+
+  [[nodiscard]] std::string compile(const generator::Source& source) const override {
+    const TemporaryFolder folder;
+    for (const templates::Header& header : templates::headers()) folder.write(header.name, header.text);
+    folder.write("kernel.cpp", source.text);
+    Words words = command_;
+    words.insert(words.end(), {folder.path() / "kernel.cpp", "-o", folder.path() / "kernel.so"});
+    run(std::move(words), folder);
+    return folder.read("kernel.so");
+  }
+
+ private:
+  Words command_ = compiler_command();
+  mutable std::mutex mutex_;
+  mutable std::string version_;
+};
+
+}  // namespace
+
+std::unique_ptr<Compiler> make_host_compiler() { return std::make_unique<HostCompiler>(); }
+
+}  // namespace shoal::detail

@@ -1,0 +1,198 @@
+#include "nvrtc_compiler.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <future>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+#include <nvrtc.h>
+
+#include <shoal/error.hpp>
+
+#include "compiler.hpp"
+#include "headers.hpp"
+#include "refuse.hpp"
+
+namespace shoal::detail {
+namespace nvrtc {
+namespace {
+
+void* open_library() {
+  const char* chosen = std::getenv("SHOAL_NVRTC");
+  const std::vector<const char*> names =
+      chosen != nullptr && *chosen != '\0'
+          ? std::vector{chosen}
+          : std::vector{SHOAL_BUILD_NVRTC, "libnvrtc.so.13", "libnvrtc.so.12"};
+  for (const char* name : names) {
+    if (void* library = dlopen(name, RTLD_NOW | RTLD_LOCAL)) return library;
+  }
+  throw Error(
+      Error::Kind::unavailable,
+      fmt::format("NVRTC, the run-time compiler, was not found ({}). Install the CUDA toolkit (12 or 13), "
+                  "or run `pip install nvidia-cuda-nvrtc` and set SHOAL_NVRTC to its libnvrtc.so.13",
+                  dlerror()));
+}
+
+class Library {
+  void* handle_ = open_library();
+
+  template <class Function>
+  Function* find(const char* name) const {
+    if (void* symbol = dlsym(handle_, name)) return reinterpret_cast<Function*>(symbol);
+    throw Error(Error::Kind::unavailable,
+                fmt::format("the library opened as NVRTC has no {}: install NVRTC 12 or "
+                            "13, and set SHOAL_NVRTC to it",
+                            name));
+  }
+
+ public:
+#define SHOAL_NVRTC_FUNCTION(name) decltype(::name)* name = find<decltype(::name)>(#name)
+  SHOAL_NVRTC_FUNCTION(nvrtcVersion);
+  SHOAL_NVRTC_FUNCTION(nvrtcGetErrorString);
+  SHOAL_NVRTC_FUNCTION(nvrtcGetNumSupportedArchs);
+  SHOAL_NVRTC_FUNCTION(nvrtcGetSupportedArchs);
+  SHOAL_NVRTC_FUNCTION(nvrtcCreateProgram);
+  SHOAL_NVRTC_FUNCTION(nvrtcDestroyProgram);
+  SHOAL_NVRTC_FUNCTION(nvrtcCompileProgram);
+  SHOAL_NVRTC_FUNCTION(nvrtcGetProgramLogSize);
+  SHOAL_NVRTC_FUNCTION(nvrtcGetProgramLog);
+  SHOAL_NVRTC_FUNCTION(nvrtcGetCUBINSize);
+  SHOAL_NVRTC_FUNCTION(nvrtcGetCUBIN);
+#undef SHOAL_NVRTC_FUNCTION
+
+  std::pair<int, int> version;
+
+  Library() {
+    check(nvrtcVersion(&version.first, &version.second));
+    // NVRTC opens its builtins by name when it compiles, and does not look beside itself.
+    Dl_info self{};
+    dladdr(reinterpret_cast<void*>(nvrtcVersion), &self);
+    const auto builtins =
+        std::filesystem::path(self.dli_fname)
+            .replace_filename(fmt::format("libnvrtc-builtins.so.{}.{}", version.first, version.second));
+    dlopen(builtins.c_str(), RTLD_NOW | RTLD_LOCAL);
+  }
+
+  void check(nvrtcResult result) const {
+    if (result == NVRTC_SUCCESS) return;
+    throw Error(Error::Kind::compilation, fmt::format("NVRTC failed: {}", nvrtcGetErrorString(result)));
+  }
+};
+
+const Library& library() {
+  static const Library opened;
+  return opened;
+}
+
+// The kernels write out every fused multiply-add that they want.
+std::vector<std::string> shaping_options(const generator::Target& target) {
+  return {"--gpu-architecture=" + target.name(), "--std=c++17", "--fmad=false"};
+}
+
+std::vector<std::string> all_options(const generator::Target& target) {
+  std::vector<std::string> options = shaping_options(target);
+  options.emplace_back("--ptxas-options=-v");
+  if (library().version >= std::pair{12, 4}) options.emplace_back("--minimal");
+  // NVRTC's own cache would initialise the driver, and its hits have no log.
+  if (library().version >= std::pair{12, 9}) options.emplace_back("--no-cache");
+  return options;
+}
+
+// The number before the first `unit` in ptxas's report, which takes the kernel before what it calls.
+int reported(std::string_view log, std::string_view unit) {
+  const std::size_t end = log.find(unit);
+  if (end == std::string_view::npos) return 0;
+  const std::size_t start = log.find_last_not_of("0123456789", end - 1) + 1;
+  return std::stoi(std::string(log.substr(start, end - start)));
+}
+
+Cubin compile_here(const generator::Source& source, const generator::Target& target) {
+  const Library& api = library();
+  std::vector<const char*> names;
+  std::vector<const char*> texts;
+  for (const templates::Header& header : templates::headers()) {
+    names.push_back(header.name);
+    texts.push_back(header.text);
+  }
+  nvrtcProgram program = nullptr;
+  api.check(api.nvrtcCreateProgram(&program, source.text.c_str(), (source.name + ".cu").c_str(),
+                                   static_cast<int>(names.size()), texts.data(), names.data()));
+  const std::unique_ptr<nvrtcProgram, decltype(api.nvrtcDestroyProgram)> owner(&program,
+                                                                               api.nvrtcDestroyProgram);
+
+  const std::vector<std::string> options = all_options(target);
+  std::vector<const char*> words(options.size());
+  std::ranges::transform(options, words.begin(), &std::string::c_str);
+  const nvrtcResult result = api.nvrtcCompileProgram(program, static_cast<int>(words.size()), words.data());
+
+  const auto read = [&](auto get_size, auto get_bytes) {
+    std::size_t size = 0;
+    api.check(get_size(program, &size));
+    std::string bytes(size, '\0');
+    api.check(get_bytes(program, bytes.data()));
+    return bytes;
+  };
+  const std::string log = read(api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog);
+  if (result != NVRTC_SUCCESS) {
+    throw Error(Error::Kind::compilation,
+                fmt::format("NVRTC {} could not compile {} for {} ({}):\n{}", version(), source.name,
+                            target.name(), api.nvrtcGetErrorString(result), log.c_str()));
+  }
+  return {.bytes = read(api.nvrtcGetCUBINSize, api.nvrtcGetCUBIN),
+          .registers = reported(log, " registers"),
+          .stack_bytes = reported(log, " bytes stack frame")};
+}
+
+class NvrtcCompiler final : public Compiler {
+ public:
+  explicit NvrtcCompiler(const generator::Target& target) : target_(target) {}
+
+  [[nodiscard]] std::string device() const override { return target_.name(); }
+  [[nodiscard]] std::string version() const override { return "NVRTC " + nvrtc::version(); }
+  [[nodiscard]] std::string settings() const override {
+    return fmt::to_string(fmt::join(shaping_options(target_), " "));
+  }
+  [[nodiscard]] std::string compile(const generator::Source& source) const override {
+    return nvrtc::compile(source, target_).bytes;
+  }
+
+ private:
+  generator::Target target_;
+};
+
+}  // namespace
+
+std::string version() { return fmt::format("{}.{}", library().version.first, library().version.second); }
+
+void check_target(const generator::Target& target) {
+  const Library& api = library();
+  int count = 0;
+  api.check(api.nvrtcGetNumSupportedArchs(&count));
+  std::vector<int> known(count);
+  api.check(api.nvrtcGetSupportedArchs(known.data()));
+  if (std::ranges::find(known, target.sm) != known.end()) return;
+  refuse(
+      "NVRTC {} does not compile for {}, only for sm_{}. Cards before sm_75 need NVRTC 12, and SHOAL_NVRTC "
+      "chooses the library",
+      version(), target.name(), fmt::join(known, ", sm_"));
+}
+
+Cubin compile(const generator::Source& source, const generator::Target& target) {
+  check_target(target);
+  // The compiler needs more stack than a caller's worker thread or fibre may have.
+  return std::async(std::launch::async, [&] { return compile_here(source, target); }).get();
+}
+
+}  // namespace nvrtc
+
+std::unique_ptr<Compiler> make_nvrtc_compiler(const generator::Target& target) {
+  return std::make_unique<nvrtc::NvrtcCompiler>(target);
+}
+
+}  // namespace shoal::detail

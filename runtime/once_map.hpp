@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <future>
+#include <mutex>
+#include <unordered_map>
+
+namespace shoal::detail {
+
+/// Values that are slow to make. Threads that ask for one key wait for a single making of it; different keys
+/// are made side by side. A failure reaches all who waited, and is then forgotten, so that a later call tries
+/// again.
+template <class Key, class Value, class Hash = std::hash<Key>>
+class OnceMap {
+ public:
+  template <class Make>
+  Value get(const Key& key, Make make) {
+    std::unique_lock lock(mutex_);
+    if (const auto found = values_.find(key); found != values_.end()) {
+      const std::shared_future<Value> value = found->second;
+      lock.unlock();
+      return value.get();
+    }
+    std::promise<Value> promise;
+    values_.emplace(key, promise.get_future());
+    lock.unlock();
+    try {
+      Value value = make();
+      promise.set_value(value);
+      return value;
+    } catch (...) {
+      lock.lock();
+      values_.erase(key);
+      promise.set_exception(std::current_exception());
+      throw;
+    }
+  }
+
+ private:
+  std::mutex mutex_;
+  std::unordered_map<Key, std::shared_future<Value>, Hash> values_;
+};
+
+}  // namespace shoal::detail
