@@ -1,0 +1,10 @@
+foreach(example quickstart robertson)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE shoal::shoal)
+endforeach()
+
+add_test(NAME example.quickstart COMMAND quickstart host)
+add_test(NAME example.robertson COMMAND robertson)
+set_tests_properties(example.quickstart PROPERTIES PASS_REGULAR_EXPRESSION "^1\n2\n3\n4\n$")
+set_tests_properties(example.quickstart example.robertson
+                     PROPERTIES ENVIRONMENT SHOAL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
