@@ -1,0 +1,192 @@
+#include <cmath>
+#include <cstdlib>
+
+#include <doctest/doctest.h>
+
+#include "device.hpp"
+#include "workspace.hpp"
+
+namespace shoal::test {
+namespace {
+
+using nlohmann::json;
+
+Values joined(std::initializer_list<Values> parts) {
+  Values all;
+  for (const Values& part : parts) all.insert(all.end(), part.begin(), part.end());
+  return all;
+}
+
+Values scaled(Values values, Value factor) {
+  for (Value& value : values) value *= factor;
+  return values;
+}
+
+/// The report of a run that must end with `status`.
+json expect(int status, const Outcome& outcome) {
+  INFO(outcome.err);
+  REQUIRE(outcome.status == status);
+  return outcome.json();
+}
+
+double residual(const json& report) { return report.at("worst_residual").get<double>(); }
+
+TEST_CASE("solve: a batch is solved, and its kernel comes from disk the second time") {
+  const Workspace work;
+  work.write("a.npy", npy({{2, 3, 3}, joined({matrix_t, scaled(matrix_t, 2)})}));
+  work.write("b.npy", npy({{2, 3}, joined({b_of_t, b_of_t})}));
+  for (const char* kernel : {"compiled", "disk"}) {
+    const Outcome outcome = work.solve("a.npy b.npy -o x.npy", "SHOAL_CACHE_DIR=$PWD/cache");
+    const json report = expect(0, outcome);
+    CHECK(outcome.err.empty());
+    CHECK(report.at("systems") == 2);
+    CHECK(report.at("singular") == 0);
+    CHECK(report.at("kernel") == kernel);
+    CHECK(report.at("device") == (on_gpu() ? "cuda:0" : "host"));
+    CHECK(distance(load(work.path("x.npy")), {{2, 3}, joined({x_of_t, scaled(x_of_t, 0.5)})}) < 1e-14);
+  }
+}
+
+TEST_CASE("solve: X has B's shape and the promoted type") {
+  const Workspace work;
+  for (const auto& [a, b, x] : {std::array{">f4", "<f4", "<f4"},
+                                {"<f4", "|i1", "<f8"},
+                                {"<f4", ">c8", "<c8"},
+                                {"<c8", "<f8", "<c16"}}) {
+    const Value factor = b[1] == 'c' ? Value(1, -2) : 1;
+    work.write("a.npy", npy({{3, 3}, matrix_t}, a, true));
+    work.write("b.npy", npy({{3, 1}, scaled(b_of_t, factor)}, b));
+    CHECK(residual(expect(0, work.solve("a.npy b.npy -o x.npy"))) < 30);
+    CHECK_SAYS(read_file(work.path("x.npy")), x);
+    CHECK(distance(load(work.path("x.npy")), {{3, 1}, scaled(x_of_t, factor)}) < 1e-5);
+  }
+}
+
+TEST_CASE("solve: failed systems are named, exit 1, and harm no other") {
+  const Workspace work;
+  work.write("a.npy", npy({{4, 3, 3}, joined({matrix_t, Values(9, 1), scaled(matrix_t, NAN), matrix_t})}));
+  const json report = expect(1, work.solve("a.npy -o x.npy --info info.npy"));
+  CHECK(report.at("first_singular") == json{1});
+  CHECK(report.at("first_not_finite") == json{2});
+  CHECK(residual(report) < 30);
+  CHECK_SAYS(read_file(work.path("info.npy")), "<i4");
+  CHECK(load(work.path("info.npy")) == Dense{{4}, {0, 2, 0, 0}});
+  const Values x = load(work.path("x.npy")).values;
+  for (const int i : {0, 2, 9, 11}) CHECK(x.at(i).real() == doctest::Approx(1));
+  for (const int i : {3, 5, 6, 8}) CHECK(std::isnan(x.at(i).real()));
+}
+
+TEST_CASE("solve: the text names the first few of many singular systems") {
+  const Workspace work;
+  work.write("a.npy", npy({{12, 3, 3}, Values(108)}));
+  const Outcome outcome = work.shell("shoal solve a.npy --device host");
+  CHECK(outcome.status == 1);
+  CHECK_SAYS(outcome.out, "12 (systems 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, ...)");
+}
+
+TEST_CASE("solve: a solution that overflows is not finite") {
+  const Workspace work;
+  work.write("a.npy", npy({{3, 3}, scaled(matrix_t, 1e-300)}));
+  work.write("b.npy", npy({{3}, scaled(b_of_t, 1e300)}));
+  const json report = expect(1, work.solve("a.npy b.npy -o /dev/null"));
+  CHECK(report.at("not_finite") == 1);
+  CHECK(report.at("worst_residual").is_null());
+}
+
+TEST_CASE("solve: 600,000 right-hand sides are all right") {
+  constexpr std::int64_t nrhs = 600'000;
+  Dense b{{3, nrhs}, Values(3 * nrhs)};
+  Dense x = b;
+  for (std::int64_t place = 0; place < 3 * nrhs; ++place) {
+    const auto factor = static_cast<double>(place % nrhs + 1);
+    b.values[place] = b_of_t[place / nrhs] * factor;
+    x.values[place] = x_of_t[place / nrhs] * factor;
+  }
+  const Workspace work;
+  work.write("a.npy", npy({{3, 3}, matrix_t}));
+  work.write("b.npy", npy(b, "<i4"));
+  CHECK(expect(0, work.solve("a.npy b.npy -o x.npy")).at("nrhs") == nrhs);
+  CHECK(distance(load(work.path("x.npy")), x) < 1e-8);
+}
+
+TEST_CASE("solve: the blocks of a Matrix Market file are solved with and without B") {
+  const Workspace work;
+  work.write("a.mtx",
+             "%%MatrixMarket matrix coordinate integer general\n4 4 8\n"
+             "4 4 5\n1 2 2\n1 3 1\n2 1 1\n2 2 1\n3 1 4\n3 3 2\n1 4 99\n");
+  work.write("b.mtx", "%%MatrixMarket matrix array real general\n4 1\n7\n3\n10\n20\n");
+  CHECK(expect(0, work.solve("a.mtx b.mtx --blocks 3 -o x.npy")).at("systems") == 2);
+  CHECK(distance(load(work.path("x.npy")), {{4, 1}, {1, 2, 3, 4}}) < 1e-14);
+  CHECK(expect(0, work.solve("a.mtx --blocks 3 -o x.npy")).at("worst_error").get<double>() < 1e-14);
+  CHECK(distance(load(work.path("x.npy")), {{4}, Values(4, 1)}) < 1e-14);
+}
+
+TEST_CASE("solve: an algorithm can be forced") {
+  const Workspace work;
+  work.write("a.npy", npy({{3, 3}, matrix_t}));
+  for (const std::string algorithm : {"cramer", "unrolled", "registers"}) {
+    const json report = expect(0, work.solve("a.npy --algorithm " + algorithm));
+    CHECK(report.at("algorithm") == algorithm);
+    CHECK(residual(report) < 30);
+  }
+}
+
+TEST_CASE("solve: an empty batch, order or set of right-hand sides succeeds") {
+  const Workspace work;
+  for (const auto& [a, b] : {std::pair<Dense, Dense>{{{0, 3, 3}, {}}, {{0, 3}, {}}},
+                             {{{2, 0, 0}, {}}, {{2, 0}, {}}},
+                             {{{1, 3, 3}, matrix_t}, {{1, 3, 0}, {}}}}) {
+    work.write("a.npy", npy(a));
+    work.write("b.npy", npy(b));
+    const std::int64_t batch = b.shape[0];
+    CHECK(expect(0, work.solve("a.npy b.npy -o x.npy --info info.npy")).at("systems") == batch);
+    CHECK(load(work.path("x.npy")) == b);
+    CHECK(load(work.path("info.npy")) == Dense{{batch}, Values(batch)});
+  }
+}
+
+TEST_CASE("solve: X may replace an input, through a link, and keeps its permissions") {
+  namespace fs = std::filesystem;
+  const Workspace work;
+  work.write("a.npy", npy({{3, 3}, matrix_t}));
+  work.write("b.npy", npy({{3}, b_of_t}));
+  constexpr fs::perms private_file = fs::perms::owner_read | fs::perms::owner_write;
+  fs::permissions(work.path("b.npy"), private_file);
+  fs::create_symlink("b.npy", work.path("link.npy"));
+  expect(0, work.solve("a.npy b.npy -o link.npy"));
+  CHECK(distance(load(work.path("b.npy")), {{3}, x_of_t}) < 1e-14);
+  CHECK(fs::status(work.path("b.npy")).permissions() == private_file);
+  CHECK(work.names() == std::set<std::string>{"a.npy", "b.npy", "link.npy"});
+}
+
+TEST_CASE("solve: a run that a signal ends leaves the folder as it was") {
+  const Workspace work;
+  work.write("a.npy", npy({{1, 3, 3}, matrix_t}));
+  work.write("b.npy", npy({{10'000, 3}, Values(30'000, 1)}));
+  expect(0, work.solve("a.npy b.npy -o x.npy"));
+  work.write("x.npy", "earlier");
+  // Passing the limit on a file's size raises a signal at a known point: halfway through writing X.
+  CHECK(work.solve("a.npy b.npy -o x.npy --info info.npy", "ulimit -c 0; ulimit -f 200;").status > 2);
+  CHECK(read_file(work.path("x.npy")) == "earlier");
+  CHECK(work.names() == std::set<std::string>{"a.npy", "b.npy", "x.npy"});
+}
+
+TEST_CASE("solve: matrices of the SuiteSparse collection give good ratios, or singular blocks") {
+  const char* folder = std::getenv("SHOAL_MATRIX_DIR");
+  if (folder == nullptr) {
+    MESSAGE("skipped: SHOAL_MATRIX_DIR is not set");
+    return;
+  }
+  const Workspace work;
+  const std::string prefix = "'" + std::filesystem::absolute(folder).string() + "'/";
+  for (const std::string matrix : {"cage3.mtx", "b1_ss.mtx", "LFAT5.mtx", "young1c.mtx --blocks 29"}) {
+    CAPTURE(matrix);
+    CHECK(residual(expect(0, work.solve(prefix + matrix))) < 30);
+  }
+  const json report = expect(1, work.solve(prefix + "west0067.mtx --blocks 3"));
+  CHECK(report.at("systems") == 23);
+  CHECK(report.at("singular") == 23);
+}
+
+}  // namespace
+}  // namespace shoal::test

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "commands.hpp"
+#include "config.hpp"
+#include "emit.hpp"
+#include "problem.hpp"
+#include "target.hpp"
+
+namespace shoal::command {
+
+/// The kernel that a plan would use, found without making one.
+struct ChosenKernel {
+  generator::Problem problem;
+  generator::Target target;
+  generator::Choice choice;
+  generator::Source source;
+};
+
+ChosenKernel choose_kernel(const KernelOptions& options);
+
+/// The fields that `emit` and `explain` share.
+Json describe(const ChosenKernel& kernel);
+
+}  // namespace shoal::command

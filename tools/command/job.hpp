@@ -1,0 +1,45 @@
+// What the shapes of A and B ask `solve` to do, and how that is cut into chunks.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+
+#include "array.hpp"
+#include "box.hpp"
+#include "problem.hpp"
+
+namespace shoal::command {
+
+/// About how many elements of A, B and X together are in memory at a time.
+inline constexpr std::int64_t default_chunk_elements = std::int64_t{1} << 19;
+
+struct JobOptions {
+  std::optional<std::int64_t> blocks = {};
+  Algorithm algorithm = Algorithm::automatic;
+  std::int64_t chunk_elements = default_chunk_elements;
+};
+
+struct Job {
+  std::int64_t batch = 0;
+  std::int64_t nrhs = 0;
+  bool blocks = false;  // whether the systems are the diagonal blocks of one matrix
+  Shape x_shape;
+  Index a_extents = {};
+  Index b_extents = {};  // X's too
+  std::int64_t chunk_systems = 0;
+  generator::Problem chunk;  // its nrhs is the width of a chunk
+
+  /// The order of a system without its padding.
+  [[nodiscard]] std::int64_t order_of(std::int64_t system) const {
+    return blocks ? std::min(chunk.n, a_extents[1] - system * chunk.n) : chunk.n;
+  }
+
+  /// Where a chunk lies in B and X.
+  [[nodiscard]] Box b_box(std::int64_t first_system, std::int64_t systems, std::int64_t first_column) const;
+};
+
+/// Refuses shapes that do not fit together, and problems that the library would refuse. `b` may be null.
+Job make_job(const ArrayInfo& a, const ArrayInfo* b, const JobOptions& options);
+
+}  // namespace shoal::command

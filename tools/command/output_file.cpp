@@ -1,0 +1,83 @@
+#include "output_file.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <random>
+#include <system_error>
+#include <utility>
+
+#include "bad_input.hpp"
+#include "npy.hpp"
+
+namespace shoal::command {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Follows links, since renaming over a link would replace it and leave its target stale.
+fs::path checked_destination(const std::string& name) {
+  std::error_code error;
+  fs::path path = fs::weakly_canonical(fs::current_path() / name, error);
+  if (error) throw bad_input("{}: {}", name, error.message());
+  if (path.extension() == ".mtx") throw bad_input("{}: results are written as .npy, not .mtx", name);
+  if (!fs::exists(path)) return path;
+  if (!fs::is_regular_file(path)) throw bad_input("{}: not a regular file; name a .npy file to write", name);
+  if (::access(path.c_str(), W_OK) != 0)
+    throw bad_input("{}: {}", name, std::generic_category().message(errno));
+  return path;
+}
+
+}  // namespace
+
+OutputFile::OutputFile(std::string name, const Dtype& dtype, const Shape& shape)
+    : name_(std::move(name)),
+      destination_(checked_destination(name_)),
+      partial_(destination_.parent_path() /
+               fmt::format(".shoal-{}-{:08x}", ::getpid(), std::random_device()())),
+      header_(npy_header(dtype, shape)),
+      data_start_(std::ssize(header_)),
+      data_bytes_(size_of(shape, dtype.bytes).value_or(INT64_MAX)) {
+  // A sparse input of a few bytes can ask for a result of any size.
+  std::error_code unknown;
+  const std::uintmax_t room = fs::space(destination_.parent_path(), unknown).available;
+  if (std::cmp_greater(data_bytes_, room)) {
+    throw std::system_error(
+        ENOSPC, std::generic_category(),
+        fmt::format("{}: shape {} does not fit the {} bytes free", name_, shape_text(shape), room));
+  }
+  stream_.open(partial_, std::ios::binary);
+  if (!stream_) {
+    throw bad_input("{}: cannot create a file in {}: {}", name_, destination_.parent_path().string(),
+                    std::generic_category().message(errno));
+  }
+  // Before any data is written, so that a private result stays private.
+  if (const fs::file_status old = fs::status(destination_, unknown); fs::exists(old)) {
+    fs::permissions(partial_, old.permissions(), unknown);
+  }
+}
+
+OutputFile::~OutputFile() {
+  std::error_code ignored;
+  fs::remove(partial_, ignored);
+}
+
+void OutputFile::close() {
+  write_bytes(0, std::as_bytes(std::span(header_)));
+  stream_.close();
+  check_stream();
+  fs::resize_file(partial_, static_cast<std::uintmax_t>(data_bytes_) + header_.size());
+}
+
+void OutputFile::commit() { fs::rename(partial_, destination_); }
+
+void OutputFile::write_bytes(std::int64_t offset, std::span<const std::byte> bytes) {
+  stream_.seekp(offset).write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
+  check_stream();
+}
+
+void OutputFile::check_stream() const {
+  if (!stream_) throw std::system_error(errno, std::generic_category(), "cannot write " + name_);
+}
+
+}  // namespace shoal::command

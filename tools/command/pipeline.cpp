@@ -1,0 +1,186 @@
+#include "pipeline.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <complex>
+
+#include <shoal/buffer.hpp>
+
+#include "interruption.hpp"
+#include "progress.hpp"
+#include "residual.hpp"
+#include "tile.hpp"
+
+namespace shoal::command {
+namespace {
+
+void record(Failures& failures, std::int64_t system) {
+  constexpr std::int64_t named = 10;
+  if (failures.count++ < named) failures.first.push_back(system);
+}
+
+void record(std::optional<Worst>& worst, double value, std::int64_t system) {
+  if (!worst || value > worst->value) worst = Worst{.value = value, .system = system};
+}
+
+template <class T>
+class Pipeline {
+ public:
+  Pipeline(const Job& job, const Files& files, const Engine& engine)
+      : job_(job),
+        files_(files),
+        n_(job.chunk.n),
+        width_(job.chunk.nrhs),
+        device_a_(engine, matrices(job.chunk_systems) * n_ * n_),
+        device_b_(engine, job.chunk_systems * n_ * width_),
+        device_x_(engine, device_b_.size()),
+        device_info_(engine, job.chunk_systems) {}
+
+  Tally run(const Plan& plan) {
+    Progress progress;
+    for (first_ = 0; first_ < job_.batch; first_ += systems_) {
+      systems_ = std::min(job_.chunk_systems, job_.batch - first_);
+      ratios_.assign(systems_, 0);
+      read_a();
+      for (std::int64_t column = 0; column < job_.nrhs; column += width_) {
+        DeferredInterruption::check();
+        progress.show(fraction_done(column));
+        // The last part overlaps the one before it, so that one kernel serves them all.
+        const Box box = job_.b_box(first_, systems_, std::min(column, job_.nrhs - width_));
+        read_b(box);
+        solve(plan);
+        judge();
+        write_x(box);
+      }
+      finish_systems();
+    }
+    return tally_;
+  }
+
+ private:
+  [[nodiscard]] std::int64_t matrices(std::int64_t systems) const {
+    return job_.chunk.a.kind() == Layout::Kind::shared ? 1 : systems;
+  }
+
+  [[nodiscard]] double fraction_done(std::int64_t column) const {
+    const double part = static_cast<double>(column) / static_cast<double>(job_.nrhs);
+    return (static_cast<double>(first_) + static_cast<double>(systems_) * part) /
+           static_cast<double>(job_.batch);
+  }
+
+  /// Puts the box into the tile, from its system `system` on.
+  void read_into(Tile<T>& tile, std::int64_t system, Array& array, const Index& extents, const Box& box) {
+    read_box(array, extents, box, scratch_, [&](std::int64_t k, std::int64_t i, std::int64_t j, Value value) {
+      tile(system + k, i, j) = narrow<T>(value);
+    });
+  }
+
+  void read_a() {
+    a_.reset(job_.chunk.a, systems_, n_, n_);
+    if (job_.blocks) {
+      for (std::int64_t k = 0; k < systems_; ++k) {
+        const std::int64_t corner = (first_ + k) * n_;
+        const std::int64_t order = job_.order_of(first_ + k);
+        read_into(a_, k, *files_.a, job_.a_extents, {{0, corner, corner}, {1, order, order}});
+        for (std::int64_t i = order; i < n_; ++i) a_(k, i, i) = 1;
+      }
+    } else {
+      const std::int64_t first = job_.a_extents[0] == 1 ? 0 : first_;
+      read_into(a_, 0, *files_.a, job_.a_extents, {{first, 0, 0}, {matrices(systems_), n_, n_}});
+    }
+    device_a_.upload(a_.values());
+  }
+
+  void read_b(const Box& box) {
+    b_.reset(job_.chunk.b, systems_, n_, width_);
+    if (files_.b != nullptr) {
+      // With blocks the tile is row-major, so the rows past one system are the next system's.
+      read_into(b_, 0, *files_.b, job_.b_extents, box);
+      return;
+    }
+    for (std::int64_t k = 0; k < systems_; ++k) {
+      for (std::int64_t i = 0; i < job_.order_of(first_ + k); ++i) {
+        Wide<T> sum = 0;
+        for (std::int64_t j = 0; j < n_; ++j) sum += Wide<T>(a_(k, i, j));
+        b_(k, i, 0) = static_cast<T>(sum);
+      }
+    }
+  }
+
+  void solve(const Plan& plan) {
+    device_b_.upload(b_.values());
+    plan.run({.batch = systems_,
+              .a = device_a_.data(),
+              .b = device_b_.data(),
+              .x = device_x_.data(),
+              .info = device_info_.data()});
+    x_.reset(job_.chunk.x, systems_, n_, width_);
+    info_.resize(systems_);
+    device_x_.download(x_.values());
+    device_info_.download(info_);
+  }
+
+  void judge() {
+    for (std::int64_t k = 0; k < systems_; ++k) {
+      if (info_[k] != 0) continue;
+      const double ratio = residual_ratio(a_, b_, x_, k, job_.order_of(first_ + k), width_);
+      if (std::isnan(ratio) || ratio > ratios_[k]) ratios_[k] = ratio;
+    }
+  }
+
+  void write_x(const Box& box) {
+    if (files_.x == nullptr) return;
+    for_each_run(job_.b_extents, box, [&](std::int64_t to, std::int64_t from, std::int64_t length) {
+      files_.x->write<T>(to, x_.values().subspan(from, length));
+    });
+  }
+
+  void finish_systems() {
+    if (files_.info != nullptr) files_.info->write<std::int32_t>(first_, info_);
+    for (std::int64_t k = 0; k < systems_; ++k) {
+      const std::int64_t system = first_ + k;
+      if (info_[k] != 0) {
+        record(tally_.singular, system);
+      } else if (std::isnan(ratios_[k])) {
+        record(tally_.not_finite, system);
+      } else {
+        record(tally_.residual, ratios_[k], system);
+        if (files_.b == nullptr)
+          record(tally_.error, distance_from_ones(x_, k, job_.order_of(system)), system);
+      }
+    }
+  }
+
+  const Job& job_;
+  Files files_;
+  std::int64_t n_;
+  std::int64_t width_;
+  std::int64_t first_ = 0;    // system of the current chunk
+  std::int64_t systems_ = 0;  // in the current chunk
+  Buffer<T> device_a_;
+  Buffer<T> device_b_;
+  Buffer<T> device_x_;
+  Buffer<std::int32_t> device_info_;
+  Tile<T> a_;
+  Tile<T> b_;
+  Tile<T> x_;
+  std::vector<std::int32_t> info_;
+  std::vector<double> ratios_;
+  std::vector<Value> scratch_;
+  Tally tally_;
+};
+
+}  // namespace
+
+Tally run_job(const Job& job, const Files& files, const Engine& engine, const Plan& plan) {
+  if (job.batch == 0 || job.chunk.n == 0 || job.nrhs == 0) return {};
+  switch (job.chunk.type) {
+    case Type::f32: return Pipeline<float>(job, files, engine).run(plan);
+    case Type::f64: return Pipeline<double>(job, files, engine).run(plan);
+    case Type::c64: return Pipeline<std::complex<float>>(job, files, engine).run(plan);
+    case Type::c128: break;
+  }
+  return Pipeline<std::complex<double>>(job, files, engine).run(plan);
+}
+
+}  // namespace shoal::command

@@ -1,0 +1,45 @@
+// Takes a job through a plan one chunk at a time: read, solve, judge, write.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include <shoal/engine.hpp>
+
+#include "array.hpp"
+#include "job.hpp"
+#include "output_file.hpp"
+
+namespace shoal::command {
+
+/// Without `b`, it is A times a vector of ones. Either output may be null.
+struct Files {
+  Array* a = nullptr;
+  Array* b = nullptr;
+  OutputFile* x = nullptr;
+  OutputFile* info = nullptr;
+};
+
+struct Failures {
+  std::int64_t count = 0;
+  std::vector<std::int64_t> first;  // the indices of the first few
+};
+
+struct Worst {
+  double value = 0;
+  std::int64_t system = 0;
+};
+
+/// A system is singular, or else not finite, or else counts towards the two worst figures.
+struct Tally {
+  Failures singular;
+  Failures not_finite;
+  std::optional<Worst> residual;
+  std::optional<Worst> error;  // from the known solution, where there is no B
+};
+
+/// `plan` is for `job.chunk`, and the arrays are loaded.
+Tally run_job(const Job& job, const Files& files, const Engine& engine, const Plan& plan);
+
+}  // namespace shoal::command

@@ -1,0 +1,33 @@
+#include "report.hpp"
+
+#include <iostream>
+
+#include <fmt/format.h>
+#include <shoal/error.hpp>
+
+namespace shoal::command {
+
+void Report::row(std::string_view label, std::string_view value) {
+  text += fmt::format("{:<16}{}\n", label, value);
+}
+
+void note(std::string_view message) { std::cerr << "shoal: " << message << '\n'; }
+
+Report report_failure(const std::exception& error) {
+  note(error.what());
+  const auto* ours = dynamic_cast<const Error*>(&error);
+  const bool users_fault = ours != nullptr && ours->kind() == Error::Kind::invalid_argument;
+  const Status status = users_fault ? Status::bad_input : Status::machine_fault;
+  return {.status = status, .json = {{"error", error.what()}, {"status", static_cast<int>(status)}}};
+}
+
+int print(const Report& report, bool as_json) {
+  // A file's name need not be UTF-8.
+  std::cout << (as_json ? report.json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'
+                        : report.text);
+  if (std::cout.flush()) return static_cast<int>(report.status);
+  note("cannot write to standard output");
+  return static_cast<int>(Status::machine_fault);
+}
+
+}  // namespace shoal::command

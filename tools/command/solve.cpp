@@ -1,0 +1,120 @@
+#include <optional>
+#include <string>
+
+#include <fmt/ranges.h>
+
+#include "bad_input.hpp"
+#include "commands.hpp"
+#include "devices.hpp"
+#include "engine_access.hpp"
+#include "input_file.hpp"
+#include "interruption.hpp"
+#include "job.hpp"
+#include "pipeline.hpp"
+#include "text.hpp"
+
+namespace shoal::command {
+namespace {
+
+class Outputs {
+ public:
+  Outputs(const SolveOptions& options, const Job& job) {
+    if (options.x && *options.x != "/dev/null") x_.emplace(*options.x, dtype_of(job.chunk.type), job.x_shape);
+    if (options.info) info_.emplace(*options.info, int32_dtype(), Shape{job.batch});
+    if (x_ && info_ && x_->destination() == info_->destination()) {
+      throw bad_input("-o and --info both name {}; give two files", x_->destination().string());
+    }
+  }
+
+  OutputFile* x() { return x_ ? &*x_ : nullptr; }
+  OutputFile* info() { return info_ ? &*info_ : nullptr; }
+
+  void commit() {
+    if (x_) x_->close();
+    if (info_) info_->close();
+    DeferredInterruption::check();
+    if (x_) x_->commit();
+    if (info_) info_->commit();
+  }
+
+ private:
+  std::optional<OutputFile> x_;
+  std::optional<OutputFile> info_;
+};
+
+void report_run(Report& report, const Job& job, const Engine& engine, const PlanInfo& plan) {
+  const std::string device = device_text(engine.device());
+  const std::string_view type = generator::name(job.chunk.type);
+  const std::string_view algorithm = generator::name(plan.algorithm);
+  std::string_view kernel = plan.origin == Origin::compiler ? "compiled" : "disk";
+  if (plan.kernel.empty()) kernel = "none";
+
+  report.json.update({{"systems", job.batch},
+                      {"n", job.chunk.n},
+                      {"nrhs", job.nrhs},
+                      {"type", type},
+                      {"device", device},
+                      {"device_name", engine.device_name()},
+                      {"algorithm", algorithm},
+                      {"kernel", kernel}});
+  report.row("systems", fmt::format("{} ({}, n={}, nrhs={})", job.batch, type, job.chunk.n, job.nrhs));
+  report.row("device",
+             engine.device().is_host() ? device : fmt::format("{} ({})", device, engine.device_name()));
+  report.row("algorithm", fmt::format("{} (kernel: {})", algorithm, kernel));
+}
+
+void report_failures(Report& report, std::string_view label, const std::string& key,
+                     const Failures& failures) {
+  report.json[key] = failures.count;
+  report.json["first_" + key] = failures.first;
+  if (failures.count == 0) {
+    report.row(label, "0");
+    return;
+  }
+  report.status = Status::failed_systems;
+  report.row(label, fmt::format("{} (system{} {}{})", failures.count, failures.count > 1 ? "s" : "",
+                                fmt::join(failures.first, ", "),
+                                failures.count > std::ssize(failures.first) ? ", ..." : ""));
+}
+
+void report_worst(Report& report, std::string_view label, const std::string& key,
+                  const std::optional<Worst>& worst, std::string_view meaning) {
+  report.json[key] = worst ? Json(worst->value) : Json();
+  report.json[key + "_system"] = worst ? Json(worst->system) : Json();
+  if (worst) report.row(label, fmt::format("{:.3g} (system {}; {})", worst->value, worst->system, meaning));
+}
+
+}  // namespace
+
+Report solve(const SolveOptions& options) {
+  if (options.b && !options.x) throw bad_input("-o is missing; name the .npy file to write X to");
+  const std::optional<Device> device = parse_device(options.device);
+  const Algorithm algorithm = generator::parse_algorithm(options.algorithm);
+
+  // Whatever is wrong with the files is found before a device is opened.
+  InputFile a_file(options.a);
+  std::optional<InputFile> b_file;
+  Array& a = a_file.array();
+  Array* const b = options.b ? &b_file.emplace(*options.b).array() : nullptr;
+  const Job job = make_job(a.info(), b != nullptr ? &b->info() : nullptr,
+                           {.blocks = options.blocks, .algorithm = algorithm});
+  a.load(options.blocks);
+  if (b != nullptr) b->load(std::nullopt);
+
+  const DeferredInterruption interruption;
+  Outputs outputs(options, job);
+  const Engine engine = open_engine(device);
+  const Plan plan = detail::EngineAccess::plan(engine, job.chunk);
+  const Tally tally = run_job(job, {.a = &a, .b = b, .x = outputs.x(), .info = outputs.info()}, engine, plan);
+  outputs.commit();
+
+  Report report;
+  report_run(report, job, engine, plan.info());
+  report_failures(report, "singular", "singular", tally.singular);
+  report_failures(report, "not finite", "not_finite", tally.not_finite);
+  report_worst(report, "worst residual", "worst_residual", tally.residual, "a ratio, good below 30");
+  if (b == nullptr) report_worst(report, "worst error", "worst_error", tally.error, "the largest |x - 1|");
+  return report;
+}
+
+}  // namespace shoal::command

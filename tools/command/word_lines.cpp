@@ -1,0 +1,94 @@
+#include "word_lines.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <cerrno>
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
+#include <utility>
+
+#include <fmt/ranges.h>
+
+#include "bad_input.hpp"
+
+namespace shoal::command {
+namespace {
+
+/// Fortran prints a double's exponent after D, and drops the letter before an exponent of three digits.
+std::string with_c_exponent(std::string_view word) {
+  std::string text(word);
+  const std::size_t mark = text.find_first_not_of("0123456789.", 1);
+  if (mark == std::string::npos) return text;
+  if (text[mark] == 'd' || text[mark] == 'q') text[mark] = 'e';
+  if ((text[mark] == '+' || text[mark] == '-') && text.size() == mark + 4) text.insert(mark, "e");
+  return text;
+}
+
+}  // namespace
+
+WordLines::WordLines(std::istream& stream, std::string name) : stream_(stream), name_(std::move(name)) {}
+
+bool WordLines::next_line() {
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  const auto is_space = [](unsigned char c) { return std::isspace(c) != 0; };
+  words_.clear();
+  while (words_.empty() && std::getline(stream_, line_)) {
+    if (++line_number_ == 1 && line_.starts_with(byte_order_mark)) line_.erase(0, byte_order_mark.size());
+    for (char& c : line_) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+    for (auto start = std::ranges::find_if_not(line_, is_space); start != line_.end();) {
+      const auto end = std::find_if(start, line_.end(), is_space);
+      words_.emplace_back(start, end);
+      start = std::find_if_not(end, line_.end(), is_space);
+    }
+  }
+  return !words_.empty();
+}
+
+bool WordLines::next_data_line() {
+  while (next_line()) {
+    words_.erase(std::ranges::find(words_, '%', [](std::string_view word) { return word.front(); }),
+                 words_.end());
+    if (!words_.empty()) return true;
+  }
+  return false;
+}
+
+void WordLines::expect(std::size_t count, std::string_view form) const {
+  if (words_.size() == count) return;
+  throw error(
+      fmt::format("expected '{}', but found {}", form, excerpt(fmt::to_string(fmt::join(words_, " ")))));
+}
+
+std::int64_t WordLines::integer(std::size_t word, std::string_view what, std::int64_t least,
+                                std::int64_t most) const {
+  const std::string_view text = words_[word];
+  const char* const last = text.data() + text.size();
+  std::int64_t value = 0;
+  const auto [end, status] = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), last, value);
+  if (status != std::errc() || end != last || value < least || value > most) {
+    throw error(
+        fmt::format("{} is {}; it must be a whole number from {} to {}", what, excerpt(text), least, most));
+  }
+  return value;
+}
+
+double WordLines::real(std::size_t word) const {
+  const std::string text = with_c_exponent(words_[word]);
+  char* end = nullptr;
+  errno = 0;
+  const double value = std::strtod(text.c_str(), &end);
+  if (end != text.data() + text.size()) {
+    throw error(fmt::format("{} is not a number such as -1.5, 2e-3 or 2D-3", excerpt(words_[word])));
+  }
+  if (errno == ERANGE && std::isinf(value)) {
+    throw error(fmt::format("{} is past the largest double, about 1.8e308", excerpt(words_[word])));
+  }
+  return value;
+}
+
+Error WordLines::error(std::string_view message) const {
+  return bad_input("{}:{}: {}", name_, std::max<std::int64_t>(line_number_, 1), message);
+}
+
+}  // namespace shoal::command
