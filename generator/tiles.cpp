@@ -18,7 +18,7 @@ class Planner {
  public:
   explicit Planner(const Config& config) : config_(config) {}
 
-  std::optional<Tile> place(const Layout& layout, int rows, int columns, int bytes) {
+  std::optional<Tile> place(const Layout& layout, int rows, int columns, int bytes, bool transposed = false) {
     const Layout::Kind kind = layout.kind();
     // These already coalesce: all teams read one address, or neighbouring threads read neighbouring systems.
     if (kind == Layout::Kind::shared) return {};
@@ -33,11 +33,11 @@ class Planner {
       tile.column = rows * tile.row;
       elements = columns * tile.column;
     } else {
-      // Odd strides both ways also serve getrs, which may read the matrix transposed.
       const bool by_rows = kind == Layout::Kind::row_major;
       const int inner = by_rows ? columns : rows;
       const int outer = by_rows ? rows : columns;
-      const int line = config_.lanes > 1 && outer > 1 ? inner | 1 : inner;
+      const bool lanes_cross_lines = config_.lanes > 1 && by_rows != transposed;
+      const int line = lanes_cross_lines ? inner | 1 : inner;
       tile.row = by_rows ? line : 1;
       tile.column = by_rows ? 1 : line;
       tile.system = odd_multiple(outer * line, std::min(config_.lanes, bank_row_bytes / bytes));
@@ -61,7 +61,7 @@ Tiles plan_tiles(const Problem& problem, const Config& config) {
   const int bytes = element_bytes(problem.type);
   Planner planner(config);
   Tiles tiles;
-  if (config.staging == Staging::all) tiles.a = planner.place(problem.a, n, n, bytes);
+  if (config.staging == Staging::all) tiles.a = planner.place(problem.a, n, n, bytes, problem.op != Op::none);
   if (config.staging != Staging::none) {
     if (problem.has_pivots()) tiles.pivots = planner.place(pivot_layout(problem), n, 1, sizeof(std::int32_t));
     if (problem.solves()) {

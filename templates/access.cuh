@@ -52,7 +52,7 @@ class Access {
 
   // Where the team's system starts in global memory.
   SHOAL_DEVICE T* address() const {
-    return memory_.system(block_.first, block_.live() ? block_.team : block_.count - 1);
+    return memory_.system(block_.first + smaller(block_.team, block_.count - 1));
   }
 
  private:
@@ -85,21 +85,34 @@ class Access {
     const unsigned first_entry = Memory::systems_adjacent ? copier / down : copier % across;
     const int first_system = static_cast<int>(Memory::systems_adjacent ? copier % down : copier / across);
 
-    SHOAL_UNROLL
-    for (int step = 0; step < entries; step += across) {
-      const unsigned e = step + first_entry;
-      const int i = static_cast<int>(Memory::columns_adjacent ? e / Columns : e % Rows);
-      const int j = static_cast<int>(Memory::columns_adjacent ? e % Columns : e / Rows);
-      if ((step + across > entries && e >= entries) || (panel_.width < Columns && j >= panel_.width))
-        continue;
-      const Index offset = memory_.offset(i, panel_.first + j);
+    constexpr int steps = (entries + across - 1) / across;
+    constexpr int passes = (systems + down - 1) / down;
+    constexpr int run = Memory::columns_adjacent ? Columns : Rows;
+    constexpr int tile_step = Memory::columns_adjacent ? P::tile_column : P::tile_row;
+    constexpr int tile_padding = (Memory::columns_adjacent ? P::tile_row : P::tile_column) - run * tile_step;
+
+    const auto copy_system = [&](int k) {
+      T* const far = memory_.system(block_.first + first_system + k) + memory_.offset(0, panel_.first);
       SHOAL_UNROLL
-      for (int k = 0; k < systems; k += down) {
-        if (k < block_.count - first_system) {
-          visit(reinterpret_cast<Word*>(tile(first_system + k, i, j)) + part,
-                reinterpret_cast<Word*>(memory_.system(block_.first + first_system, k) + offset) + part);
-        }
+      for (int step = 0; step < steps; ++step) {
+        const unsigned e = step * across + first_entry;
+        const int j = static_cast<int>(Memory::columns_adjacent ? e % Columns : e / Rows);
+        if (((step + 1) * across > entries && e >= entries) || (panel_.width < Columns && j >= panel_.width))
+          continue;
+        T* const near = tile(first_system + k, 0, 0) + (e * tile_step + e / run * tile_padding);
+        visit(reinterpret_cast<Word*>(near) + part,
+              reinterpret_cast<Word*>(far + memory_.template offset_in_order<Columns>(e)) + part);
       }
+    };
+    // Only the batch's last block has to ask where it ends.
+    if (block_.count == systems) {
+      SHOAL_UNROLL
+      for (int pass = 0; pass < passes; ++pass) {
+        if ((pass + 1) * down <= systems || first_system + pass * down < systems) copy_system(pass * down);
+      }
+    } else {
+      SHOAL_UNROLL_BY(1)
+      for (int k = 0; first_system + k < block_.count; k += down) copy_system(k);
     }
   }
 

@@ -51,7 +51,7 @@ SHOAL_DEVICE bool try_cramer(const Column<T, N>* a, const Column<T, N>* b, int w
 
   Real size = norm(a[0]);
   SHOAL_UNROLL
-  for (int j = 1; j < N; ++j) size = norm(a[j]) > size ? norm(a[j]) : size;
+  for (int j = 1; j < N; ++j) size = larger(size, norm(a[j]));
   Real least = 256 * eps;
   SHOAL_UNROLL
   for (int j = 0; j < N; ++j) least *= size;

@@ -5,6 +5,8 @@
 #define SHOAL_DEVICE __device__ __forceinline__
 #define SHOAL_RARE __device__ __noinline__
 #define SHOAL_UNROLL _Pragma("unroll")
+#define SHOAL_PRAGMA(text) _Pragma(#text)
+#define SHOAL_UNROLL_BY(count) SHOAL_PRAGMA(unroll count)
 
 namespace shoal::device {
 
@@ -52,6 +54,13 @@ SHOAL_DEVICE bool warp_any(bool condition) { return __any_sync(all_lanes, condit
 
 SHOAL_DEVICE void atomic_increment(int* counter) { atomicAdd(counter, 1); }
 
+// Spares each access through a pointer that was itself loaded from finding out which memory it is in.
+template <class T>
+SHOAL_DEVICE T* in_global_memory(T* pointer) {
+  __builtin_assume(__isGlobal(pointer));
+  return pointer;
+}
+
 // From global to shared memory, without passing through a register. Complete after await_copies().
 template <class Word>
 SHOAL_DEVICE void copy_async(Word* to, const Word* from) {
@@ -80,6 +89,7 @@ SHOAL_DEVICE void await_copies() {
     return result;                                                                      \
   }
 SHOAL_PICK(int, "s32", "r")
+SHOAL_PICK(unsigned, "u32", "r")
 SHOAL_PICK(float, "f32", "f")
 SHOAL_PICK(double, "f64", "d")
 #undef SHOAL_PICK

@@ -34,7 +34,7 @@ class PermutedRows : public FixedRows<K::n, Team<K::lanes>> {
     }
     // Pivots that no getrf wrote must not lead outside the system.
     SHOAL_UNROLL
-    for (int r = 0; r < Fixed::slots; ++r) source_[r] = source_[r] < K::n ? source_[r] : K::n - 1;
+    for (int r = 0; r < Fixed::slots; ++r) source_[r] = smaller<unsigned>(source_[r], K::n - 1);
   }
 
   SHOAL_DEVICE int origin(int r) const { return K::op == Op::none ? source_[r] : Fixed::position(r); }

@@ -11,6 +11,7 @@
 #define SHOAL_DEVICE inline
 #define SHOAL_RARE inline
 #define SHOAL_UNROLL
+#define SHOAL_UNROLL_BY(count)
 
 // The back end sets this when it loads the kernel.
 extern "C" {
@@ -51,6 +52,11 @@ unsigned group_max(unsigned value) {
 inline bool warp_any(bool condition) { return group_max<warp_lanes>(condition ? 1 : 0) != 0; }
 
 inline void atomic_increment(int* counter) { __atomic_add_fetch(counter, 1, __ATOMIC_RELAXED); }
+
+template <class T>
+T* in_global_memory(T* pointer) {
+  return pointer;
+}
 
 template <class Word>
 void copy_async(Word* to, const Word* from) {

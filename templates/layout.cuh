@@ -21,17 +21,15 @@ class Global {
 
   SHOAL_DEVICE Global(const Operand& operand, int nrhs) : operand_(operand), nrhs_(nrhs) {}
 
-  // Entry (0, 0) of system `first + k`. The two terms are kept apart so that a loop over k only adds.
-  SHOAL_DEVICE T* system(Index first, int k) const {
+  // Entry (0, 0) of system k.
+  SHOAL_DEVICE T* system(Index k) const {
     T* const data = static_cast<T*>(operand_.data);
     if constexpr (P::layout == Layout::pointers) {
-      return (static_cast<T* const*>(operand_.data) + first)[k];
+      return in_global_memory(static_cast<T* const*>(operand_.data)[k]);
     } else if constexpr (P::layout == Layout::shared) {
       return data;
-    } else if constexpr (systems_adjacent) {
-      return data + first + k;
     } else {
-      return data + first * operand_.stride + k * operand_.stride;
+      return data + k * (systems_adjacent ? 1 : operand_.stride);
     }
   }
 
@@ -43,6 +41,19 @@ class Global {
       return i * (P::ld != 0 ? P::ld : nrhs_) + j;
     } else {
       return j * P::ld + i;
+    }
+  }
+
+  // To the e-th entry, in the order of memory, of the first Columns columns.
+  template <int Columns>
+  SHOAL_DEVICE Index offset_in_order(unsigned e) const {
+    constexpr unsigned run = columns_adjacent ? Columns : Rows;
+    if constexpr (systems_adjacent) {
+      return e * operand_.stride;
+    } else if constexpr (P::ld == run) {
+      return e;
+    } else {
+      return columns_adjacent ? offset(e / run, e % run) : offset(e % run, e / run);
     }
   }
 

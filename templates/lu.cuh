@@ -65,7 +65,7 @@ struct Lu {
     SHOAL_UNROLL
     for (int r = 0; r < Rows::slots; ++r) {
       const unsigned mine = rows.holds(r) && is_zero(diagonal[r]) ? K::n - rows.position(r) : 0;
-      from_end = mine > from_end ? mine : from_end;
+      from_end = larger(from_end, mine);
     }
     from_end = Rows::Team::max(from_end);
     return from_end == 0 ? 0 : K::n + 1 - static_cast<int>(from_end);

@@ -9,7 +9,7 @@
 //   may_be_below(r, k)           false where no member's slot r can be below k; known at compile time
 //   share(k, column)             the entry at position k, for every member
 //   exchange(k, columns)         finds the pivot of column k, and gives it position k
-//   exchanged_with(r)            the position that slot r's row left when it became a pivot
+//   exchanged_with(r)            the position that step k took its pivot from, for k = r * lanes + lane
 //
 // Registers cannot be indexed at run time, so k and r are always constants of unrolled loops.
 #pragma once

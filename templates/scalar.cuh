@@ -46,6 +46,15 @@ struct Format<double> {
 
 constexpr unsigned sign_bit = 1U << 31;
 
+template <class Number>
+SHOAL_DEVICE Number larger(Number a, Number b) {
+  return a > b ? a : b;
+}
+template <class Number>
+SHOAL_DEVICE Number smaller(Number a, Number b) {
+  return a < b ? a : b;
+}
+
 template <class Real>
 SHOAL_DEVICE Real power_of_two(int exponent) {
   return Format<Real>::from((exponent + Format<Real>::bias) * Format<Real>::exponent_unit);
@@ -93,12 +102,12 @@ SHOAL_DEVICE Complex<Real> operator*(Complex<Real> a, Complex<Real> b) {
 // c - a b
 template <class Real>
 SHOAL_DEVICE Real minus_product(Real c, Real a, Real b) {
-  return fused_multiply_add(-a, b, c);
+  return fused_multiply_add(a, -b, c);
 }
 template <class Real>
 SHOAL_DEVICE Complex<Real> minus_product(Complex<Real> c, Complex<Real> a, Complex<Real> b) {
-  return {fused_multiply_add(a.im, b.im, fused_multiply_add(-a.re, b.re, c.re)),
-          fused_multiply_add(-a.im, b.re, fused_multiply_add(-a.re, b.im, c.im))};
+  return {fused_multiply_add(a.im, b.im, fused_multiply_add(a.re, -b.re, c.re)),
+          fused_multiply_add(a.im, -b.re, fused_multiply_add(a.re, -b.im, c.im))};
 }
 
 template <class Real>
@@ -174,7 +183,7 @@ class Divisor {
     } else {
       const unsigned re = rank_of(divisor.re).high;
       const unsigned im = rank_of(divisor.im).high;
-      const int exponent = static_cast<int>((re > im ? re : im) / F::exponent_unit) - F::bias;
+      const int exponent = static_cast<int>(larger(re, im) / F::exponent_unit) - F::bias;
       scale_ = power_of_two<Real>(exponent < F::bias ? -exponent : 1 - F::bias);
       const T near_one = divisor * scale_;
       reciprocal_ =

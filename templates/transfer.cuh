@@ -53,7 +53,8 @@ SHOAL_DEVICE void send_factors(const Block<K>& block, const Arguments& arguments
   store_columns<K::n>(a, lu.rows, lu.a);
   SHOAL_UNROLL
   for (int r = 0; r < Factored::Rows::slots; ++r) {
-    if (lu.rows.holds(r)) pivots.store(lu.rows.position(r), 0, lu.rows.exchanged_with(r) + 1);
+    if (lu.rows.holds(r))
+      pivots.store(r * K::lanes + Team<K::lanes>::lane(), 0, lu.rows.exchanged_with(r) + 1);
   }
   Block<K>::barrier();
   a.flush();
