@@ -1,0 +1,70 @@
+// Times Shoal beside a copy and cuBLAS, on the same data in the same run. docs/performance.md gives the
+// method.
+#include <algorithm>
+#include <iostream>
+
+#include <CLI/CLI.hpp>
+
+#include "measure.hpp"
+#include "report.hpp"
+#include "text.hpp"
+
+namespace {
+
+using namespace shoal;
+
+void add(std::vector<bench::Case>& cases, std::string_view problems, std::optional<std::int64_t> batch = {}) {
+  for (const generator::Problem& problem : generator::parse_problems(problems))
+    cases.push_back({problem, batch});
+}
+
+std::vector<bench::Case> standard_cases() {
+  std::vector<bench::Case> cases;
+  add(cases, "gesv f32,f64,c64,c128 keep_factors=false,true n=1..32");
+  add(cases, "getrf f32,f64,c64,c128 n=1..32");
+  add(cases, "getrs f32,f64,c64,c128 op=none,transpose n=1..32");
+  add(cases, "getrs c64,c128 op=adjoint n=1..32");
+  add(cases, "gesv f64 a=pointers b=pointers keep_factors n=1..32");
+  for (const std::string layout : {"row-major", "interleaved"}) {
+    const std::string operands = " f32,f64 n=3,8,16 a=" + layout;
+    add(cases, "gesv" + operands + " b=" + layout);
+    add(cases, "getrf" + operands);
+    add(cases, "getrs" + operands + " b=" + layout);
+  }
+  add(cases, "gesv f32,f64,c64,c128 n=1..3 algorithm=cramer,unrolled");
+  add(cases, "gesv f64 n=3", 80'000);
+  add(cases, "gesv c128 n=6", 500'000);
+  return cases;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  CLI::App app("Times Shoal beside a device-to-device copy and cuBLAS. Exits 1 if a result is wrong.");
+  std::vector<std::string> problems;
+  std::int64_t batch = 0;
+  std::string json;
+  bench::Settings settings;
+  app.add_option("problems", problems,
+                 "Each in quotes, such as 'gesv f32,f64 n=2..8'; by default, the whole suite");
+  app.add_option("--batch", batch,
+                 "Systems in a batch of the given problems; by default, 512 MiB of matrices")
+      ->check(CLI::PositiveNumber);
+  app.add_option("--repeats", settings.repeats, "Timings to take the median of")->check(CLI::Range(1, 1000));
+  app.add_flag("--candidates", settings.candidates, "Time every configuration, the chosen one first");
+  app.add_flag("!--no-peers", settings.peers, "Leave out cuBLAS");
+  app.add_option("--json", json, "Also write the results to this file");
+  CLI11_PARSE(app, argc, argv);
+
+  std::vector<bench::Case> cases = problems.empty() ? standard_cases() : std::vector<bench::Case>{};
+  for (const std::string& text : problems) add(cases, text, batch > 0 ? std::optional(batch) : std::nullopt);
+  const bench::Run run = bench::measure(cases, settings, bench::print_last_row);
+  if (!json.empty()) bench::write_json(run, json);
+  const auto right = [](const bench::Row& row) {
+    return row.shoal.ratio < 30 && (!row.cublas || row.cublas->ratio < 30);
+  };
+  return std::ranges::all_of(run.rows, right) ? 0 : 1;
+} catch (const std::exception& error) {
+  std::cerr << "shoal_bench: " << error.what() << '\n';
+  return 2;
+}

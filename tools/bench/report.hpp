@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "measure.hpp"
+
+namespace shoal::bench {
+
+/// Prints the newest row, under the table's heading if it is the first.
+void print_last_row(const Run& run);
+
+void write_json(const Run& run, const std::string& path);
+
+}  // namespace shoal::bench
