@@ -42,8 +42,6 @@ TEST_CASE("job: shapes that do not fit are refused with the shapes that would") 
   CHECK_SAYS(refusal([] { job({3, 3}, {}); }), "B must be (3,) or (3, nrhs)");
   CHECK_SAYS(refusal([] { job({3, 3}, {5, 3, 1}); }), "give it shape (1, n, n)");
   CHECK_SAYS(refusal([] { job({33, 33}, {33}); }), "order 33 is past the limit of 32; --blocks");
-  CHECK_SAYS(refusal([] { job({99, 99}, {99}, {.blocks = 33}); }), "--blocks is 33; it must be from 1 to 32");
-  CHECK_SAYS(refusal([] { job({9, 9}, {9}, {.blocks = 0}); }), "--blocks is 0");
   CHECK_SAYS(refusal([] { job({2, 9, 9}, {2, 9}, {.blocks = 3}); }), "--blocks takes one matrix");
 }
 

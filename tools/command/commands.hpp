@@ -1,7 +1,6 @@
 // The commands, each in a file of its name. They throw on failure, and leave the printing to their caller.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,7 +14,7 @@ struct SolveOptions {
   std::optional<std::string> b;
   std::optional<std::string> x;
   std::optional<std::string> info;
-  std::optional<std::int64_t> blocks;
+  std::optional<std::string> blocks;
   std::string algorithm = "automatic";
   std::string device = "auto";
 };

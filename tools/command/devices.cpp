@@ -1,8 +1,7 @@
 #include "devices.hpp"
 
-#include <charconv>
-
 #include "bad_input.hpp"
+#include "decimal.hpp"
 #include "engine_access.hpp"
 #include "report.hpp"
 
@@ -14,10 +13,8 @@ std::optional<Device> parse_device(std::string_view text) {
   if (text == "host") return Device::host();
   if (text == "cuda") return Device::cuda();
   if (text.starts_with(numbered)) {
-    const char* const last = text.data() + text.size();
-    int ordinal = 0;
-    const auto [end, error] = std::from_chars(text.data() + numbered.size(), last, ordinal);
-    if (error == std::errc() && end == last && ordinal >= 0) return Device::cuda(ordinal);
+    const std::optional<std::int64_t> ordinal = parse_decimal(text.substr(numbered.size()), 0, INT32_MAX);
+    if (ordinal) return Device::cuda(static_cast<int>(*ordinal));
   }
   throw bad_input("--device is {}; it must be auto, host, cuda or cuda:N, with N from 0", excerpt(text));
 }

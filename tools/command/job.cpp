@@ -19,9 +19,6 @@ void check_a(const ArrayInfo& a, std::optional<std::int64_t> blocks) {
   if ((rank != 2 && rank != 3) || a.shape[rank - 1] != a.shape[rank - 2]) {
     throw bad_input("{}: A has shape {}; it must be (n, n) or (batch, n, n)", a.name, shape_text(a.shape));
   }
-  if (blocks && (*blocks < 1 || *blocks > max_order)) {
-    throw bad_input("--blocks is {}; it must be from 1 to {}", *blocks, max_order);
-  }
   if (blocks && rank != 2) {
     throw bad_input("{}: A has shape {}, but --blocks takes one matrix of shape (n, n)", a.name,
                     shape_text(a.shape));

@@ -15,7 +15,7 @@ namespace shoal::command {
 inline constexpr std::int64_t default_chunk_elements = std::int64_t{1} << 19;
 
 struct JobOptions {
-  std::optional<std::int64_t> blocks = {};
+  std::optional<std::int64_t> blocks = {};  // from 1 to max_order
   Algorithm algorithm = Algorithm::automatic;
   std::int64_t chunk_elements = default_chunk_elements;
 };

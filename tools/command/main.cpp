@@ -34,10 +34,8 @@ CLI::App* add_solve(CLI::App& app, SolveOptions& options) {
   add_optional(command, "--info", options.info,
                "Write each system's first zero pivot (or 0) as .npy of int32")
       ->type_name("FILE");
-  command
-      .add_option_function<std::int64_t>(
-          "--blocks", [&options](std::int64_t order) { options.blocks = order; },
-          "Solve the diagonal blocks of order K of one large matrix")
+  add_optional(command, "--blocks", options.blocks,
+               "Solve the diagonal blocks of order K of one large matrix")
       ->type_name("K");
   command.add_option("--algorithm", options.algorithm, "automatic (default), cramer, unrolled or registers")
       ->type_name("NAME");

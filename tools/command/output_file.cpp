@@ -17,6 +17,7 @@ namespace fs = std::filesystem;
 
 /// Follows links, since renaming over a link would replace it and leave its target stale.
 fs::path checked_destination(const std::string& name) {
+  if (name.empty()) throw bad_input("an output's name is empty; name a .npy file to write");
   std::error_code error;
   fs::path path = fs::weakly_canonical(fs::current_path() / name, error);
   if (error) throw bad_input("{}: {}", name, error.message());

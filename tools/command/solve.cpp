@@ -5,6 +5,7 @@
 
 #include "bad_input.hpp"
 #include "commands.hpp"
+#include "decimal.hpp"
 #include "devices.hpp"
 #include "engine_access.hpp"
 #include "input_file.hpp"
@@ -41,6 +42,13 @@ class Outputs {
   std::optional<OutputFile> x_;
   std::optional<OutputFile> info_;
 };
+
+std::optional<std::int64_t> parse_blocks(const std::optional<std::string>& text) {
+  if (!text) return std::nullopt;
+  if (const std::optional<std::int64_t> order = parse_decimal(*text, 1, generator::max_order)) return order;
+  throw bad_input("--blocks is {}; it must be a whole number from 1 to {}", excerpt(*text),
+                  generator::max_order);
+}
 
 void report_run(Report& report, const Job& job, const Engine& engine, const PlanInfo& plan) {
   const std::string device = device_text(engine.device());
@@ -89,16 +97,16 @@ void report_worst(Report& report, std::string_view label, const std::string& key
 Report solve(const SolveOptions& options) {
   if (options.b && !options.x) throw bad_input("-o is missing; name the .npy file to write X to");
   const std::optional<Device> device = parse_device(options.device);
-  const Algorithm algorithm = generator::parse_algorithm(options.algorithm);
+  const JobOptions job_options{.blocks = parse_blocks(options.blocks),
+                               .algorithm = generator::parse_algorithm(options.algorithm)};
 
   // Whatever is wrong with the files is found before a device is opened.
   InputFile a_file(options.a);
   std::optional<InputFile> b_file;
   Array& a = a_file.array();
   Array* const b = options.b ? &b_file.emplace(*options.b).array() : nullptr;
-  const Job job = make_job(a.info(), b != nullptr ? &b->info() : nullptr,
-                           {.blocks = options.blocks, .algorithm = algorithm});
-  a.load(options.blocks);
+  const Job job = make_job(a.info(), b != nullptr ? &b->info() : nullptr, job_options);
+  a.load(job_options.blocks);
   if (b != nullptr) b->load(std::nullopt);
 
   const DeferredInterruption interruption;

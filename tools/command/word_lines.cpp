@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cctype>
 #include <cerrno>
-#include <charconv>
 #include <cmath>
 #include <cstdlib>
 #include <utility>
@@ -11,6 +10,7 @@
 #include <fmt/ranges.h>
 
 #include "bad_input.hpp"
+#include "decimal.hpp"
 
 namespace shoal::command {
 namespace {
@@ -62,15 +62,9 @@ void WordLines::expect(std::size_t count, std::string_view form) const {
 
 std::int64_t WordLines::integer(std::size_t word, std::string_view what, std::int64_t least,
                                 std::int64_t most) const {
-  const std::string_view text = words_[word];
-  const char* const last = text.data() + text.size();
-  std::int64_t value = 0;
-  const auto [end, status] = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), last, value);
-  if (status != std::errc() || end != last || value < least || value > most) {
-    throw error(
-        fmt::format("{} is {}; it must be a whole number from {} to {}", what, excerpt(text), least, most));
-  }
-  return value;
+  if (const std::optional<std::int64_t> value = parse_decimal(words_[word], least, most)) return *value;
+  throw error(fmt::format("{} is {}; it must be a whole number from {} to {}", what, excerpt(words_[word]),
+                          least, most));
 }
 
 double WordLines::real(std::size_t word) const {
