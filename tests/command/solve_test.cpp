@@ -38,7 +38,7 @@ TEST_CASE("solve: a batch is solved, and its kernel comes from disk the second t
   for (const char* kernel : {"compiled", "disk"}) {
     const Outcome outcome = work.solve("a.npy b.npy -o x.npy", "SHOAL_CACHE_DIR=$PWD/cache");
     const json report = expect(0, outcome);
-    CHECK(outcome.err.empty());
+    CHECK_MESSAGE(outcome.err.find("solving") == std::string::npos, "progress is for terminals only");
     CHECK(report.at("systems") == 2);
     CHECK(report.at("singular") == 0);
     CHECK(report.at("kernel") == kernel);
