@@ -1,0 +1,243 @@
+#include "catalogue.hpp"
+
+#include <algorithm>
+#include <array>
+#include <iterator>
+#include <optional>
+#include <utility>
+
+#include "device.hpp"
+
+namespace shoal::test {
+
+namespace {
+
+using Kind = Layout::Kind;
+
+constexpr std::array types{Type::f32, Type::f64, Type::c64, Type::c128};
+constexpr std::array algorithms{Algorithm::cramer, Algorithm::unrolled, Algorithm::registers};
+constexpr std::array own_kinds{Kind::column_major, Kind::row_major, Kind::interleaved, Kind::pointers};
+constexpr std::array all_kinds{Kind::column_major, Kind::row_major, Kind::interleaved, Kind::pointers,
+                               Kind::shared};
+
+template <class Choices>
+auto in_turn(const Choices& choices, Index turn) {
+  return choices[turn % std::ssize(choices)];
+}
+
+void add(Recipes& recipes, const Problem& problem) {
+  const Recipe recipe{.problem = generator::checked(problem)};
+  if (std::ranges::find(recipes, recipe) == recipes.end()) recipes.push_back(recipe);
+}
+
+Index combinations() { return std::ssize(types) * std::ssize(operations()); }
+
+// Type and operation both change at each turn, and any combinations() turns in a row meet every pair.
+Problem combination(Index turn, Index n) {
+  Problem problem = in_turn(operations(), turn + turn % combinations() / 12);
+  problem.type = in_turn(types, turn);
+  problem.n = n;
+  return problem;
+}
+
+// The first combination from `turn` on that is wanted.
+Problem next_combination(Index& turn, Index n, const std::function<bool(const Problem&)>& wanted) {
+  while (!wanted(combination(turn, n))) ++turn;
+  return combination(turn++, n);
+}
+
+// A real adjoint is a transpose, so the orders take turns with the two.
+bool repeats_another(const Problem& problem) {
+  return !generator::is_complex(problem.type) &&
+         problem.op == (problem.n % 2 == 0 ? Op::transpose : Op::adjoint);
+}
+
+// Where the planner would take the same configuration unasked, one kernel tests both.
+Problem forced_unless_chosen(Problem problem, Algorithm algorithm) {
+  Problem forced = problem;
+  forced.algorithm = algorithm;
+  const auto config = [](const Problem& p) {
+    return generator::choose(generator::checked(p), target()).config;
+  };
+  return config(forced) == config(problem) ? problem : forced;
+}
+
+Layout any_layout(Kind kind, Index rows, Index columns, Random& random) {
+  std::optional<Index> ld;
+  if (random.coin()) ld = (kind == Kind::row_major ? columns : rows) + random.pick<Index>({1, 2, 5});
+  switch (kind) {
+    case Kind::column_major: return Layout::column_major(ld);
+    case Kind::row_major: return Layout::row_major(ld);
+    case Kind::interleaved: return Layout::interleaved();
+    case Kind::pointers: return Layout::pointers(ld);
+    case Kind::shared: break;
+  }
+  return Layout::shared(ld);
+}
+
+// An x of b's kind gets b's layout, so that the kernel can also solve in place.
+Problem laid_out(Problem problem, Kind a, Kind b, Kind x, Random& random) {
+  problem.a = any_layout(a, problem.n, problem.n, random);
+  if (problem.solves()) {
+    problem.b = any_layout(b, problem.n, problem.nrhs, random);
+    problem.x = x == b ? problem.b : any_layout(x, problem.n, problem.nrhs, random);
+  }
+  return problem;
+}
+
+Problem with_any_algorithm(Problem problem, Random& random) {
+  std::vector<Algorithm> choices{Algorithm::automatic};
+  std::ranges::copy_if(algorithms, std::back_inserter(choices),
+                       [&](Algorithm algorithm) { return takes(algorithm, problem); });
+  problem.algorithm = random.pick(choices);
+  return problem;
+}
+
+// The worked cases have order 3, so that order gets each layout in each algorithm and type.
+void add_layouts_of_order_three(Recipes& recipes, Random& random) {
+  Index turn = 0;
+  for (const Algorithm algorithm : algorithms) {
+    for (const Kind kind : all_kinds) {
+      for (Index sample = 0; sample < (on_gpu() ? 4 : 2); ++sample) {
+        const Type type = in_turn(types, std::ssize(recipes));
+        Problem problem = next_combination(turn, 3, [&](const Problem& p) {
+          return p.type == type && takes(algorithm, p) && !(kind == Kind::shared && p.writes_factors());
+        });
+        problem.algorithm = algorithm;
+        const Kind vectors = kind == Kind::shared ? Kind::column_major : kind;
+        add(recipes, laid_out(problem, kind, vectors, vectors, random));
+      }
+    }
+  }
+}
+
+void add_layouts_of_other_orders(Recipes& recipes, Random& random) {
+  Index turn = 0;
+  for (const Index n : {2, 4, 8, 19}) {
+    for (const Kind kind : own_kinds) {
+      for (Index sample = 0; sample < (on_gpu() ? 5 : 2); ++sample) {
+        add(recipes, laid_out(with_any_algorithm(combination(turn++, n), random), kind, kind, kind, random));
+      }
+      turn += on_gpu() ? 0 : 3;
+    }
+  }
+}
+
+void add_mixed_layouts(Recipes& recipes, Random& random) {
+  Index turn = 0;
+  for (const Kind a : all_kinds) {
+    for (const Kind b : all_kinds) {
+      for (Index sample = 0; sample < (on_gpu() ? 4 : 2); ++sample) {
+        const auto n = random.pick<Index>({1, 2, 3, 4, 5, 6, 7, 9, 12, 16, on_gpu() ? 32 : 17});
+        Problem problem = next_combination(turn, n, [&](const Problem& p) {
+          return p.solves() && !(a == Kind::shared && p.writes_factors());
+        });
+        problem.nrhs = random.pick<Index>({1, 2, 3, 7});
+        const Kind x = in_turn(own_kinds, std::ssize(recipes));
+        add(recipes, laid_out(with_any_algorithm(problem, random), a, b, x, random));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+const std::vector<Problem>& operations() {
+  static const std::vector<Problem> all{{.operation = Operation::gesv},
+                                        {.operation = Operation::getrs},
+                                        {.operation = Operation::gesv, .keep_factors = true},
+                                        {.operation = Operation::getrs, .op = Op::transpose},
+                                        {.operation = Operation::getrf},
+                                        {.operation = Operation::getrs, .op = Op::adjoint}};
+  return all;
+}
+
+bool takes(Algorithm algorithm, const Problem& problem) {
+  return problem.n <= generator::order_limit(algorithm, problem.type) &&
+         (algorithm != Algorithm::cramer || !problem.has_pivots());
+}
+
+bool shares_an_operand(const Problem& problem) {
+  return problem.a.kind() == Kind::shared || problem.b.kind() == Kind::shared;
+}
+
+Recipes of_every_order() {
+  Recipes recipes;
+  Index start = 0;
+  for (Index n = 1; n <= generator::max_order; ++n) {
+    for (const Algorithm algorithm : algorithms) {
+      const Index sample = n == 2 || n == 3 ? 8 : 3;
+      Index wanted = on_gpu() || algorithm == Algorithm::cramer ? combinations() : sample;
+      for (Index turn = start; turn < start + combinations() && wanted > 0; ++turn) {
+        const Problem problem = combination(turn, n);
+        if (!takes(algorithm, problem) || repeats_another(problem)) continue;
+        add(recipes, forced_unless_chosen(problem, algorithm));
+        --wanted;
+      }
+    }
+    start += 5;
+  }
+  return recipes;
+}
+
+Recipes of_every_layout() {
+  Random random("layouts");
+  Recipes recipes;
+  add_layouts_of_order_three(recipes, random);
+  add_layouts_of_other_orders(recipes, random);
+  add_mixed_layouts(recipes, random);
+  return recipes;
+}
+
+Recipes of_several_counts() {
+  Random random("counts");
+  Recipes recipes;
+  Index turn = 0;
+  const auto add_one = [&](Algorithm algorithm, Index n, Index nrhs) {
+    Problem problem =
+        next_combination(turn, n, [&](const Problem& p) { return p.solves() && takes(algorithm, p); });
+    problem.nrhs = nrhs;
+    problem.algorithm = algorithm;
+    const Kind kind = in_turn(own_kinds, random.below(4));
+    add(recipes, laid_out(problem, Kind::column_major, kind, kind, random));
+  };
+  for (const Index nrhs : {2, 3, 4, 5, 9, 15, 37}) {
+    for (const Algorithm algorithm : algorithms) add_one(algorithm, 3, nrhs);
+    for (Index sample = 0; sample < (on_gpu() ? 4 : 2); ++sample) {
+      add_one(Algorithm::automatic, random.between(4, on_gpu() ? generator::max_order : 18), nrhs);
+    }
+  }
+  return recipes;
+}
+
+Recipes of_every_kind() {
+  static const Recipes all = [] {
+    Recipes recipes = of_every_order();
+    for (const Recipe& recipe : of_every_layout()) add(recipes, recipe.problem);
+    for (const Recipe& recipe : of_several_counts()) add(recipes, recipe.problem);
+    return where(std::move(recipes), std::not_fn(shares_an_operand));
+  }();
+  return all;
+}
+
+Recipes where(Recipes recipes, const std::function<bool(const Problem&)>& wanted) {
+  std::erase_if(recipes, [&](const Recipe& recipe) { return !wanted(recipe.problem); });
+  return recipes;
+}
+
+Recipes of_order(Index n) {
+  return where(of_every_kind(), [n](const Problem& problem) { return problem.n == n; });
+}
+
+Problem any_problem(Random& random) {
+  // Small orders have the most algorithms and configurations to draw from.
+  const Index n = random.between(1, random.coin() ? 8 : generator::max_order);
+  Problem problem = combination(random.below(combinations()), n);
+  if (problem.solves() && random.coin()) problem.nrhs = random.between(2, 12);
+  const Kind a = in_turn(all_kinds, random.below(problem.writes_factors() ? 4 : 5));
+  const Kind b = in_turn(all_kinds, random.below(5));
+  const Kind x = b != Kind::shared && random.coin() ? b : in_turn(own_kinds, random.below(4));
+  return generator::checked(laid_out(with_any_algorithm(problem, random), a, b, x, random));
+}
+
+}  // namespace shoal::test

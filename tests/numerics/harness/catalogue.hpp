@@ -1,0 +1,37 @@
+// The kernels that the tests share. Compiling one costs far more than running it, so a test takes from these
+// lists rather than making its own. A GPU gets each in full, and the host a sample.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "kernel.hpp"
+#include "random.hpp"
+
+namespace shoal::test {
+
+/// Each operation in each of its forms, with type, order and layouts still to be set.
+const std::vector<Problem>& operations();
+
+/// Packed, with one right-hand side: every order in every algorithm that takes it.
+Recipes of_every_order();
+
+/// Every layout for every operand, alone and mixed, with a few counts of right-hand sides.
+Recipes of_every_layout();
+
+/// Counts of right-hand sides that are compiled in, looped over in panels, or divided among blocks.
+Recipes of_several_counts();
+
+/// All of the above in which each system has an a and a b of its own.
+Recipes of_every_kind();
+
+Recipes where(Recipes recipes, const std::function<bool(const Problem&)>& wanted);
+Recipes of_order(Index n);
+
+bool takes(Algorithm algorithm, const Problem& problem);
+bool shares_an_operand(const Problem& problem);
+
+/// A valid problem of any operation, type, order, count, layouts and algorithm.
+Problem any_problem(Random& random);
+
+}  // namespace shoal::test

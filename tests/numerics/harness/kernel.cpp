@@ -1,0 +1,98 @@
+#include "kernel.hpp"
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <map>
+#include <mutex>
+#include <stdexcept>
+#include <utility>
+
+#include "device.hpp"
+#include "engine_access.hpp"
+#include "parallel.hpp"
+#include "text.hpp"
+
+namespace shoal::test {
+
+namespace {
+
+using detail::EngineAccess;
+
+// Engines last for the whole run, so that a kernel is loaded once however many tests use it.
+const Engine& engine_with(const detail::Hooks& hooks) {
+  static std::mutex mutex;
+  static std::map<std::pair<std::int64_t, bool>, Engine> engines;
+  const std::scoped_lock lock(mutex);
+  const std::pair key(hooks.max_blocks, hooks.reverse_threads);
+  if (!engines.contains(key)) engines.emplace(key, EngineAccess::make({.device = device()}, hooks));
+  return engines.at(key);
+}
+
+Kernel planned(const Recipe& recipe) {
+  Kernel kernel{.problem = recipe.problem, .plans = {}};
+  for (const bool reverse : {false, true}) {
+    if (reverse && on_gpu()) break;
+    const Engine& planner = engine_with({.max_blocks = recipe.max_blocks, .reverse_threads = reverse});
+    kernel.plans.push_back(recipe.config ? EngineAccess::plan(planner, recipe.problem, *recipe.config)
+                                         : EngineAccess::plan(planner, recipe.problem));
+  }
+  const PlanInfo info = kernel.plans.front().info();
+  kernel.systems_per_block = info.threads / info.lanes;
+  return kernel;
+}
+
+std::string describe(const Recipe& recipe) {
+  const generator::Config config =
+      recipe.config ? *recipe.config : generator::choose(recipe.problem, target()).config;
+  std::string text = to_text(recipe.problem) + " [" + to_text(config) + "]";
+  if (recipe.max_blocks != INT32_MAX) text += " max_blocks=" + std::to_string(recipe.max_blocks);
+  return text;
+}
+
+void report(const std::vector<std::string>& faults) {
+  constexpr int most_shown = 4;
+  int faulty_kernels = 0;
+  for (const std::string& fault : faults) {
+    if (fault.empty() || ++faulty_kernels <= most_shown) CHECK_MESSAGE(fault.empty(), fault);
+  }
+  CHECK(faulty_kernels == 0);
+}
+
+}  // namespace
+
+const Engine& engine() { return engine_with({}); }
+
+generator::Target target() { return EngineAccess::target(engine()); }
+
+void for_each_kernel(Recipes recipes, const std::function<void(const Kernel&, Random&)>& body) {
+  REQUIRE_FALSE(recipes.empty());
+  std::ranges::stable_sort(recipes, {}, [](const Recipe& recipe) { return recipe.problem.n; });
+  const std::string test_name = doctest::getContextOptions()->currentTest->m_name;
+  // While one small buffer lives, the driver keeps the block that it cuts the others from.
+  const Buffer<std::byte> anchor(engine(), 1);
+
+  std::vector<std::string> faults(recipes.size());
+  // After a device's failure every later call fails too, and would hide the kernel at fault.
+  std::atomic<bool> device_failed = false;
+  detail::parallel_for(recipes.size(), detail::hardware_threads(), [&](std::size_t turn) {
+    if (device_failed) return;
+    // The largest first, so that no core is left with a slow compilation at the end.
+    const std::size_t i = recipes.size() - 1 - turn;
+    try {
+      Random random(test_name + to_text(recipes[i].problem));
+      body(planned(recipes[i]), random);
+    } catch (const std::exception& error) {
+      const auto* ours = dynamic_cast<const Error*>(&error);
+      if (ours != nullptr && ours->kind() == Error::Kind::device && device_failed.exchange(true)) return;
+      faults[i] = describe(recipes[i]) + ": " + error.what();
+    }
+  });
+  report(faults);
+}
+
+void fail(const std::string& fault) { throw std::runtime_error(fault); }
+
+}  // namespace shoal::test

@@ -1,0 +1,81 @@
+#include "lapack.hpp"
+
+#include <algorithm>
+#include <array>
+#include <complex>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#define lapack_complex_float std::complex<float>
+#define lapack_complex_double std::complex<double>
+#include <lapacke.h>
+
+#include "problem.hpp"
+
+namespace shoal::test::lapack {
+
+namespace {
+
+template <class T>
+T narrowed(Value value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return static_cast<T>(value.real());
+  } else {
+    return T(value);
+  }
+}
+
+template <class T, class Routine>
+Factors factor(const Matrix& a, Routine routine) {
+  const auto n = static_cast<lapack_int>(a.rows());
+  std::vector<T> values(a.values().size());
+  std::ranges::transform(a.values(), values.begin(), narrowed<T>);
+  Factors factors{.lu = Matrix(n, n), .pivots = Pivots(n)};
+  factors.info = routine(LAPACK_COL_MAJOR, n, n, values.data(), n, factors.pivots.data());
+  std::ranges::copy(values, factors.lu.values().begin());
+  return factors;
+}
+
+template <class T, class Routine>
+Matrix generate(lapack_int n, const Shape& shape, Random& random, Routine routine) {
+  // latms takes four 12-bit numbers as its seed, the last of them odd.
+  std::array<lapack_int, 4> seed{};
+  for (lapack_int& part : seed) part = static_cast<lapack_int>(2 * random.below(2048) + 1);
+  Matrix matrix(n, n);
+  std::vector<double> singular_values(n);
+  std::vector<T> values(matrix.values().size());
+  std::vector<T> work(3 * singular_values.size());
+  const lapack_int info =
+      routine(LAPACK_COL_MAJOR, n, n, 'S', seed.data(), 'N', singular_values.data(),
+              static_cast<lapack_int>(shape.spectrum), shape.condition, 1.0, shape.lower ? n - 1 : 0,
+              shape.upper ? n - 1 : 0, 'N', values.data(), n, work.data());
+  if (info != 0) throw std::runtime_error("latms gave info " + std::to_string(info));
+  std::ranges::copy(values, matrix.values().begin());
+  return matrix;
+}
+
+}  // namespace
+
+// Tuned libraries replace getrf with code that has no tiny-pivot branch, but keep the reference getrf2.
+// The _work forms let NaN through.
+Factors getrf(Type type, const Matrix& a) {
+  switch (type) {
+    case Type::f32: return factor<float>(a, LAPACKE_sgetrf2_work);
+    case Type::f64: return factor<double>(a, LAPACKE_dgetrf2_work);
+    case Type::c64: return factor<std::complex<float>>(a, LAPACKE_cgetrf2_work);
+    case Type::c128: break;
+  }
+  return factor<Value>(a, LAPACKE_zgetrf2_work);
+}
+
+Matrix latms(Type type, Index n, const Shape& shape, Random& random) {
+  const auto order = static_cast<lapack_int>(n);
+  return rounded(type, generator::is_complex(type)
+                           ? generate<Value>(order, shape, random, LAPACKE_zlatms_work)
+                           : generate<double>(order, shape, random, LAPACKE_dlatms_work));
+}
+
+}  // namespace shoal::test::lapack

@@ -1,0 +1,33 @@
+// The oracle: LAPACK's factorisation and its matrix generator.
+#pragma once
+
+#include <cstdint>
+
+#include "matrix.hpp"
+#include "random.hpp"
+
+namespace shoal::test::lapack {
+
+struct Factors {
+  Matrix lu;
+  Pivots pivots;
+  std::int32_t info = 0;
+};
+
+/// In the arithmetic of the type.
+Factors getrf(Type type, const Matrix& a);
+
+/// How the singular values fall from 1 to 1 / condition. The numbers are latms's modes.
+enum class Spectrum { one_large = 1, one_small = 2, geometric = 3 };
+
+struct Shape {
+  bool lower = true;  // has entries below the diagonal
+  bool upper = true;
+  double condition = 2;
+  Spectrum spectrum = Spectrum::geometric;
+};
+
+/// A matrix of 2-norm 1, rounded to the type.
+Matrix latms(Type type, Index n, const Shape& shape, Random& random);
+
+}  // namespace shoal::test::lapack

@@ -1,0 +1,47 @@
+// Takes a batch to the device and its answers back, and holds the kernel to what it may touch.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernel.hpp"
+#include "storage.hpp"
+#include "system.hpp"
+
+namespace shoal::test {
+
+/// Everything about a launch that is not compiled in. The default is packed and aligned, with a separate x.
+struct Placement {
+  Spacing a = {};
+  Spacing b = {};
+  Spacing x = {};
+  Spacing pivots = {};
+  bool in_place = false;
+  bool info = true;
+  bool failures = true;
+};
+
+std::string to_text(const Placement& placement);
+
+bool can_solve_in_place(const Problem& problem);
+
+/// Packed half of the time, as packed operands may take a path of their own.
+Placement any_placement(const Problem& problem, Random& random);
+
+/// What the operation does not return is left empty.
+struct Answer {
+  Matrix lu;
+  Pivots pivots;
+  Matrix x;
+  std::optional<std::int32_t> info;
+};
+
+bool same_bits(const Answer& left, const Answer& right);
+
+/// Outputs start as poison. Fails if an input or any padding changed, if the `failures` counter is wrong, or
+/// if the order in which the host runs threads makes a difference.
+std::vector<Answer> launch(const Kernel& kernel, const Batch& batch, const Placement& placement);
+
+}  // namespace shoal::test

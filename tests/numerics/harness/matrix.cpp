@@ -1,0 +1,130 @@
+#include "matrix.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <sstream>
+#include <utility>
+
+#include "problem.hpp"
+
+namespace shoal::test {
+
+double Precision::eps() const { return power_of_two(-digits); }
+
+bool is_single(Type type) { return type == Type::f32 || type == Type::c64; }
+
+Precision precision(Type type) {
+  if (is_single(type)) {
+    return {.digits = 24, .subnormal_exponent = -149, .normal_exponent = -126, .safe_exponent = 105};
+  }
+  return {.digits = 53, .subnormal_exponent = -1074, .normal_exponent = -1022, .safe_exponent = 972};
+}
+
+Matrix Matrix::by_rows(std::initializer_list<std::initializer_list<double>> rows) {
+  Matrix transposed(std::ssize(*rows.begin()), std::ssize(rows));
+  auto next = transposed.values_.begin();
+  for (const auto& row : rows) next = std::ranges::copy(row, next).out;
+  return applied(Op::transpose, transposed);
+}
+
+Matrix Matrix::diagonal(Index n, Value value) {
+  Matrix matrix(n, n);
+  for (Index i = 0; i < n; ++i) matrix(i, i) = value;
+  return matrix;
+}
+
+void Matrix::scale_row(Index i, Value factor) {
+  for (Index j = 0; j < columns_; ++j) (*this)(i, j) *= factor;
+}
+
+void Matrix::scale_column(Index j, Value factor) {
+  for (Index i = 0; i < rows_; ++i) (*this)(i, j) *= factor;
+}
+
+void Matrix::swap_rows(Index first, Index second) {
+  for (Index j = 0; j < columns_; ++j) std::swap((*this)(first, j), (*this)(second, j));
+}
+
+double power_of_two(Index exponent) { return std::ldexp(1.0, static_cast<int>(exponent)); }
+
+Matrix operator*(const Matrix& left, const Matrix& right) {
+  Matrix product(left.rows(), right.columns());
+  for (Index j = 0; j < right.columns(); ++j) {
+    for (Index k = 0; k < left.columns(); ++k) {
+      for (Index i = 0; i < left.rows(); ++i) product(i, j) += left(i, k) * right(k, j);
+    }
+  }
+  return product;
+}
+
+Matrix operator*(Matrix matrix, Value factor) {
+  for (Value& value : matrix.values()) value *= factor;
+  return matrix;
+}
+
+Matrix applied(Op op, const Matrix& matrix) {
+  if (op == Op::none) return matrix;
+  Matrix result(matrix.columns(), matrix.rows());
+  for (Index j = 0; j < matrix.columns(); ++j) {
+    for (Index i = 0; i < matrix.rows(); ++i) {
+      result(j, i) = op == Op::adjoint ? std::conj(matrix(i, j)) : matrix(i, j);
+    }
+  }
+  return result;
+}
+
+Matrix rounded(Type type, Matrix matrix) {
+  const auto nearest = [single = is_single(type)](double part) -> double {
+    if (!single) return part;
+    // Without volatile, GCC 12's vectoriser drops the round trip of a pair through float.
+    const volatile auto narrow = static_cast<float>(part);
+    return narrow;
+  };
+  for (Value& value : matrix.values()) {
+    value = {nearest(value.real()), generator::is_complex(type) ? nearest(value.imag()) : 0.0};
+  }
+  return matrix;
+}
+
+bool all_finite(const Matrix& matrix) {
+  return std::ranges::all_of(matrix.values(), [](Value value) {
+    return std::isfinite(value.real()) && std::isfinite(value.imag());
+  });
+}
+
+bool same_bits(const Matrix& left, const Matrix& right) {
+  const auto same = [](double p, double q) {
+    return std::bit_cast<std::uint64_t>(p) == std::bit_cast<std::uint64_t>(q) ||
+           (std::isnan(p) && std::isnan(q));
+  };
+  return std::ranges::equal(left.values(), right.values(), [&](Value p, Value q) {
+    return same(p.real(), q.real()) && same(p.imag(), q.imag());
+  });
+}
+
+std::string to_text(Value value) {
+  std::ostringstream text;
+  text.precision(std::numeric_limits<double>::max_digits10);
+  text << value.real();
+  if (value.imag() != 0) text << std::showpos << value.imag() << 'i';
+  return text.str();
+}
+
+std::string to_text(const Matrix& matrix) {
+  std::string text = "[";
+  for (Index i = 0; i < matrix.rows(); ++i) {
+    if (i > 0) text += "; ";
+    for (Index j = 0; j < matrix.columns(); ++j) text += (j > 0 ? ", " : "") + to_text(matrix(i, j));
+  }
+  return text + "]";
+}
+
+std::string to_text(const Pivots& pivots) {
+  std::string text;
+  for (const std::int32_t pivot : pivots) text += (text.empty() ? "" : ",") + std::to_string(pivot);
+  return "(" + text + ")";
+}
+
+}  // namespace shoal::test
