@@ -1,24 +1,117 @@
+// The choice of a configuration. Its thresholds come from timing the candidates on an H100
+// (`shoal_bench --candidates`); they rest on the sizes of the register file and of a memory sector, which all
+// supported cards share.
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "config.hpp"
 #include "tiles.hpp"
 
 namespace shoal::generator {
+namespace {
+
+using Kind = Layout::Kind;
+
+int matrix_bytes(const Problem& problem) {
+  return static_cast<int>(problem.n * problem.n) * element_bytes(problem.type);
+}
+
+bool interleaved(const Problem& problem) { return problem.a.kind() == Kind::interleaved; }
+
+// Whether the rows of one column, which a team's lanes load together, are neighbours in memory.
+bool lanes_coalesce(const Problem& problem) {
+  return !interleaved(problem) && (problem.a.kind() == Kind::row_major) == (problem.op != Op::none);
+}
+
+bool fits_one_thread(const Problem& problem) {
+  if (problem.n > order_limit(Algorithm::unrolled, problem.type)) return false;
+  // One thread would gather its permuted b from as many lines as it has rows.
+  if (!problem.factors() && interleaved(problem) && problem.n > 4) return false;
+  const int room = problem.type == Type::f32 ? 132 : 180;
+  // A panel that passes by stored factors needs as much again for the diagonal, the rows' origins and
+  // addresses.
+  return data_registers(problem, 1) <= (has_many_rhs(problem) || !problem.factors() ? room * 2 / 3 : room);
+}
+
+// A narrow team shares each shuffle among more systems, but picks the pivot row out of more slots.
+bool lanes_suffice(const Problem& problem, int lanes) {
+  const int rows = slots(problem, lanes);
+  const int registers = data_registers(problem, lanes);
+  if (!problem.factors())
+    return interleaved(problem) ? rows <= 4 && registers <= 136 : rows <= 2 && registers <= 112;
+  return (rows <= 3 && registers <= 156) || (rows == 4 && registers <= 72);
+}
+
+Choice choose_team(const Problem& problem) {
+  Algorithm algorithm = problem.algorithm;
+  std::string reason = "The algorithm was asked for. ";
+  if (algorithm == Algorithm::automatic) {
+    algorithm = Algorithm::registers;
+    reason = "The system is too large to be quick in one thread. ";
+    if (problem.n <= order_limit(Algorithm::cramer, problem.type) && !problem.has_pivots()) {
+      algorithm = Algorithm::cramer;
+      reason =
+          "No factors are kept, and to order 3 Cramer's rule with its guards measures no slower than LU. ";
+    } else if (fits_one_thread(problem)) {
+      algorithm = Algorithm::unrolled;
+      reason = "The system fits one thread's registers, where it needs no shuffles. ";
+    }
+  }
+  Config config{.algorithm = algorithm};
+  if (algorithm == Algorithm::registers) {
+    for (config.lanes = 2; config.lanes < 32 && !lanes_suffice(problem, config.lanes);) config.lanes *= 2;
+    reason +=
+        fmt::format("{} lanes are the fewest that leave room for enough warps, with {} of its rows in each. ",
+                    config.lanes, slots(problem, config.lanes));
+  }
+  reason += fmt::format("Its entries take {} registers a thread. ", data_registers(problem, config.lanes));
+  config.steps_per_loop = steps_per_loop(problem, config.lanes);
+  return {config, reason};
+}
+
+bool matrix_gains_from_staging(const Problem& problem, int lanes) {
+  if (problem.a.kind() == Kind::shared) return false;
+  if (interleaved(problem)) return lanes > 4 || (lanes > 1 && problem.writes_factors());
+  // The L1 cache merges a thread's reads of a tiny matrix, but nothing merges its writes.
+  if (lanes == 1)
+    return problem.n > 1 && (problem.writes_factors() || problem.n > 3 || matrix_bytes(problem) > 72);
+  if (lanes <= 4 || !lanes_coalesce(problem)) return true;
+  return !problem.factors() && (lanes < 32 || is_complex(problem.type));
+}
+
+// Those that a team would not read and write in whole sectors.
+bool vectors_gain_from_staging(const Problem& problem, int lanes) {
+  if (lanes == 1) return problem.n > 1 && (problem.n > 3 || problem.nrhs > 1);
+  const auto scattered = [&](const Layout& layout) {
+    return (layout.kind() == Kind::interleaved && lanes > 4) ||
+           (layout.kind() == Kind::row_major && problem.nrhs > 1);
+  };
+  return scattered(problem.b) || scattered(problem.x);
+}
+
+int best_threads(const Problem& problem, const Config& config) {
+  // Enough systems to fill a line of each of an interleaved matrix's entries.
+  if (interleaved(problem)) return std::clamp(128 / element_bytes(problem.type) * config.lanes, 128, 256);
+  if (matrix_bytes(problem) <= 128) return 128;
+  // Small blocks wait for fewer copies at their barriers, and pack shared memory more tightly.
+  return config.lanes == 1 ? 32 : 64;
+}
+
+}  // namespace
 
 Choice choose(const Problem& problem, const Target& /*target*/) {
-  Config config{.algorithm = problem.algorithm, .threads = 128};
-  if (config.algorithm == Algorithm::automatic) {
-    config.algorithm = data_registers(problem, 1) <= 100 ? Algorithm::unrolled : Algorithm::registers;
-    if (problem.n <= 3 && !problem.has_pivots()) config.algorithm = Algorithm::cramer;
+  auto [config, reason] = choose_team(problem);
+  if (matrix_gains_from_staging(problem, config.lanes)) {
+    config.staging = Staging::all;
+    reason += "The operands are staged through shared memory, so that accesses to global memory coalesce.";
+  } else {
+    config.staging = vectors_gain_from_staging(problem, config.lanes) ? Staging::vectors : Staging::none;
+    reason += "The matrix is read in place, as staging it would gain nothing.";
   }
-  if (config.algorithm == Algorithm::registers) {
-    config.lanes = 2;
-    while (config.lanes < 32 && data_registers(problem, config.lanes) > 100) config.lanes *= 2;
-  }
-  while (config.threads > 32 && plan_tiles(problem, config).bytes > max_shared_bytes / 2) config.threads /= 2;
-  if (plan_tiles(problem, config).bytes > max_shared_bytes) config.staging = Staging::vectors;
-  return {config, fmt::format("It is the smallest team whose threads hold the system in {} registers each.",
-                              data_registers(problem, config.lanes))};
+  config.threads = best_threads(problem, config);
+  while (config.threads > 32 && plan_tiles(problem, config).bytes > max_shared_bytes) config.threads /= 2;
+  return {config, reason};
 }
 
 }  // namespace shoal::generator

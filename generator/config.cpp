@@ -25,9 +25,10 @@ std::vector<Config> teams(const Problem& problem) {
   if (!allowed(problem, Algorithm::registers)) return found;
   const int widest = std::max(2, static_cast<int>(std::bit_ceil(static_cast<unsigned>(problem.n))));
   for (int lanes = 2; lanes <= widest; lanes *= 2) {
-    if (lanes == widest || data_registers(problem, lanes) <= 200) {
-      found.push_back({.algorithm = Algorithm::registers, .lanes = lanes});
-    }
+    if (lanes < widest && data_registers(problem, lanes) > 200) continue;
+    found.push_back({.algorithm = Algorithm::registers, .lanes = lanes});
+    // A wider team would only shuffle more.
+    if (data_registers(problem, lanes) <= 40) break;
   }
   return found;
 }
@@ -37,19 +38,33 @@ std::vector<Config> teams(const Problem& problem) {
 int data_registers(const Problem& problem, int lanes) {
   const int n = static_cast<int>(problem.n);
   const int columns = n + (problem.solves() ? panel_width(problem) : 0);
-  return (n + lanes - 1) / lanes * columns * element_bytes(problem.type) / 4;
+  return slots(problem, lanes) * columns * element_bytes(problem.type) / 4;
+}
+
+int slots(const Problem& problem, int lanes) { return (static_cast<int>(problem.n) + lanes - 1) / lanes; }
+
+int steps_per_loop(const Problem& problem, int lanes) {
+  if (lanes == 1 || !problem.factors()) return 1;
+  // Past about 32 KiB of code, fetching instructions holds a multiprocessor to half of its rate.
+  constexpr int cached_instructions = 1400;
+  const int n = static_cast<int>(problem.n);
+  const int rows = slots(problem, lanes);
+  const int for_column = rows * (element_bytes(problem.type) / 4 + (is_complex(problem.type) ? 4 : 1));
+  const int for_pivot = 9 * rows + 12;
+  const int unrolled = n * (n + 1) / 2 * for_column + n * for_pivot;
+  return std::min(4, (unrolled + cached_instructions - 1) / cached_instructions);
 }
 
 std::vector<Config> candidates(const Problem& problem, const Target& target) {
   std::vector<Config> found{choose(problem, target).config};
   for (Config config : teams(problem)) {
+    config.steps_per_loop = steps_per_loop(problem, config.lanes);
     for (const Staging staging : {Staging::none, Staging::vectors, Staging::all}) {
       for (const int threads : {32, 64, 128, 256}) {
         config.staging = staging;
         config.threads = threads;
-        if (config != found.front() && plan_tiles(problem, config).bytes <= max_shared_bytes) {
+        if (config != found.front() && plan_tiles(problem, config).bytes <= max_shared_bytes)
           found.push_back(config);
-        }
       }
     }
   }
@@ -58,9 +73,10 @@ std::vector<Config> candidates(const Problem& problem, const Target& target) {
 
 std::string to_text(const Config& config) {
   constexpr std::string_view stagings[] = {"none", "vectors", "all"};
-  return fmt::format("{} lanes={} threads={} staging={}{}", name(config.algorithm), config.lanes,
-                     config.threads, stagings[static_cast<int>(config.staging)],
-                     config.register_cap == 0 ? "" : fmt::format(" register_cap={}", config.register_cap));
+  return fmt::format(
+      "{} lanes={} threads={} staging={}{}", name(config.algorithm), config.lanes, config.threads,
+      stagings[static_cast<int>(config.staging)],
+      config.steps_per_loop == 1 ? "" : fmt::format(" steps_per_loop={}", config.steps_per_loop));
 }
 
 }  // namespace shoal::generator

@@ -17,7 +17,7 @@ struct Config {
   int lanes = 1;     // threads that hold one system
   int threads = 64;  // in a block
   Staging staging = Staging::all;
-  int register_cap = 0;  // of a thread; 0 leaves it to the compiler
+  int steps_per_loop = 1;  // of the elimination across lanes, which share their instructions
 
   [[nodiscard]] int systems_per_block() const { return threads / lanes; }
 
@@ -34,6 +34,12 @@ Choice choose(const Problem& problem, const Target& target);
 
 /// Every configuration worth timing for the problem, the chosen one first.
 std::vector<Config> candidates(const Problem& problem, const Target& target);
+
+/// The rows that each thread of a team holds.
+int slots(const Problem& problem, int lanes);
+
+/// The fewest that keep the elimination's code within the instruction cache.
+int steps_per_loop(const Problem& problem, int lanes);
 
 /// The registers that a system's entries take in each thread of a team.
 int data_registers(const Problem& problem, int lanes);

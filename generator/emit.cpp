@@ -10,29 +10,29 @@
 namespace shoal::generator {
 namespace {
 
-constexpr int registers_per_multiprocessor = 65536;
-
 std::string_view element_name(Type type) {
   constexpr std::string_view names[] = {"float", "double", "Complex<float>", "Complex<double>"};
   return names[static_cast<int>(type)];
+}
+
+std::string tile_struct(std::string_view struct_name, const std::optional<Tile>& tile, int indent) {
+  if (!tile) return "";
+  return fmt::format(
+      "{:{}}struct {} {{ static constexpr int offset = {}, system = {}, row = {}, column = {}; }};\n", "",
+      indent, struct_name, tile->offset, tile->system, tile->row, tile->column);
 }
 
 std::string operand(std::string_view struct_name, const Layout& layout, std::int64_t ld,
                     const std::optional<Tile>& tile) {
   std::string kind(name(layout.kind()));
   std::ranges::replace(kind, '-', '_');
-  const std::string geometry = tile ? fmt::format(
-                                          "    static constexpr int tile_offset = {}, tile_system = {}, "
-                                          "tile_row = {}, tile_column = {};\n",
-                                          tile->offset, tile->system, tile->row, tile->column)
-                                    : "";
   return fmt::format(R"(  struct {} {{
     static constexpr Layout layout = Layout::{};
     static constexpr Index ld = {};
     static constexpr bool staged = {};
 {}  }};
 )",
-                     struct_name, kind, ld, tile.has_value(), geometry);
+                     struct_name, kind, ld, tile.has_value(), tile_struct("Tile", tile, 4));
 }
 
 std::string constants(const Problem& problem, const Config& config, const Tiles& tiles) {
@@ -50,8 +50,9 @@ std::string constants(const Problem& problem, const Config& config, const Tiles&
   if (problem.operation == Operation::getrs) add("Op op", fmt::format("Op::{}", name(problem.op)));
   add("int lanes", config.lanes);
   add("int threads", config.threads);
-  add("int shared_bytes", tiles.bytes);
-  return text;
+  if (tiles.work) add("int steps_per_loop", config.steps_per_loop);
+  add("bool any_staged", tiles.a || tiles.pivots || tiles.b || tiles.x);
+  return text + tile_struct("Work", tiles.work, 2) + tile_struct("Taken", tiles.taken, 2);
 }
 
 std::string operands(const Problem& problem, const Tiles& tiles) {
@@ -74,11 +75,6 @@ Source emit(const Problem& problem, const Config& config) {
   const Tiles tiles = plan_tiles(problem, config);
   const std::string entry =
       fmt::format("shoal_{}_{}_n{}", name(problem.operation), name(problem.type), problem.n);
-  const std::string bounds =
-      config.register_cap == 0
-          ? std::to_string(config.threads)
-          : fmt::format("{}, {}", config.threads,
-                        registers_per_multiprocessor / (config.register_cap * config.threads));
   std::string text = fmt::format(R"(#include "{0}.cuh"
 
 using namespace shoal::device;
@@ -91,7 +87,7 @@ extern "C" __global__ void __launch_bounds__({3}) {4}(const Arguments arguments)
 }}
 )",
                                  name(problem.operation), constants(problem, config, tiles),
-                                 operands(problem, tiles), bounds, entry);
+                                 operands(problem, tiles), config.threads, entry);
   return {.name = entry, .text = std::move(text), .threads = config.threads, .shared_bytes = tiles.bytes};
 }
 

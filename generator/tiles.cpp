@@ -47,6 +47,12 @@ class Planner {
     return tile;
   }
 
+  Tile place_bytes(int count) {
+    const Tile tile{.offset = used_, .system = odd_multiple(count, 4), .row = 1};
+    used_ += round_up(config_.systems_per_block() * tile.system, 16);
+    return tile;
+  }
+
   [[nodiscard]] int used() const { return used_; }
 
  private:
@@ -61,7 +67,15 @@ Tiles plan_tiles(const Problem& problem, const Config& config) {
   const int bytes = element_bytes(problem.type);
   Planner planner(config);
   Tiles tiles;
-  if (config.staging == Staging::all) tiles.a = planner.place(problem.a, n, n, bytes, problem.op != Op::none);
+  const bool needs_work = problem.factors() && config.lanes > 1;
+  const int columns =
+      n + (needs_work && problem.solves() && !has_many_rhs(problem) ? panel_width(problem) : 0);
+  if (config.staging == Staging::all)
+    tiles.a = planner.place(problem.a, n, columns, bytes, problem.op != Op::none);
+  if (needs_work) {
+    tiles.work = tiles.a ? tiles.a : planner.place(Layout::column_major(), n, columns, bytes);
+    tiles.taken = planner.place_bytes(n);
+  }
   if (config.staging != Staging::none) {
     if (problem.has_pivots()) tiles.pivots = planner.place(pivot_layout(problem), n, 1, sizeof(std::int32_t));
     if (problem.solves()) {

@@ -22,12 +22,12 @@ struct Block {
 
   // Orders the teams' use of shared memory against the block's copies.
   static SHOAL_DEVICE void barrier() {
-    if constexpr (K::shared_bytes > 0) block_barrier();
+    if constexpr (K::any_staged) block_barrier();
   }
 
   // Ends every Access::fetch so far.
   static SHOAL_DEVICE void await() {
-    if constexpr (K::shared_bytes > 0) await_copies();
+    if constexpr (K::any_staged) await_copies();
     barrier();
   }
 

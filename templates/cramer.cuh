@@ -6,6 +6,7 @@
 //   - the residual, measured, is as small as LU's would be.
 #pragma once
 
+#include "division.cuh"
 #include "team.cuh"
 
 namespace shoal::device {

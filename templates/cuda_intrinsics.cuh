@@ -6,7 +6,7 @@
 #define SHOAL_RARE __device__ __noinline__
 #define SHOAL_UNROLL _Pragma("unroll")
 #define SHOAL_PRAGMA(text) _Pragma(#text)
-#define SHOAL_UNROLL_BY(count) SHOAL_PRAGMA(unroll count)
+#define SHOAL_UNROLL_BY(count) SHOAL_PRAGMA(unroll(count))
 
 namespace shoal::device {
 
@@ -34,20 +34,23 @@ SHOAL_DEVICE Word shuffle(Word value, int lane, int width) {
 template <int Width>
 SHOAL_DEVICE unsigned group_max(unsigned value) {
 #if __CUDA_ARCH__ >= 800
-  if constexpr (Width == 32) return __reduce_max_sync(all_lanes, value);
-  if constexpr (Width == 16) {
+  if constexpr (Width == 32) {
+    return __reduce_max_sync(all_lanes, value);
+  } else if constexpr (Width == 16) {
     // Two independent reductions take less time than four shuffles in a row.
     const bool upper = (threadIdx.x & 16) != 0;
     const unsigned of_lower = __reduce_max_sync(all_lanes, upper ? 0 : value);
     const unsigned of_upper = __reduce_max_sync(all_lanes, upper ? value : 0);
     return upper ? of_upper : of_lower;
-  }
+  } else
 #endif
-  SHOAL_UNROLL
-  for (int distance = Width / 2; distance > 0; distance /= 2) {
-    value = max(value, __shfl_xor_sync(all_lanes, value, distance));
+  {
+    SHOAL_UNROLL
+    for (int distance = Width / 2; distance > 0; distance /= 2) {
+      value = max(value, __shfl_xor_sync(all_lanes, value, distance));
+    }
+    return value;
   }
-  return value;
 }
 
 SHOAL_DEVICE bool warp_any(bool condition) { return __any_sync(all_lanes, condition); }
@@ -89,7 +92,6 @@ SHOAL_DEVICE void await_copies() {
     return result;                                                                      \
   }
 SHOAL_PICK(int, "s32", "r")
-SHOAL_PICK(unsigned, "u32", "r")
 SHOAL_PICK(float, "f32", "f")
 SHOAL_PICK(double, "f64", "d")
 #undef SHOAL_PICK
@@ -104,5 +106,21 @@ SHOAL_DEVICE unsigned high_word(double x) { return __double2hiint(x); }
 SHOAL_DEVICE unsigned low_word(double x) { return __double2loint(x); }
 SHOAL_DEVICE float float_from(unsigned word) { return __uint_as_float(word); }
 SHOAL_DEVICE double double_from(unsigned high) { return __hiloint2double(high, 0); }
+
+// 1 / x, correctly rounded, where x and 1 / x are both well inside the normal range. The hardware has no
+// division: this is IEEE division's own seed and Newton steps, less its branch for other numbers.
+SHOAL_DEVICE float normal_reciprocal(float x) {
+  float seed;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(seed) : "f"(x));
+  return __fmaf_rn(seed, __fmaf_rn(-x, seed, 1), seed);
+}
+SHOAL_DEVICE double normal_reciprocal(double x) {
+  double seed;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(seed) : "d"(x));
+  seed = __hiloint2double(__double2hiint(seed), __double2hiint(x) + 0x300402);
+  const double error = __fma_rn(-x, seed, 1);
+  const double close = __fma_rn(seed, __fma_rn(error, error, error), seed);
+  return __fma_rn(close, __fma_rn(-x, close, 1), close);
+}
 
 }  // namespace shoal::device

@@ -1,6 +1,6 @@
 // gesv: solves A X = B. With K::writes_factors it also leaves what getrf would; otherwise A is only read.
 //
-// A team of K::lanes threads holds each system; lane l loads the rows l, l + lanes, ... of A and of B.
+// A team of K::lanes threads holds each system; lane l has the rows l, l + lanes, ... of A and of B.
 #pragma once
 
 #include "cramer.cuh"
@@ -12,59 +12,58 @@ namespace shoal::device {
 
 // Turns the carried columns from B into X, and returns info.
 template <class K>
-SHOAL_DEVICE int solve_carried(Lu<K, K::panel>& lu) {
-  const int info = lu.factor();
-  substitute<Triangle::upper, K::panel>(lu.rows, lu.a, Diagonal(lu.diagonal), lu.a + K::n);
+SHOAL_DEVICE int solve_carried(System<K, K::panel>& system, int team) {
+  const int info = factor(system, team);
+  substitute<K, Triangle::upper>(system.a, Diagonal(system.diagonal), system.a + K::n);
   return info;
 }
 
 // A few right-hand sides ride through the elimination as further columns.
 template <class K>
 SHOAL_DEVICE void gesv_few(const Block<K>& block, const Arguments& arguments, const Sides<K>& sides) {
-  Lu<K, K::panel> lu;
-  receive_matrix<K>(MatrixAccess<K>(block, arguments.a), lu.rows, lu.a);
-  sides.load(lu.rows, lu.a + K::n);
-  const int info = solve_carried<K>(lu);
+  System<K, K::panel> system;
+  receive_matrix<K>(MatrixAccess<K>(block, arguments.a), system.a);
+  sides.load(system.a + K::n);
+  const int info = solve_carried<K>(system, block.team);
   send_info(block, arguments, info);
-  if constexpr (K::writes_factors) send_factors(block, arguments, lu);
-  sides.send(lu.rows, lu.a + K::n, info != 0);
+  if constexpr (K::writes_factors) send_factors(block, arguments, system.a, system.pivots);
+  sides.send(system.a + K::n, info != 0);
 }
 
 // Many pass by the factors, which stay in the registers.
 template <class K>
 SHOAL_DEVICE void gesv_many(const Block<K>& block, const Arguments& arguments, Sides<K>& sides) {
-  Lu<K, 0> lu;
-  receive_matrix<K>(MatrixAccess<K>(block, arguments.a), lu.rows, lu.a);
-  const int info = lu.factor();
+  System<K, 0> system;
+  receive_matrix<K>(MatrixAccess<K>(block, arguments.a), system.a);
+  const int info = factor(system, block.team);
   send_info(block, arguments, info);
-  if constexpr (K::writes_factors) send_factors(block, arguments, lu);
-  const Diagonal diagonal(lu.diagonal);
+  if constexpr (K::writes_factors) send_factors(block, arguments, system.a, system.pivots);
+  const Diagonal diagonal(system.diagonal);
   do {
-    typename Lu<K, 0>::Entries x[K::panel];
-    sides.load(lu.rows, x);
-    substitute<Triangle::lower, K::panel>(lu.rows, lu.a, UnitDiagonal{}, x);
-    substitute<Triangle::upper, K::panel>(lu.rows, lu.a, diagonal, x);
-    sides.send(lu.rows, x, info != 0);
+    Entries<K> x[K::panel];
+    sides.load(x, system.origins);
+    substitute<K, Triangle::lower>(system.a, UnitDiagonal{}, x);
+    substitute<K, Triangle::upper>(system.a, diagonal, x);
+    sides.send(x, info != 0);
   } while (sides.next());
 }
 
 // Cramer's rule, and LU where its guards refuse. They refuse every panel of a singular system.
 template <class K>
 SHOAL_DEVICE void gesv_cramer(const Block<K>& block, const Arguments& arguments, Sides<K>& sides) {
-  using Fallback = Lu<K, K::panel>;
-  Fallback system;
-  receive_matrix<K>(MatrixAccess<K>(block, arguments.a), system.rows, system.a);
+  System<K, K::panel> system;
+  receive_matrix<K>(MatrixAccess<K>(block, arguments.a), system.a);
   int info = 0;
   do {
-    sides.load(system.rows, system.a + K::n);
-    typename Fallback::Entries x[K::panel];
+    sides.load(system.a + K::n);
+    Entries<K> x[K::panel];
     if (!try_cramer<K::panel>(system.a, system.a + K::n, sides.width(), x)) {
-      Fallback lu = system;
-      info = solve_carried<K>(lu);
+      System<K, K::panel> copy = system;
+      info = solve_carried<K>(copy, block.team);
       SHOAL_UNROLL
-      for (int j = 0; j < K::panel; ++j) x[j] = lu.a[K::n + j];
+      for (int j = 0; j < K::panel; ++j) x[j] = copy.a[K::n + j];
     }
-    sides.send(system.rows, x, info != 0);
+    sides.send(x, info != 0);
   } while (sides.next());
   send_info(block, arguments, info);
 }

@@ -1,6 +1,6 @@
 // getrf: A = P L U in place, with LAPACK's pivots and info.
 //
-// A team of K::lanes threads holds each system; lane l loads the rows l, l + lanes, ...
+// A team of K::lanes threads holds each system; lane l has the rows l, l + lanes, ...
 #pragma once
 
 #include "lu.cuh"
@@ -11,10 +11,10 @@ namespace shoal::device {
 template <class K>
 SHOAL_DEVICE void getrf(const Arguments& arguments) {
   const Block<K> block(arguments);
-  Lu<K, 0> lu;
-  receive_matrix<K>(MatrixAccess<K>(block, arguments.a), lu.rows, lu.a);
-  send_info(block, arguments, lu.factor());
-  send_factors(block, arguments, lu);
+  System<K, 0> system;
+  receive_matrix<K>(MatrixAccess<K>(block, arguments.a), system.a);
+  send_info(block, arguments, factor(system, block.team));
+  send_factors(block, arguments, system.a, system.pivots);
 }
 
 }  // namespace shoal::device

@@ -7,73 +7,59 @@
 // no data movement of its own: it is applied in loading B, or in storing X.
 #pragma once
 
-#include "rows.cuh"
 #include "transfer.cuh"
 #include "triangular.cuh"
 
 namespace shoal::device {
 
-// The rows of B and X: on one of the two sides, each lies in memory where the pivots took it from.
+// Follows each of this lane's rows back through the exchanges. Those after its own cannot have moved it.
 template <class K>
-class PermutedRows : public FixedRows<K::n, Team<K::lanes>> {
-  using Fixed = FixedRows<K::n, Team<K::lanes>>;
-
- public:
-  // Follows each of this lane's rows back through the exchanges. Those after its own cannot have moved it.
-  SHOAL_DEVICE explicit PermutedRows(const PivotAccess<K>& pivots) {
+SHOAL_DEVICE RowList<K> origins_from(const PivotAccess<K>& pivots) {
+  RowList<K> rows = RowsOf<K>::in_order();
+  SHOAL_UNROLL
+  for (int k = K::n - 1; k >= 0; --k) {
+    const int other = static_cast<int>(static_cast<unsigned>(pivots.load(k, 0)) - 1);
     SHOAL_UNROLL
-    for (int r = 0; r < Fixed::slots; ++r) source_[r] = Fixed::position(r);
-    SHOAL_UNROLL
-    for (int k = K::n - 1; k >= 0; --k) {
-      const unsigned other = static_cast<unsigned>(pivots.load(k, 0)) - 1;
-      SHOAL_UNROLL
-      for (int r = 0; r < Fixed::slots; ++r) {
-        if (!Fixed::may_be_below(r, k - 1)) continue;
-        source_[r] = source_[r] == static_cast<unsigned>(k) ? other : source_[r] == other ? k : source_[r];
-      }
+    for (int r = 0; r < RowsOf<K>::slots; ++r) {
+      if (r >= k / K::lanes) rows[r] = rows[r] == k ? other : rows[r] == other ? k : rows[r];
     }
-    // Pivots that no getrf wrote must not lead outside the system.
-    SHOAL_UNROLL
-    for (int r = 0; r < Fixed::slots; ++r) source_[r] = smaller<unsigned>(source_[r], K::n - 1);
   }
-
-  SHOAL_DEVICE int origin(int r) const { return K::op == Op::none ? source_[r] : Fixed::position(r); }
-  SHOAL_DEVICE int position(int r) const { return K::op == Op::none ? Fixed::position(r) : source_[r]; }
-
- private:
-  Column<unsigned, Fixed::slots> source_;
-};
+  // Pivots that no getrf wrote must not lead outside the system.
+  SHOAL_UNROLL
+  for (int r = 0; r < RowsOf<K>::slots; ++r) rows[r] = static_cast<int>(smaller<unsigned>(rows[r], K::n - 1));
+  return rows;
+}
 
 template <class K>
 SHOAL_DEVICE void getrs(const Arguments& arguments) {
-  using Rows = FixedRows<K::n, Team<K::lanes>>;
-  using Entries = Column<typename K::Element, Rows::slots>;
   const Block<K> block(arguments);
   const MatrixAccess<K> a(block, arguments.a);
   const PivotAccess<K> pivots(block, arguments.pivots);
-  const Rows rows;
-
   Sides<K> sides(block, arguments);
   pivots.fetch();
-  Entries factors[K::n];
-  receive_matrix<K, K::op>(a, rows, factors);
-  Entries entries;
+
+  Entries<K> factors[K::n];
+  receive_matrix<K, K::op>(a, factors);
+  Entries<K> entries;
   SHOAL_UNROLL
-  for (int r = 0; r < Rows::slots; ++r) entries[r] = load_entry<K::op>(a, rows.position(r), rows.position(r));
-  const PermutedRows<K> permuted(pivots);
+  for (int r = 0; r < RowsOf<K>::slots; ++r)
+    entries[r] = load_entry<K::op>(a, RowsOf<K>::row(r), RowsOf<K>::row(r));
+  const RowList<K> origins = origins_from<K>(pivots);
   const Diagonal diagonal(entries);
 
   do {
-    Entries x[K::panel];
-    sides.load(permuted, x);
+    Entries<K> x[K::panel];
     if constexpr (K::op == Op::none) {
-      substitute<Triangle::lower, K::panel>(rows, factors, UnitDiagonal{}, x);
-      substitute<Triangle::upper, K::panel>(rows, factors, diagonal, x);
+      sides.load(x, origins);
+      substitute<K, Triangle::lower>(factors, UnitDiagonal{}, x);
+      substitute<K, Triangle::upper>(factors, diagonal, x);
+      sides.send(x, false);
     } else {
-      substitute<Triangle::lower, K::panel>(rows, factors, diagonal, x);
-      substitute<Triangle::upper, K::panel>(rows, factors, UnitDiagonal{}, x);
+      sides.load(x);
+      substitute<K, Triangle::lower>(factors, diagonal, x);
+      substitute<K, Triangle::upper>(factors, UnitDiagonal{}, x);
+      sides.send(x, false, origins);
     }
-    sides.send(permuted, x);
   } while (sides.next());
 }
 

@@ -84,4 +84,9 @@ inline double double_from(unsigned high) {
   return __builtin_bit_cast(double, static_cast<unsigned long long>(high) << 32);
 }
 
+template <class Real>
+Real normal_reciprocal(Real x) {
+  return 1 / x;
+}
+
 }  // namespace shoal::device

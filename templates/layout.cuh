@@ -2,7 +2,7 @@
 //
 // An operand is described by a struct P of constants that the generator emits:
 //   layout, ld   the layout and its leading dimension; an ld of 0 is the launch's nrhs
-//   staged       whether it passes through shared memory, and if so the tile_* constants of access.cuh
+//   staged       whether it passes through shared memory, and if so its Tile
 #pragma once
 
 #include "arguments.cuh"
@@ -12,7 +12,7 @@ namespace shoal::device {
 
 enum class Layout { column_major, row_major, interleaved, pointers, shared };
 
-template <class T, class P, int Rows>
+template <class T, class P, int Height>
 class Global {
  public:
   // Which index neighbours in memory differ in; if neither of these, the row.
@@ -20,6 +20,12 @@ class Global {
   static constexpr bool columns_adjacent = P::layout == Layout::row_major;
 
   SHOAL_DEVICE Global(const Operand& operand, int nrhs) : operand_(operand), nrhs_(nrhs) {}
+
+  // Whether matrices of Width columns can follow each other with no gap, and whether they do.
+  template <int Width>
+  static constexpr bool may_be_dense = (P::layout == Layout::column_major && P::ld == Height) ||
+                                       (P::layout == Layout::row_major && P::ld == Width);
+  SHOAL_DEVICE bool dense(int width) const { return operand_.stride == Height * width; }
 
   // Entry (0, 0) of system k.
   SHOAL_DEVICE T* system(Index k) const {
@@ -36,7 +42,7 @@ class Global {
   // From there to entry (i, j).
   SHOAL_DEVICE Index offset(int i, Index j) const {
     if constexpr (systems_adjacent) {
-      return i * operand_.stride + j * Rows * operand_.stride;
+      return i * operand_.stride + j * Height * operand_.stride;
     } else if constexpr (columns_adjacent) {
       return i * (P::ld != 0 ? P::ld : nrhs_) + j;
     } else {
@@ -44,15 +50,16 @@ class Global {
     }
   }
 
-  // To the e-th entry, in the order of memory, of the first Columns columns.
-  template <int Columns>
-  SHOAL_DEVICE Index offset_in_order(unsigned e) const {
-    constexpr unsigned run = columns_adjacent ? Columns : Rows;
+  // To entry `first + step`, in the order of memory, of the first Width columns.
+  template <int Width>
+  SHOAL_DEVICE Index offset_in_order(unsigned first, int step) const {
+    constexpr unsigned run = columns_adjacent ? Width : Height;
     if constexpr (systems_adjacent) {
-      return e * operand_.stride;
+      return first * operand_.stride + step * operand_.stride;
     } else if constexpr (P::ld == run) {
-      return e;
+      return static_cast<Index>(first) + step;
     } else {
+      const unsigned e = first + step;
       return columns_adjacent ? offset(e / run, e % run) : offset(e % run, e / run);
     }
   }

@@ -165,39 +165,4 @@ SHOAL_DEVICE Complex<Real> shuffle(Complex<Real> value, int lane, int width) {
   return {shuffle(value.re, lane, width), shuffle(value.im, lane, width)};
 }
 
-// Divides many numbers by one, with a single IEEE division and no branch. Both sides are first scaled by a
-// power of two, which is exact: the reciprocal of a subnormal number would overflow, and so could the
-// squares in a complex one.
-template <class T>
-class Divisor {
-  using Real = RealOf<T>;
-
- public:
-  Divisor() = default;
-
-  SHOAL_DEVICE explicit Divisor(T divisor) {
-    using F = Format<Real>;
-    if constexpr (Parts<T>::count == 1) {
-      scale_ = absolute(divisor) < smallest_normal<Real>() ? power_of_two<Real>(F::digits) : 1;
-      reciprocal_ = 1 / (divisor * scale_);
-    } else {
-      const unsigned re = rank_of(divisor.re).high;
-      const unsigned im = rank_of(divisor.im).high;
-      const int exponent = static_cast<int>(larger(re, im) / F::exponent_unit) - F::bias;
-      scale_ = power_of_two<Real>(exponent < F::bias ? -exponent : 1 - F::bias);
-      const T near_one = divisor * scale_;
-      reciprocal_ =
-          conjugate(near_one) * (1 / fused_multiply_add(near_one.re, near_one.re, near_one.im * near_one.im));
-    }
-  }
-
-  SHOAL_DEVICE friend T operator/(T x, const Divisor& divisor) {
-    return x * divisor.scale_ * divisor.reciprocal_;
-  }
-
- private:
-  Real scale_;
-  T reciprocal_;
-};
-
 }  // namespace shoal::device

@@ -14,10 +14,14 @@ struct Team {
 
   template <class T>
   static SHOAL_DEVICE T broadcast(T value, int from) {
-    return Lanes == 1 ? value : shuffle(value, from, Lanes);
+    if constexpr (Lanes > 1) value = shuffle(value, from, Lanes);
+    return value;
   }
 
-  static SHOAL_DEVICE unsigned max(unsigned value) { return Lanes == 1 ? value : group_max<Lanes>(value); }
+  static SHOAL_DEVICE unsigned max(unsigned value) {
+    if constexpr (Lanes > 1) value = group_max<Lanes>(value);
+    return value;
+  }
 
   // Whether this team must take a rare path that some member asks for. It may be told to when only a
   // neighbour asked, as teams that share a warp must stay in step.

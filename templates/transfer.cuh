@@ -2,7 +2,7 @@
 #pragma once
 
 #include "access.cuh"
-#include "team.cuh"
+#include "rows.cuh"
 
 namespace shoal::device {
 
@@ -10,55 +10,62 @@ enum class Op { none, transpose, adjoint };
 
 template <Op Which, class Source>
 SHOAL_DEVICE auto load_entry(const Source& source, int i, int j) {
-  const auto entry = Which == Op::none ? source.load(i, j) : source.load(j, i);
-  return Which == Op::adjoint ? conjugate(entry) : entry;
-}
-
-template <int Columns, Op Which = Op::none, class Source, class Rows, class Entries>
-SHOAL_DEVICE void load_columns(const Source& source, const Rows& rows, Entries* columns) {
-  SHOAL_UNROLL
-  for (int j = 0; j < Columns; ++j) {
-    SHOAL_UNROLL
-    for (int r = 0; r < Rows::slots; ++r) columns[j][r] = load_entry<Which>(source, rows.origin(r), j);
+  if constexpr (Which == Op::none) {
+    return source.load(i, j);
+  } else if constexpr (Which == Op::transpose) {
+    return source.load(j, i);
+  } else {
+    return conjugate(source.load(j, i));
   }
 }
 
-template <int Columns, class Target, class Rows, class Entries>
-SHOAL_DEVICE void store_columns(const Target& target, const Rows& rows, const Entries* columns) {
+template <class K, int Columns, Op Which = Op::none, class Source>
+SHOAL_DEVICE void load_columns(const Source& source, const RowList<K>& rows, Entries<K>* columns) {
   SHOAL_UNROLL
   for (int j = 0; j < Columns; ++j) {
     SHOAL_UNROLL
-    for (int r = 0; r < Rows::slots; ++r) {
-      if (rows.holds(r)) target.store(rows.position(r), j, columns[j][r]);
+    for (int r = 0; r < RowsOf<K>::slots; ++r) columns[j][r] = load_entry<Which>(source, rows[r], j);
+  }
+}
+
+template <class K, int Columns, class Target, class Values>
+SHOAL_DEVICE void store_columns(const Target& target, const RowList<K>& rows, const Values* columns) {
+  if (!target.takes_stores()) return;
+  SHOAL_UNROLL
+  for (int j = 0; j < Columns; ++j) {
+    SHOAL_UNROLL
+    for (int r = 0; r < RowsOf<K>::slots; ++r) {
+      if (RowsOf<K>::holds(r)) target.store(rows[r], j, columns[j][r]);
     }
   }
 }
 
 // Loads the matrix and ends every fetch so far, with all of their reads in flight together.
-template <class K, Op Which = Op::none, class Rows, class Entries>
-SHOAL_DEVICE void receive_matrix(const MatrixAccess<K>& a, const Rows& rows, Entries* columns) {
+template <class K, Op Which = Op::none>
+SHOAL_DEVICE void receive_matrix(const MatrixAccess<K>& a, Entries<K>* columns) {
   if constexpr (K::A::staged) {
     a.fetch();
     Block<K>::await();
   }
-  load_columns<K::n, Which>(a, rows, columns);
+  load_columns<K, K::n, Which>(a, RowsOf<K>::in_order(), columns);
   if constexpr (!K::A::staged) Block<K>::await();
 }
 
-template <class K, class Factored>
-SHOAL_DEVICE void send_factors(const Block<K>& block, const Arguments& arguments, const Factored& lu) {
+template <class K>
+SHOAL_DEVICE void send_factors(const Block<K>& block, const Arguments& arguments, const Entries<K>* factors,
+                               RowList<K> pivots) {
   const MatrixAccess<K> a(block, arguments.a);
-  const PivotAccess<K> pivots(block, arguments.pivots);
-  Factored::Rows::Team::barrier();
-  store_columns<K::n>(a, lu.rows, lu.a);
+  const PivotAccess<K> out(block, arguments.pivots);
+  // A matrix of order 1 is its own factors.
+  constexpr bool changed = K::n > 1;
+  Team<K::lanes>::barrier();
+  if constexpr (changed) store_columns<K, K::n>(a, RowsOf<K>::in_order(), factors);
   SHOAL_UNROLL
-  for (int r = 0; r < Factored::Rows::slots; ++r) {
-    if (lu.rows.holds(r))
-      pivots.store(r * K::lanes + Team<K::lanes>::lane(), 0, lu.rows.exchanged_with(r) + 1);
-  }
+  for (int r = 0; r < RowsOf<K>::slots; ++r) ++pivots[r];
+  store_columns<K, 1>(out, RowsOf<K>::in_order(), &pivots);
   Block<K>::barrier();
-  a.flush();
-  pivots.flush();
+  if constexpr (changed) a.flush();
+  out.flush();
 }
 
 template <class K>
@@ -86,34 +93,33 @@ class Sides {
 
   SHOAL_DEVICE int width() const { return panel_.width; }
 
-  template <class Rows, class Entries>
-  SHOAL_DEVICE void load(const Rows& rows, Entries* columns) const {
-    load_columns<K::panel>(b_, rows, columns);
+  SHOAL_DEVICE void load(Entries<K>* columns, const RowList<K>& rows = RowsOf<K>::in_order()) const {
+    load_columns<K, K::panel>(b_, rows, columns);
   }
 
   // A failed system keeps its b, which if staged is still in the tile that they share. A separate x gets NaN.
-  template <class Rows, class Entries>
-  SHOAL_DEVICE void send(const Rows& rows, Entries* columns, bool failed = false) const {
-    Rows::Team::barrier();
-    if (failed) {
+  SHOAL_DEVICE void send(Entries<K>* columns, bool failed,
+                         const RowList<K>& rows = RowsOf<K>::in_order()) const {
+    Team<K::lanes>::barrier();
+    SHOAL_UNROLL
+    for (int j = 0; j < K::panel; ++j) {
       SHOAL_UNROLL
-      for (int j = 0; j < K::panel; ++j) {
-        SHOAL_UNROLL
-        for (int r = 0; r < Rows::slots; ++r) columns[j][r] = not_a_number<T>();
-      }
+      for (int r = 0; r < RowsOf<K>::slots; ++r) columns[j][r] = failed ? not_a_number<T>() : columns[j][r];
     }
-    if (!failed || x_.address() != b_.address()) store_columns<K::panel>(x_, rows, columns);
+    if (!failed || x_.address() != b_.address()) store_columns<K, K::panel>(x_, rows, columns);
     Block<K>::barrier();
     x_.flush();
   }
 
   SHOAL_DEVICE bool next() {
-    const Index first = panel_.first + static_cast<Index>(slice_count()) * K::panel;
-    if (!K::many_rhs || first >= nrhs_) return false;
-    Block<K>::barrier();
-    fetch(first);
-    Block<K>::await();
-    return true;
+    if constexpr (K::many_rhs) {
+      const Index first = panel_.first + static_cast<Index>(slice_count()) * K::panel;
+      if (first >= nrhs_) return false;
+      Block<K>::barrier();
+      fetch(first);
+      Block<K>::await();
+    }
+    return K::many_rhs;
   }
 
  private:
@@ -124,8 +130,8 @@ class Sides {
     b_.fetch();
   }
 
-  Access<K, typename K::B, T, K::n, K::panel> b_;
-  Access<K, typename K::X, T, K::n, K::panel> x_;
+  Access<K, typename K::B, T, K::n, K::panel, K::many_rhs> b_;
+  Access<K, typename K::X, T, K::n, K::panel, K::many_rhs> x_;
   int nrhs_;
   Panel panel_{};
 };

@@ -1,16 +1,17 @@
-// Forward and back substitution, for W right-hand sides, with a triangle of the columns `a`.
+// Forward and back substitution, for K::panel right-hand sides, with a triangle of the columns `a`.
 #pragma once
 
-#include "team.cuh"
+#include "division.cuh"
+#include "rows.cuh"
 
 namespace shoal::device {
 
 enum class Triangle { lower, upper };
 
 struct UnitDiagonal {
-  template <class Entries>
-  SHOAL_DEVICE Entries divide(const Entries& column) const {
-    return column;
+  template <class T>
+  SHOAL_DEVICE T divide(T entry, int /*r*/) const {
+    return entry;
   }
 };
 
@@ -22,33 +23,34 @@ class Diagonal {
     for (int r = 0; r < Slots; ++r) divisors_[r] = Divisor<T>(entries[r]);
   }
 
-  SHOAL_DEVICE Column<T, Slots> divide(Column<T, Slots> column) const {
-    SHOAL_UNROLL
-    for (int r = 0; r < Slots; ++r) column[r] = column[r] / divisors_[r];
-    return column;
-  }
+  SHOAL_DEVICE T divide(T entry, int r) const { return entry / divisors_[r]; }
 
  private:
   Column<Divisor<T>, Slots> divisors_;
 };
 
-template <Triangle Which, int W, class Rows, class Entries, class AnyDiagonal>
-SHOAL_DEVICE void substitute(const Rows& rows, const Entries* a, const AnyDiagonal& diagonal, Entries* b) {
+template <class K, Triangle Which, class AnyDiagonal>
+SHOAL_DEVICE void substitute(const Entries<K>* a, const AnyDiagonal& diagonal, Entries<K>* b) {
+  using Held = RowsOf<K>;
   SHOAL_UNROLL
-  for (int step = 0; step < Rows::n - 1; ++step) {
-    const int k = Which == Triangle::lower ? step : Rows::n - 1 - step;
+  for (int step = 0; step < K::n - 1; ++step) {
+    const int k = Which == Triangle::lower ? step : K::n - 1 - step;
+    const int slot = k / K::lanes;
     SHOAL_UNROLL
-    for (int j = 0; j < W; ++j) {
-      const auto x = rows.share(k, diagonal.divide(b[j]));
+    for (int j = 0; j < K::panel; ++j) {
+      const auto x = Held::Team::broadcast(diagonal.divide(b[j][slot], slot), k % K::lanes);
       SHOAL_UNROLL
-      for (int r = 0; r < Rows::slots; ++r) {
-        const bool waiting = Which == Triangle::lower ? rows.below(r, k) : rows.above(r, k);
+      for (int r = 0; r < Held::slots; ++r) {
+        const bool waiting = Which == Triangle::lower ? Held::below(r, k) : Held::above(r, k);
         if (waiting) b[j][r] = minus_product(b[j][r], a[k][r], x);
       }
     }
   }
   SHOAL_UNROLL
-  for (int j = 0; j < W; ++j) b[j] = diagonal.divide(b[j]);
+  for (int j = 0; j < K::panel; ++j) {
+    SHOAL_UNROLL
+    for (int r = 0; r < Held::slots; ++r) b[j][r] = diagonal.divide(b[j][r], r);
+  }
 }
 
 }  // namespace shoal::device

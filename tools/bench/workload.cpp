@@ -181,7 +181,7 @@ double Workload::bytes_per_system() const {
            (m.layout.kind() == Kind::pointers ? sizeof(void*) : 0);
   };
   const int element = generator::element_bytes(problem.type);
-  double bytes = moved(batch.a, element, problem.writes_factors() ? 2 : 1);
+  double bytes = moved(batch.a, element, problem.writes_factors() && problem.n > 1 ? 2 : 1);
   if (problem.solves()) bytes += moved(batch.b, element, 1) + moved(batch.x, element, 1);
   if (problem.has_pivots()) {
     bytes += moved({.layout = generator::pivot_layout(problem), .rows = problem.n, .columns = 1},

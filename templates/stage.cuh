@@ -1,0 +1,106 @@
+// A whole block copies its systems' part of an operand to or from a tile, in the order of global memory so
+// that the accesses coalesce. A complex entry goes as two words, as nothing aligns it to its whole size.
+#pragma once
+
+#include "block.cuh"
+#include "layout.cuh"
+#include "scalar.cuh"
+#include "tile.cuh"
+
+namespace shoal::device {
+
+// Some consecutive columns of an operand.
+struct Panel {
+  Index first;
+  int width;
+};
+
+enum class Way { in, out };
+
+template <class K, class P, class T, int Height, int Width, bool Sliding, Way Which>
+class Stage {
+  using Memory = Global<T, P, Height>;
+  using Tile = typename P::Tile;
+  using Word = RealOf<T>;
+  static constexpr unsigned parts = Parts<T>::count;
+  static constexpr int copiers = K::threads / parts;
+  static constexpr int systems = Block<K>::systems;
+  static constexpr int entries = Height * Width;
+
+  // In the tile, as in memory, a system is runs of entries with padding after each.
+  static constexpr int run = Memory::columns_adjacent ? Width : Height;
+  static constexpr int pitch = Memory::columns_adjacent ? Tile::column : Tile::row;
+  static constexpr int run_padding = (Memory::columns_adjacent ? Tile::row : Tile::column) - run * pitch;
+
+ public:
+  static SHOAL_DEVICE void copy(const Block<K>& block, const Memory& memory, Panel panel) {
+    const bool full = block.count == systems;
+    if constexpr (!Sliding && Memory::template may_be_dense<Width>) {
+      if (full && memory.dense(Width)) return copy_dense(memory.system(block.first));
+    } else {
+      if (full) return copy_by_systems<systems>(block, memory, panel);
+    }
+    copy_by_systems<0>(block, memory, panel);
+  }
+
+ private:
+  // The remainder tells the compiler the range, from which it works out many of the divisions below.
+  static SHOAL_DEVICE unsigned copier_index() {
+    return static_cast<unsigned>(thread_index()) % K::threads / parts;
+  }
+
+  static SHOAL_DEVICE void copy_entry(T* near, T* far) {
+    const unsigned part = static_cast<unsigned>(thread_index()) % parts;
+    if constexpr (Which == Way::in) {
+      copy_async(reinterpret_cast<Word*>(near) + part, reinterpret_cast<Word*>(far) + part);
+    } else {
+      reinterpret_cast<Word*>(far)[part] = reinterpret_cast<Word*>(near)[part];
+    }
+  }
+
+  // The block's systems are one stretch of memory, which every warp reads in whole lines.
+  static SHOAL_DEVICE void copy_dense(T* far) {
+    constexpr int system_padding = Tile::system - entries - entries / run * run_padding;
+    const unsigned copier = copier_index();
+    T* const near = tile_entry<Tile, T>(0, 0, 0) + copier;
+    far += copier;
+    SHOAL_UNROLL
+    for (int step = 0; step < systems * entries; step += copiers) {
+      const unsigned e = step + copier;
+      if (step + copiers > systems * entries && e >= systems * entries) break;
+      copy_entry(near + (e / run * run_padding + e / entries * system_padding) + step, far + step);
+    }
+  }
+
+  // The threads form a rectangle of systems by entries that steps over the tile, so that only its corner
+  // costs a division. A Count of 0 stands for the block's own, and makes a loop of the steps.
+  template <int Count>
+  static SHOAL_DEVICE void copy_by_systems(const Block<K>& block, const Memory& memory, Panel panel) {
+    constexpr int across = Memory::systems_adjacent ? (systems < copiers ? copiers / systems : 1)
+                                                    : (entries < copiers ? entries : copiers);
+    constexpr int down = copiers / across;
+    const unsigned copier = copier_index();
+    if (across * down < copiers && copier >= across * down) return;
+    const unsigned first_entry = Memory::systems_adjacent ? copier / down : copier % across;
+    const int first_system = static_cast<int>(Memory::systems_adjacent ? copier % down : copier / across);
+
+    const int count = Count == 0 ? block.count - first_system : Count;
+    SHOAL_UNROLL_BY(Count == 0 ? 1 : (Count + down - 1) / down)
+    for (int k = 0; k < count; k += down) {
+      if (Count != 0 && k + down > Count && first_system + k >= Count) break;
+      T* const near = tile_entry<Tile, T>(first_system, 0, 0) + first_entry * pitch + k * Tile::system;
+      T* const far = memory.system(block.first + first_system + k) + memory.offset(0, panel.first);
+      SHOAL_UNROLL_BY(Count == 0 ? 1 : (entries + across - 1) / across)
+      for (int step = 0; step < entries; step += across) {
+        const unsigned e = step + first_entry;
+        if (step + across > entries && e >= entries) break;
+        if (Sliding && static_cast<int>(Memory::columns_adjacent ? e % Width : e / Height) >= panel.width)
+          continue;
+        copy_entry(near + e / run * run_padding + step * pitch,
+                   far + memory.template offset_in_order<Width>(first_entry, step));
+      }
+    }
+  }
+};
+
+}  // namespace shoal::device
