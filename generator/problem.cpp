@@ -126,4 +126,11 @@ Problem make_problem(const Getrs& descriptor) {
                   .algorithm = descriptor.algorithm});
 }
 
+std::optional<Problem> work_of(const Problem& problem) {
+  if (problem.n == 0 || (problem.nrhs == 0 && !problem.keep_factors)) return {};
+  if (problem.nrhs > 0) return problem;
+  return make_problem(
+      Getrf{.type = problem.type, .n = problem.n, .a = problem.a, .algorithm = problem.algorithm});
+}
+
 }  // namespace shoal::generator

@@ -46,6 +46,10 @@ Problem make_problem(const Gesv& descriptor);
 Problem make_problem(const Getrf& descriptor);
 Problem make_problem(const Getrs& descriptor);
 
+/// What a kernel must compute for the problem. With no right-hand sides LAPACK's gesv still factors; any
+/// other empty problem leaves nothing.
+std::optional<Problem> work_of(const Problem& problem);
+
 constexpr bool is_complex(Type type) { return type == Type::c64 || type == Type::c128; }
 constexpr int real_bytes(Type type) { return type == Type::f32 || type == Type::c64 ? 4 : 8; }
 constexpr int element_bytes(Type type) { return real_bytes(type) * (is_complex(type) ? 2 : 1); }

@@ -50,16 +50,6 @@ std::span<const std::string_view> keys_of(Operation operation) {
   return getrs;
 }
 
-std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
-  std::vector<std::string_view> parts;
-  for (std::size_t end = 0; (end = text.find_first_of(separators)) != std::string_view::npos;) {
-    parts.push_back(text.substr(0, end));
-    text.remove_prefix(end + 1);
-  }
-  parts.push_back(text);
-  return parts;
-}
-
 std::int64_t parse_number(std::string_view text, std::string_view word) {
   const auto number = to_integer(text);
   if (!number) refuse("'{}' in '{}' is not a whole number of at most 18 digits", text, word);

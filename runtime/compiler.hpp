@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "emit.hpp"
 #include "target.hpp"
@@ -17,12 +18,15 @@ class Compiler {
   [[nodiscard]] virtual std::string device() const = 0;
   /// The compiler's name and version, on one line.
   [[nodiscard]] virtual std::string version() const = 0;
+  /// Every version whose binaries the device runs, newest first, for where nothing can be compiled.
+  [[nodiscard]] virtual std::vector<std::string> usable_versions() const = 0;
   /// Whatever else shapes a binary, beside its source.
   [[nodiscard]] virtual std::string settings() const = 0;
   [[nodiscard]] virtual std::string compile(const generator::Source& source) const = 0;
 };
 
-std::unique_ptr<Compiler> make_nvrtc_compiler(const generator::Target& target);
+/// `driver_major` is the CUDA generation of the driver that will load the cubins; 0 where none will.
+std::unique_ptr<Compiler> make_nvrtc_compiler(const generator::Target& target, int driver_major = 0);
 std::unique_ptr<Compiler> make_host_compiler();
 
 }  // namespace shoal::detail

@@ -131,7 +131,9 @@ class CudaBackend final : public Backend {
     }
     target_.sm = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                  attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-    compiler_ = make_nvrtc_compiler(target_);
+    int version = 0;
+    driver_.check(driver_.driver_version(&version), "reading its version");
+    compiler_ = make_nvrtc_compiler(target_, version / 1000);
   }
 
   [[nodiscard]] Device device() const override { return Device::cuda(device_); }

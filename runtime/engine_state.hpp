@@ -1,6 +1,9 @@
 #pragma once
 
+#include <atomic>
+#include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 
@@ -8,6 +11,8 @@
 #include "binaries.hpp"
 #include "once_map.hpp"
 #include "plan_state.hpp"
+#include "recorder.hpp"
+#include "settings.hpp"
 
 namespace shoal::detail {
 
@@ -19,12 +24,26 @@ class EngineState {
   /// Not remembered, although its kernel is.
   Plan plan(const generator::Problem& problem, const std::optional<generator::Config>& config);
 
+  [[nodiscard]] Counters counters() const;
   [[nodiscard]] const std::shared_ptr<const Backend>& backend() const { return backend_; }
 
  private:
+  EngineState(const EngineOptions& options, const Hooks& hooks, const Settings& settings);
+
+  Binary obtain(const generator::Source& source, const generator::Problem& problem);
+  void record(const generator::Problem& problem);
+  void log(std::string_view line);
+
   std::shared_ptr<const Backend> backend_;
   std::int64_t max_blocks_;
   Binaries binaries_;
+  std::optional<Recorder> recorder_;
+  std::function<void(std::string_view)> log_;
+  std::mutex log_mutex_;
+  std::atomic<std::int64_t> memory_hits_ = 0;
+  std::atomic<std::int64_t> disk_hits_ = 0;
+  std::atomic<std::int64_t> compiled_ = 0;
+  std::atomic<std::int64_t> unstored_ = 0;
   OnceMap<generator::Problem, std::shared_ptr<const PlanState>, generator::ProblemHash> plans_;
   // By source, as several problems can share one kernel.
   OnceMap<std::string, std::shared_ptr<const Kernel>> kernels_;

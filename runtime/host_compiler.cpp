@@ -85,6 +85,8 @@ class HostCompiler final : public Compiler {
     return version_;
   }
 
+  [[nodiscard]] std::vector<std::string> usable_versions() const override { return {version()}; }
+
   [[nodiscard]] std::string settings() const override {
     return fmt::to_string(fmt::join(command_.begin() + 1, command_.end(), " "));
   }

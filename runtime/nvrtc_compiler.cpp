@@ -151,10 +151,22 @@ Cubin compile_here(const generator::Source& source, const generator::Target& tar
 
 class NvrtcCompiler final : public Compiler {
  public:
-  explicit NvrtcCompiler(const generator::Target& target) : target_(target) {}
+  NvrtcCompiler(const generator::Target& target, int driver_major)
+      : target_(target), driver_major_(driver_major) {}
 
   [[nodiscard]] std::string device() const override { return target_.name(); }
   [[nodiscard]] std::string version() const override { return "NVRTC " + nvrtc::version(); }
+  // A driver runs the cubins of its own generation and of earlier ones.
+  [[nodiscard]] std::vector<std::string> usable_versions() const override {
+    constexpr int oldest_major = 12;
+    constexpr int last_minor = 15;
+    std::vector<std::string> versions;
+    for (int major = driver_major_; major >= oldest_major; --major) {
+      for (int minor = last_minor; minor >= 0; --minor)
+        versions.push_back(fmt::format("NVRTC {}.{}", major, minor));
+    }
+    return versions;
+  }
   [[nodiscard]] std::string settings() const override {
     return fmt::to_string(fmt::join(shaping_options(target_), " "));
   }
@@ -164,6 +176,7 @@ class NvrtcCompiler final : public Compiler {
 
  private:
   generator::Target target_;
+  int driver_major_;
 };
 
 }  // namespace
@@ -191,8 +204,8 @@ Cubin compile(const generator::Source& source, const generator::Target& target) 
 
 }  // namespace nvrtc
 
-std::unique_ptr<Compiler> make_nvrtc_compiler(const generator::Target& target) {
-  return std::make_unique<nvrtc::NvrtcCompiler>(target);
+std::unique_ptr<Compiler> make_nvrtc_compiler(const generator::Target& target, int driver_major) {
+  return std::make_unique<nvrtc::NvrtcCompiler>(target, driver_major);
 }
 
 }  // namespace shoal::detail

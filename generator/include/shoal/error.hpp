@@ -11,6 +11,7 @@ class Error : public std::runtime_error {
   enum class Kind {
     invalid_argument,  ///< A bad descriptor or argument. Nothing was launched.
     unavailable,       ///< The machine lacks a driver, a GPU or a compiler.
+    cache_miss,        ///< Cache-only mode found no kernel. The message gives the command that makes it.
     compilation,       ///< The compiler refused a kernel. The message holds its log.
     out_of_memory,     ///< A Buffer does not fit the device.
     device,            ///< The driver reported a failure.

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <functional>
+#include <future>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <shoal/descriptors.hpp>
 #include <shoal/plan.hpp>
@@ -37,8 +41,24 @@ class Device {
 
 struct EngineOptions {
   Device device = Device::cuda();
+  /// The writable cache; an empty path means none.
   /// Defaults to $SHOAL_CACHE_DIR, else $XDG_CACHE_HOME/shoal, else ~/.cache/shoal.
   std::optional<std::filesystem::path> cache_dir = {};
+  /// Searched first, in order, and never written. Defaults to $SHOAL_READ_ONLY_CACHES, a list with colons.
+  std::optional<std::vector<std::filesystem::path>> read_only_caches = {};
+  /// Makes a kernel that no cache has an error instead of a compile. Defaults to $SHOAL_CACHE_ONLY.
+  std::optional<bool> cache_only = {};
+  /// Gets a line for each kernel that is compiled or read from disk, saying why. Called on the planning
+  /// thread, by one thread at a time. It must not plan.
+  std::function<void(std::string_view)> log = {};
+};
+
+/// Where an engine's plans got their kernels.
+struct Counters {
+  std::int64_t memory_hits = 0;
+  std::int64_t disk_hits = 0;
+  std::int64_t compiled = 0;
+  std::int64_t unstored = 0;  ///< Of those compiled, the ones that the disk cache could not keep.
 };
 
 /// Makes plans for one device. Safe to use from many threads; copies share their kernels.
@@ -54,6 +74,17 @@ class Engine {
   [[nodiscard]] Plan plan(const Getrs& problem) const;
   /// From the text form, such as "getrs c128 n=6 nrhs=2 op=adjoint a=row-major".
   [[nodiscard]] Plan plan(std::string_view problem) const;
+
+  /// Plans on a background thread. The future may be dropped: a later plan() finds the result, or waits for
+  /// it. A bad problem is refused at once; any other error reaches the future, and that later plan().
+  // NOLINTBEGIN(modernize-use-nodiscard)
+  std::future<Plan> prepare(const Gesv& problem) const;
+  std::future<Plan> prepare(const Getrf& problem) const;
+  std::future<Plan> prepare(const Getrs& problem) const;
+  std::future<Plan> prepare(std::string_view problem) const;
+  // NOLINTEND(modernize-use-nodiscard)
+
+  [[nodiscard]] Counters counters() const;
 
   /// Waits for the work on a stream.
   void synchronize(Stream stream = {}) const;

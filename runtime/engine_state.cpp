@@ -1,0 +1,78 @@
+#include "engine_state.hpp"
+
+#include <fmt/format.h>
+
+#include "text.hpp"
+
+namespace shoal::detail {
+
+EngineState::EngineState(const EngineOptions& options, const Hooks& hooks)
+    : EngineState(options, hooks, Settings::from(options)) {}
+
+EngineState::EngineState(const EngineOptions& options, const Hooks& hooks, const Settings& settings)
+    : backend_(options.device.is_host() ? make_host_backend(hooks)
+                                        : make_cuda_backend(options.device.ordinal())),
+      max_blocks_(hooks.max_blocks),
+      binaries_(settings),
+      recorder_(settings.record),
+      log_(options.log) {}
+
+Plan EngineState::plan(const generator::Problem& problem) {
+  Origin origin = Origin::memory;
+  auto state = plans_.get(problem, [&] {
+    record(problem);
+    const Plan made = plan(problem, std::nullopt);
+    origin = made.origin_;
+    return made.state_;
+  });
+  if (origin == Origin::memory && state->kernel) ++memory_hits_;
+  return {std::move(state), origin};
+}
+
+Plan EngineState::plan(const generator::Problem& problem, const std::optional<generator::Config>& config) {
+  auto state = std::make_shared<PlanState>();
+  state->problem = problem;
+  state->max_blocks = max_blocks_;
+  state->backend = backend_;
+  Origin origin = Origin::memory;
+  if (const auto work = generator::work_of(problem)) {
+    state->config = config ? *config : generator::choose(*work, backend_->target()).config;
+    const generator::Source source = generator::emit(*work, state->config);
+    state->name = source.name;
+    state->shared_bytes = source.shared_bytes;
+    state->kernel = kernels_.get(source.text, [&]() -> std::shared_ptr<const Kernel> {
+      const Binary binary = obtain(source, problem);
+      origin = binary.origin;
+      return backend_->load(source, binary.bytes);
+    });
+  }
+  return {std::move(state), origin};
+}
+
+Binary EngineState::obtain(const generator::Source& source, const generator::Problem& problem) {
+  Binary binary = binaries_.obtain(backend_->compiler(), source, generator::to_text(problem));
+  ++(binary.origin == Origin::disk ? disk_hits_ : compiled_);
+  if (binary.store_error) ++unstored_;
+  log(binary.story);
+  return binary;
+}
+
+// Before the kernel is looked for, so that a miss in cache-only mode is recorded too.
+void EngineState::record(const generator::Problem& problem) {
+  if (!recorder_ || !generator::work_of(problem)) return;
+  const std::string text = generator::to_text(problem);
+  if (const std::error_code error = recorder_->record(text)) {
+    log(fmt::format("could not record '{}' in {}: {}", text, recorder_->path().string(), error.message()));
+  }
+}
+
+void EngineState::log(std::string_view line) {
+  const std::scoped_lock lock(log_mutex_);
+  if (log_) log_(line);
+}
+
+Counters EngineState::counters() const {
+  return {.memory_hits = memory_hits_, .disk_hits = disk_hits_, .compiled = compiled_, .unstored = unstored_};
+}
+
+}  // namespace shoal::detail

@@ -1,0 +1,50 @@
+#include "settings.hpp"
+
+#include <cstdlib>
+#include <string_view>
+
+#include "disk_cache.hpp"
+#include "refuse.hpp"
+#include "words.hpp"
+
+namespace shoal::detail {
+namespace {
+
+std::string_view variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+bool switched_on(const char* name) {
+  const std::string value = generator::lower_case(variable(name));
+  if (value == "1" || value == "true" || value == "on" || value == "yes") return true;
+  if (value.empty() || value == "0" || value == "false" || value == "off" || value == "no") return false;
+  refuse("{} is '{}', but must be 1 or 0", name, variable(name));
+}
+
+std::filesystem::path anchored(const std::filesystem::path& path) {
+  std::error_code error;
+  const std::filesystem::path absolute = std::filesystem::absolute(path, error);
+  return error ? path : absolute;
+}
+
+}  // namespace
+
+Settings Settings::from(const EngineOptions& options) {
+  Settings settings;
+  const auto listed = generator::split(variable("SHOAL_READ_ONLY_CACHES"), ":");
+  for (const std::filesystem::path& path :
+       options.read_only_caches.value_or(std::vector<std::filesystem::path>(listed.begin(), listed.end()))) {
+    if (!path.empty()) settings.read_only_caches.push_back(anchored(path));
+  }
+  if (const auto path = options.cache_dir ? options.cache_dir : cache::default_path();
+      path && !path->empty()) {
+    settings.cache_dir = anchored(*path);
+  }
+  settings.cache_only = options.cache_only ? *options.cache_only : switched_on("SHOAL_CACHE_ONLY");
+  if (const std::string_view record = variable("SHOAL_RECORD"); !record.empty())
+    settings.record = anchored(record);
+  return settings;
+}
+
+}  // namespace shoal::detail
