@@ -171,7 +171,10 @@ Recipes of_every_order() {
       for (Index turn = start; turn < start + combinations() && wanted > 0; ++turn) {
         const Problem problem = combination(turn, n);
         if (!takes(algorithm, problem) || repeats_another(problem)) continue;
-        add(recipes, forced_unless_chosen(problem, algorithm));
+        const Problem asked = forced_unless_chosen(problem, algorithm);
+        // Past order 3, an algorithm that must be forced gets half of the operations in each type.
+        if (n > 3 && asked.algorithm != Algorithm::automatic && (turn - start) / 4 % 2 == 1) continue;
+        add(recipes, asked);
         --wanted;
       }
     }
