@@ -7,6 +7,8 @@ add_library(shoal_numerics_harness STATIC
   harness/random.cpp harness/ratios.cpp harness/storage.cpp harness/system.cpp harness/verify.cpp)
 target_include_directories(shoal_numerics_harness PUBLIC harness)
 target_include_directories(shoal_numerics_harness SYSTEM PRIVATE ${SHOAL_LAPACKE_INCLUDE_DIR})
+# Unoptimised, making and checking the systems costs more than solving them.
+target_compile_options(shoal_numerics_harness PRIVATE $<$<CONFIG:Debug>:-O1>)
 target_link_libraries(shoal_numerics_harness
   PUBLIC shoal_test_support
   PRIVATE ${SHOAL_LAPACKE_LIBRARY} ${SHOAL_TMGLIB_LIBRARY} Threads::Threads)
