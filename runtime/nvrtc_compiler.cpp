@@ -67,15 +67,16 @@ class Library {
 #undef SHOAL_NVRTC_FUNCTION
 
   std::pair<int, int> version;
+  std::string path;
 
   Library() {
     check(nvrtcVersion(&version.first, &version.second));
     // NVRTC opens its builtins by name when it compiles, and does not look beside itself.
     Dl_info self{};
     dladdr(reinterpret_cast<void*>(nvrtcVersion), &self);
-    const auto builtins =
-        std::filesystem::path(self.dli_fname)
-            .replace_filename(fmt::format("libnvrtc-builtins.so.{}.{}", version.first, version.second));
+    path = self.dli_fname;
+    const auto builtins = std::filesystem::path(path).replace_filename(
+        fmt::format("libnvrtc-builtins.so.{}.{}", version.first, version.second));
     dlopen(builtins.c_str(), RTLD_NOW | RTLD_LOCAL);
   }
 
@@ -183,12 +184,22 @@ class NvrtcCompiler final : public Compiler {
 
 std::string version() { return fmt::format("{}.{}", library().version.first, library().version.second); }
 
-void check_target(const generator::Target& target) {
+std::string path() { return library().path; }
+
+std::vector<generator::Target> targets() {
   const Library& api = library();
   int count = 0;
   api.check(api.nvrtcGetNumSupportedArchs(&count));
   std::vector<int> known(count);
   api.check(api.nvrtcGetSupportedArchs(known.data()));
+  std::vector<generator::Target> all(count);
+  std::ranges::transform(known, all.begin(), [](int sm) { return generator::Target{.sm = sm}; });
+  return all;
+}
+
+void check_target(const generator::Target& target) {
+  std::vector<int> known;
+  for (const generator::Target& each : targets()) known.push_back(each.sm);
   if (std::ranges::find(known, target.sm) != known.end()) return;
   refuse(
       "NVRTC {} does not compile for {}, only for sm_{}. Cards before sm_75 need NVRTC 12, and SHOAL_NVRTC "

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "emit.hpp"
 #include "target.hpp"
@@ -17,10 +18,16 @@ struct Cubin {
 /// Throws Error::Kind::unavailable without NVRTC, invalid_argument for an architecture that it does not know.
 Cubin compile(const generator::Source& source, const generator::Target& target);
 
+/// The architectures that this NVRTC compiles for.
+std::vector<generator::Target> targets();
+
 /// Refuses an architecture that this NVRTC does not know.
 void check_target(const generator::Target& target);
 
 /// Such as "13.0".
 std::string version();
+
+/// The library that was opened.
+std::string path();
 
 }  // namespace shoal::detail::nvrtc

@@ -3,6 +3,15 @@ target_link_libraries(shoal_command_test_files PUBLIC shoal_command_core)
 
 shoal_test(command_parts SOURCES job_test.cpp manifest_test.cpp mtx_test.cpp npy_test.cpp residual_test.cpp
            LIBRARIES shoal_command_test_files)
-shoal_test(command BOTH_BACK_ENDS SOURCES chunks_test.cpp solve_test.cpp usage_test.cpp workspace.cpp
-           LIBRARIES shoal_command_test_files)
-add_dependencies(test_command shoal_command)
+
+add_library(shoal_command_workspace STATIC cache_workspace.cpp workspace.cpp)
+target_link_libraries(shoal_command_workspace PUBLIC shoal_command_test_files shoal_test_support)
+
+shoal_test(command BOTH_BACK_ENDS SOURCES chunks_test.cpp solve_test.cpp usage_test.cpp
+           LIBRARIES shoal_command_workspace)
+shoal_test(command_warm SOURCES warm_test.cpp LIBRARIES shoal_command_workspace)
+shoal_test(command_cache BOTH_BACK_ENDS SOURCES deployment_test.cpp doctor_test.cpp survival_test.cpp
+           LIBRARIES shoal_command_workspace)
+foreach(name command command_warm command_cache)
+  add_dependencies(test_${name} shoal_command)
+endforeach()

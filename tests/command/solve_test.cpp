@@ -22,13 +22,6 @@ Values scaled(Values values, Value factor) {
   return values;
 }
 
-/// The report of a run that must end with `status`.
-json expect(int status, const Outcome& outcome) {
-  INFO(outcome.err);
-  REQUIRE(outcome.status == status);
-  return outcome.json();
-}
-
 double residual(const json& report) { return report.at("worst_residual").get<double>(); }
 
 TEST_CASE("solve: a batch is solved, and its kernel comes from disk the second time") {

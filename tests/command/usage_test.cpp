@@ -9,14 +9,6 @@ namespace {
 
 using nlohmann::json;
 
-const std::string no_gpu = "CUDA_VISIBLE_DEVICES= ";
-
-void check_fails(const Outcome& outcome, int status, const std::string& message) {
-  CHECK(outcome.status == status);
-  CHECK_SAYS(outcome.err, message);
-  CHECK_SAYS(outcome.json().at("error").get<std::string>(), message);
-}
-
 TEST_CASE("usage: help and version succeed") {
   const Workspace work;
   for (const auto& [line, text] : {std::pair<std::string, std::string>{"--help", "explain"},

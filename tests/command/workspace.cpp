@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include <doctest/doctest.h>
 #include <fmt/format.h>
 
 #include "device.hpp"
@@ -33,6 +34,18 @@ std::set<std::string> Workspace::names() const {
   for (const auto& entry : std::filesystem::directory_iterator(folder_.path()))
     found.insert(entry.path().filename());
   return found;
+}
+
+nlohmann::json expect(int status, const Outcome& outcome) {
+  INFO(outcome.err);
+  REQUIRE(outcome.status == status);
+  return outcome.json();
+}
+
+void check_fails(const Outcome& outcome, int status, const std::string& message) {
+  CHECK(outcome.status == status);
+  CHECK_SAYS(outcome.err, message);
+  CHECK_SAYS(outcome.json().at("error").get<std::string>(), message);
 }
 
 double distance(const Dense& left, const Dense& right) {

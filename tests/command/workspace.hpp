@@ -36,6 +36,15 @@ class Workspace {
   Scratch streams_;
 };
 
+/// Before a command, hides every GPU from it.
+inline const std::string no_gpu = "CUDA_VISIBLE_DEVICES= ";
+
+/// The report of a run that must end with `status`.
+nlohmann::json expect(int status, const Outcome& outcome);
+
+/// The message must be both on standard error and in the report.
+void check_fails(const Outcome& outcome, int status, const std::string& message);
+
 /// A matrix that needs pivoting and is not symmetric, and a system of it that is exact in every type.
 inline const Values matrix_t{0, 2, 1, 1, 1, 0, 4, 0, 2};
 inline const Values b_of_t{7, 3, 10};

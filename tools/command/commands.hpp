@@ -24,8 +24,30 @@ struct KernelOptions {
   std::optional<std::string> arch;
 };
 
+struct WarmOptions {
+  std::vector<std::string> problems;
+  std::vector<std::string> manifests;
+  std::vector<std::string> architectures;  // each a list with commas
+  std::optional<std::string> jobs;
+  std::optional<std::string> dir;
+};
+
+struct CacheOptions {
+  std::optional<std::string> dir;
+  bool remove = false;
+  std::optional<std::string> max_bytes;
+  std::optional<std::string> max_entries;
+};
+
 Report solve(const SolveOptions& options);
 Report emit(const KernelOptions& options);
 Report explain(const KernelOptions& options);
+Report warm(const WarmOptions& options);
+Report doctor();
+
+Report list_cache(const CacheOptions& options);
+Report verify_cache(const CacheOptions& options);
+Report prune_cache(const CacheOptions& options);
+Report clear_cache(const CacheOptions& options);
 
 }  // namespace shoal::command

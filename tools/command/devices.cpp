@@ -1,8 +1,8 @@
 #include "devices.hpp"
 
+#include "backend.hpp"
 #include "bad_input.hpp"
 #include "decimal.hpp"
-#include "engine_access.hpp"
 #include "report.hpp"
 
 namespace shoal::command {
@@ -36,7 +36,7 @@ Engine open_engine(std::optional<Device> device) {
 generator::Target find_target(const std::optional<std::string>& arch) {
   if (arch) return generator::Target::parse(*arch);
   try {
-    return detail::EngineAccess::target(Engine());
+    return detail::make_cuda_backend(std::nullopt)->target();
   } catch (const Error& error) {
     if (error.kind() != Error::Kind::unavailable) throw;
     throw bad_input("give an architecture, such as --arch sm_90, since there is no GPU to take it from: {}",

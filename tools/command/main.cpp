@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <CLI/CLI.hpp>
 #include <shoal/shoal.hpp>
@@ -19,6 +20,34 @@ CLI::Option* add_optional(CLI::App& command, const std::string& name, std::optio
                           const std::string& help) {
   return command.add_option_function<std::string>(
       name, [&value](const std::string& text) { value = text; }, help);
+}
+
+/// Binds an option that may be repeated. Unlike CLI11's own binding, it takes one value each time, as given.
+CLI::Option* add_repeated(CLI::App& command, const std::string& name, std::vector<std::string>& values,
+                          const std::string& help) {
+  const CLI::callback_t keep = [&values](const CLI::results_t& given) {
+    values = given;
+    return true;
+  };
+  return command.add_option(name, keep, help)->take_all();
+}
+
+void add_dir(CLI::App& command, std::optional<std::string>& dir) {
+  add_optional(command, "--dir", dir, "The cache folder. Default: $SHOAL_CACHE_DIR, else the user's cache")
+      ->type_name("FOLDER");
+}
+
+void add_json(CLI::App& parent) {
+  for (CLI::App* command : parent.get_subcommands({})) {
+    command->add_flag("--json")->description("Print one JSON object");
+    add_json(*command);
+  }
+}
+
+/// Such as "shoal cache prune".
+std::string chosen_command(const CLI::App& app) {
+  const std::vector<CLI::App*> chosen = app.get_subcommands();
+  return app.get_name() + (chosen.empty() ? "" : ' ' + chosen_command(*chosen.front()));
 }
 
 CLI::App* add_solve(CLI::App& app, SolveOptions& options) {
@@ -54,23 +83,65 @@ CLI::App* add_kernel_command(CLI::App& app, const std::string& name, const std::
   return &command;
 }
 
+CLI::App* add_warm(CLI::App& app, WarmOptions& options) {
+  CLI::App& command = *app.add_subcommand("warm", "Compile kernels into the cache ahead of time");
+  command.add_option("PROBLEM", options.problems, "Such as: gesv f32,f64 n=2..8,12 getrf c64 n=6");
+  add_repeated(command, "-f,--file", options.manifests, "One problem a line; - is standard input")
+      ->type_name("MANIFEST");
+  add_repeated(command, "--arch", options.architectures,
+               "Such as sm_80,sm_90 or host; needs no GPU. Default: this machine's GPU")
+      ->type_name("LIST");
+  add_optional(command, "-j,--jobs", options.jobs, "Kernels to compile at once. Default: one for each core")
+      ->type_name("N");
+  add_dir(command, options.dir);
+  return &command;
+}
+
+CLI::App* add_cache(CLI::App& app, CacheOptions& options) {
+  CLI::App& command = *app.add_subcommand("cache", "Look after a cache folder");
+  command.require_subcommand(0, 1);
+  command.add_subcommand("list", "List the entries, the most recently used first");
+  command.add_subcommand("verify", "Check every entry, and exit 1 if one is damaged")
+      ->add_flag("--remove", options.remove, "Remove the damaged entries");
+  CLI::App& prune = *command.add_subcommand("prune", "Remove the least recently used entries past the caps");
+  add_optional(prune, "--max-bytes", options.max_bytes, "Such as 500M or 2G. Default: the cache's own cap")
+      ->type_name("SIZE");
+  add_optional(prune, "--max-entries", options.max_entries, "Default: the cache's own cap")->type_name("N");
+  command.add_subcommand("clear", "Remove every entry, and no other file");
+  add_dir(command, options.dir);
+  for (CLI::App* action : command.get_subcommands({})) add_dir(*action, options.dir);
+  return &command;
+}
+
+Report run_cache(const CLI::App& command, const CacheOptions& options) {
+  if (command.got_subcommand("list")) return list_cache(options);
+  if (command.got_subcommand("verify")) return verify_cache(options);
+  if (command.got_subcommand("prune")) return prune_cache(options);
+  if (command.got_subcommand("clear")) return clear_cache(options);
+  throw bad_input("say what to do with the cache: list, verify, prune or clear");
+}
+
 Report run(int argc, char** argv) {
   CLI::App app("Solves batches of small dense linear systems on NVIDIA GPUs.", "shoal");
   app.footer(
-      "Exit status: 0 all well, 1 some system singular or not finite, 2 bad usage or input,\n"
-      "3 the machine is at fault.");
+      "Exit status: 0 all well, 1 some system singular or not finite, or a cache entry damaged,\n"
+      "2 bad usage or input, 3 the machine is at fault.");
   app.set_version_flag("--version", "shoal " + std::string(version()));
   app.require_subcommand(0, 1);
 
   SolveOptions solve_options;
   KernelOptions kernel_options;
+  WarmOptions warm_options;
+  CacheOptions cache_options;
   const CLI::App* solve_command = add_solve(app, solve_options);
   const CLI::App* emit_command =
       add_kernel_command(app, "emit", "Print the source of a problem's kernel", kernel_options);
   const CLI::App* explain_command = add_kernel_command(
       app, "explain", "Say which kernel a problem gets, why, and what it uses", kernel_options);
-  for (CLI::App* command : app.get_subcommands({}))
-    command->add_flag("--json")->description("Print one JSON object");
+  const CLI::App* warm_command = add_warm(app, warm_options);
+  const CLI::App* cache_command = add_cache(app, cache_options);
+  const CLI::App* doctor_command = app.add_subcommand("doctor", "Say what is installed and what is wrong");
+  add_json(app);
 
   try {
     app.parse(argc, argv);
@@ -79,13 +150,14 @@ Report run(int argc, char** argv) {
   } catch (const CLI::Success&) {
     return {.text = app.help(), .json = {{"help", app.help()}}};
   } catch (const CLI::ParseError& error) {
-    const std::string command =
-        app.get_subcommands().empty() ? "" : app.get_subcommands().front()->get_name() + ' ';
-    throw bad_input("{}; see 'shoal {}--help'", error.what(), command);
+    throw bad_input("{}; see '{} --help'", error.what(), chosen_command(app));
   }
   if (solve_command->parsed()) return solve(solve_options);
   if (emit_command->parsed()) return emit(kernel_options);
   if (explain_command->parsed()) return explain(kernel_options);
+  if (warm_command->parsed()) return warm(warm_options);
+  if (cache_command->parsed()) return run_cache(*cache_command, cache_options);
+  if (doctor_command->parsed()) return doctor();
   throw bad_input("a command is missing; see 'shoal --help'");
 }
 

@@ -37,7 +37,7 @@ class Pipeline {
         device_info_(engine, job.chunk_systems) {}
 
   Tally run(const Plan& plan) {
-    Progress progress;
+    Progress progress{"solving"};
     for (first_ = 0; first_ < job_.batch; first_ += systems_) {
       systems_ = std::min(job_.chunk_systems, job_.batch - first_);
       ratios_.assign(systems_, 0);

@@ -2,10 +2,10 @@
 
 namespace shoal::command {
 
-/// A percentage on standard error, if that is a terminal. The line is erased at the end.
+/// A bar on standard error, if that is a terminal. The line is erased at the end.
 class Progress {
  public:
-  Progress();
+  explicit Progress(const char* activity);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress();
@@ -13,6 +13,7 @@ class Progress {
   void show(double fraction);
 
  private:
+  const char* activity_;
   bool terminal_;
   int percent_ = -1;
 };

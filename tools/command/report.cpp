@@ -11,6 +11,12 @@ void Report::row(std::string_view label, std::string_view value) {
   text += fmt::format("{:<16}{}\n", label, value);
 }
 
+void Report::fail(std::string_view message) {
+  note(message);
+  status = Status::machine_fault;
+  json.update({{"error", message}, {"status", static_cast<int>(status)}});
+}
+
 void note(std::string_view message) { std::cerr << "shoal: " << message << '\n'; }
 
 Report report_failure(const std::exception& error) {

@@ -11,7 +11,7 @@ namespace shoal::command {
 
 using Json = nlohmann::ordered_json;
 
-enum class Status { ok = 0, failed_systems = 1, bad_input = 2, machine_fault = 3 };
+enum class Status { ok = 0, bad_data = 1, bad_input = 2, machine_fault = 3 };
 
 struct Report {
   Status status = Status::ok;
@@ -20,6 +20,8 @@ struct Report {
 
   /// Adds a line of a two-column table to the text.
   void row(std::string_view label, std::string_view value);
+  /// Blames the machine, on standard error too, and keeps what else there is to report.
+  void fail(std::string_view message);
 };
 
 /// Says something on standard error.

@@ -79,7 +79,7 @@ void report_failures(Report& report, std::string_view label, const std::string& 
     report.row(label, "0");
     return;
   }
-  report.status = Status::failed_systems;
+  report.status = Status::bad_data;
   report.row(label, fmt::format("{} (system{} {}{})", failures.count, failures.count > 1 ? "s" : "",
                                 fmt::join(failures.first, ", "),
                                 failures.count > std::ssize(failures.first) ? ", ..." : ""));

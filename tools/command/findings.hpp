@@ -1,0 +1,31 @@
+// What `shoal doctor` has found so far, and its examinations.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report.hpp"
+
+namespace shoal::command {
+
+struct Findings {
+  struct Fault {
+    std::string message;  // what is wrong, then what to do
+    bool blocking;        // no GPU can solve until it is mended
+  };
+
+  Report report;
+  std::vector<Fault> faults;
+  bool cache_only = false;
+
+  void block(std::string message) { faults.push_back({std::move(message), true}); }
+  void warn(std::string message) { faults.push_back({std::move(message), false}); }
+};
+
+/// The SHOAL_* variables and the cache folders. It changes no file.
+void examine_settings(Findings& findings);
+
+/// The driver, the GPUs and both compilers, each with a trial that bypasses the caches.
+void examine_devices(Findings& findings);
+
+}  // namespace shoal::command
