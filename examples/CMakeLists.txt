@@ -9,3 +9,5 @@ add_test(NAME example.robertson COMMAND robertson)
 set_tests_properties(example.quickstart PROPERTIES PASS_REGULAR_EXPRESSION "(^|\n)1\n2\n3\n4\n$")
 set_tests_properties(example.quickstart example.robertson
                      PROPERTIES ENVIRONMENT SHOAL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
+
+add_subdirectory(mpi)

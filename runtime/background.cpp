@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -18,7 +19,7 @@ class Pool {
   // Never destroyed, as a worker may still be leaving when the process ends.
   static Pool& instance() {
     static Pool* const pool = [] {
-      pthread_atfork(nullptr, nullptr, [] { new (&instance()) Pool; });
+      pthread_atfork([] { instance().pause(); }, [] { instance().resume(); }, [] { new (&instance()) Pool; });
       return new Pool;
     }();
     return *pool;
@@ -35,28 +36,49 @@ class Pool {
 
   void wait() {
     std::unique_lock lock(mutex_);
-    idle_.wait(lock, [this] { return workers_ == 0; });
+    changed_.wait(lock, [this] { return workers_ == 0; });
   }
 
  private:
+  // A job holds locks, the compiler's and the loader's among them, that nobody would release in a child.
+  // The wait is bounded because a job may in turn need something that the forking thread holds.
+  void pause() {
+    std::unique_lock lock(mutex_);
+    ++forks_;
+    changed_.wait_for(lock, std::chrono::seconds(30), [this] { return running_ == 0; });
+  }
+
+  void resume() {
+    const std::scoped_lock lock(mutex_);
+    --forks_;
+    changed_.notify_all();
+  }
+
   void work() {
     std::unique_lock lock(mutex_);
-    while (!jobs_.empty()) {
+    for (;;) {
+      changed_.wait(lock, [this] { return forks_ == 0; });
+      if (jobs_.empty()) break;
       std::function<void()> job = std::move(jobs_.front());
       jobs_.pop_front();
+      ++running_;
       lock.unlock();
       job();
       job = nullptr;
       lock.lock();
+      --running_;
+      changed_.notify_all();
     }
     --workers_;
-    idle_.notify_all();
+    changed_.notify_all();
   }
 
   std::mutex mutex_;
-  std::condition_variable idle_;
+  std::condition_variable changed_;
   std::deque<std::function<void()>> jobs_;
   std::size_t workers_ = 0;
+  std::size_t running_ = 0;
+  std::size_t forks_ = 0;
 };
 
 // A compile that is under way would crash once exit() reached the compiler's static destructors. Those are

@@ -17,6 +17,18 @@ CUstream_st* Stream::native() const {
   return handle_ == nullptr && per_thread_ ? CU_STREAM_PER_THREAD : handle_;
 }
 
+int Device::cuda_count() {
+  try {
+    const detail::Driver& driver = detail::Driver::get();
+    int count = 0;
+    driver.check(driver.device_count(&count), "counting the GPUs");
+    return count;
+  } catch (const Error& error) {
+    if (error.kind() != Error::Kind::unavailable) throw;
+    return 0;
+  }
+}
+
 namespace detail {
 namespace {
 
@@ -118,11 +130,23 @@ unsigned long long allocation_id(const Driver& driver, const void* data) {
              : ~0ULL;
 }
 
+// The last owner may be a thread with no context. Errors are dropped: at process exit the driver may have
+// gone first.
+void free_allocation(const Driver& driver, const void* data) {
+  CUcontext owner = nullptr;
+  CUcontext current = nullptr;
+  const bool borrow =
+      driver.current_context(&current) == CUDA_SUCCESS && current == nullptr &&
+      driver.pointer_attribute(&owner, CU_POINTER_ATTRIBUTE_CONTEXT, address_of(data)) == CUDA_SUCCESS;
+  if (borrow) driver.set_context(owner);
+  driver.free(address_of(data));
+  if (borrow) driver.set_context(nullptr);
+}
+
 class CudaBackend final : public Backend {
  public:
   explicit CudaBackend(std::optional<int> ordinal) {
-    int count = 0;
-    driver_.check(driver_.device_count(&count), "counting the GPUs");
+    const int count = Device::cuda_count();
     if (ordinal && (*ordinal < 0 || *ordinal >= count)) {
       refuse("there is no GPU {}: the driver shows {}, numbered from 0", *ordinal, count);
     }
@@ -157,9 +181,8 @@ class CudaBackend final : public Backend {
     driver_.check(driver_.allocate(&address, bytes), fmt::format("allocating {} bytes", bytes));
     void* data =
         reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr): the driver's own type
-    // Errors are dropped: at process exit the driver may have gone first.
     return {data, [&driver = driver_, id = allocation_id(driver_, data)](void* owned) {
-              if (allocation_id(driver, owned) == id) driver.free(address_of(owned));
+              if (allocation_id(driver, owned) == id) free_allocation(driver, owned);
             }};
   }
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <unistd.h>
+
+#include <chrono>
 #include <functional>
 #include <future>
 #include <mutex>
@@ -16,13 +19,13 @@ class OnceMap {
   template <class Make>
   Value get(const Key& key, Make make) {
     std::unique_lock lock(mutex_);
-    if (const auto found = values_.find(key); found != values_.end()) {
-      const std::shared_future<Value> value = found->second;
+    if (const auto found = values_.find(key); found != values_.end() && !found->second.orphaned()) {
+      const std::shared_future<Value> value = found->second.value;
       lock.unlock();
       return value.get();
     }
     std::promise<Value> promise;
-    values_.emplace(key, promise.get_future());
+    values_.insert_or_assign(key, Slot{promise.get_future(), getpid()});
     lock.unlock();
     try {
       Value value = make();
@@ -37,8 +40,18 @@ class OnceMap {
   }
 
  private:
+  struct Slot {
+    std::shared_future<Value> value;
+    pid_t maker;
+
+    // A forked child has none of the threads that were making values, and would wait for ever.
+    [[nodiscard]] bool orphaned() const {
+      return value.wait_for(std::chrono::seconds(0)) != std::future_status::ready && maker != getpid();
+    }
+  };
+
   std::mutex mutex_;
-  std::unordered_map<Key, std::shared_future<Value>, Hash> values_;
+  std::unordered_map<Key, Slot, Hash> values_;
 };
 
 }  // namespace shoal::detail

@@ -28,6 +28,8 @@ class Device {
   static constexpr Device cuda(std::optional<int> ordinal = {}) { return {false, ordinal}; }
   /// The CPU, running the GPU's source. It is for correctness, not speed, and needs a C++ compiler.
   static constexpr Device host() { return {true, {}}; }
+  /// The GPUs that this process can use: 0 with no driver. Starts the driver, as making a GPU's engine does.
+  static int cuda_count();
 
   [[nodiscard]] constexpr bool is_host() const { return host_; }
   [[nodiscard]] constexpr std::optional<int> ordinal() const { return ordinal_; }

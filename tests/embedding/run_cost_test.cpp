@@ -1,0 +1,69 @@
+// Has a program to itself, since it replaces operator new and is linked with the lock functions wrapped.
+// The linker wraps only Shoal's calls and the test's, so the driver's own locks are not counted.
+#include <dlfcn.h>
+#include <doctest/doctest.h>
+#include <pthread.h>
+
+#include <cstdlib>
+#include <new>
+
+#include "device.hpp"
+#include "support.hpp"
+
+namespace {
+thread_local int allocations = 0;
+thread_local int locks = 0;
+}  // namespace
+
+// Not inlined, or GCC takes a free() of what new returned for a mistake.
+[[gnu::noinline]] void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
+  ++allocations;
+  return std::malloc(bytes == 0 ? 1 : bytes);
+}
+[[gnu::noinline]] void* operator new(std::size_t bytes) {
+  if (void* memory = operator new(bytes, std::nothrow)) return memory;
+  throw std::bad_alloc();
+}
+[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
+
+extern "C" int __real_pthread_mutex_lock(pthread_mutex_t* mutex);
+extern "C" int __wrap_pthread_mutex_lock(pthread_mutex_t* mutex) {
+  ++locks;
+  return __real_pthread_mutex_lock(mutex);
+}
+
+using namespace shoal;
+
+TEST_CASE("run on the CUDA back end neither allocates nor locks, even the first time") {
+  if (!test::on_gpu()) REQUIRE(dlopen(test::fake_driver().c_str(), RTLD_NOW) != nullptr);
+  const Engine engine;
+  const test::Systems systems(3, 0);
+  constexpr int batch = test::Systems::batch;
+  Buffer a(engine, systems.a);
+  const Buffer b(engine, systems.b);
+  Buffer<double> x(engine, b.size());
+  Buffer<int> pivots(engine, b.size());
+  Buffer<int> info(engine, batch);
+
+  allocations = locks = 0;
+  const Plan solve = engine.plan(Gesv{.n = 3});
+  const Plan factor = engine.plan(Getrf{.n = 3});
+  const Plan apply = engine.plan(Getrs{.n = 3});
+  const Plan empty = engine.plan(Getrf{.n = 0});
+  REQUIRE_MESSAGE(allocations > 0, "planning allocates, so the count is broken");
+  REQUIRE_MESSAGE(locks > 0, "planning locks, so the count is broken");
+
+  allocations = locks = 0;
+  for (const Stream stream : {Stream(), Stream(nullptr, true)}) {
+    solve.run({.batch = batch, .a = a.data(), .b = b.data(), .x = x.data(), .info = info.data()}, stream);
+    empty.run({.batch = batch, .info = info.data()}, stream);
+  }
+  factor.run({.batch = batch, .a = a.data(), .pivots = pivots.data(), .info = info.data()});
+  apply.run({.batch = batch, .a = a.data(), .pivots = pivots.data(), .b = b.data(), .x = x.data()});
+  const int allocated = allocations;
+  const int locked = locks;
+  CHECK(allocated == 0);
+  CHECK(locked == 0);
+  if (test::on_gpu()) CHECK(systems.solved_by(x.to_vector()));
+}
