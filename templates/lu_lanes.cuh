@@ -31,7 +31,11 @@ class LaneLu {
   SHOAL_DEVICE void factor() {
     // The tile may be the one that the team has just read A from.
     Held::Team::barrier();
-    steps_from<0>();
+    SHOAL_UNROLL
+    for (int first = 0; first < n - 1; first += K::steps_per_loop) {
+      SHOAL_UNROLL_BY(1)
+      for (int k = first; k < smaller(first + K::steps_per_loop, n - 1); ++k) step(k, n - first);
+    }
     SHOAL_UNROLL
     for (int r = 0; r < slots; ++r) {
       if (labels_[r] != 0) taken<K>(team_, n - 1) = Held::number(r);
@@ -45,16 +49,8 @@ class LaneLu {
   }
 
  private:
-  template <int First>
-  SHOAL_DEVICE void steps_from() {
-    constexpr int end = First + K::steps_per_loop < n - 1 ? First + K::steps_per_loop : n - 1;
-    SHOAL_UNROLL_BY(1)
-    for (int k = First; k < end; ++k) step<n - First>(k);
-    if constexpr (end < n - 1) steps_from<end>();
-  }
-
-  template <int Width>
-  SHOAL_DEVICE void step(int k) {
+  // Only the first `width` columns are still to be finished.
+  SHOAL_DEVICE void step(int k, int width) {
     auto& a = system_.a;
     SHOAL_UNROLL
     for (int r = 0; r < slots; ++r) {
@@ -73,7 +69,9 @@ class LaneLu {
       if (System<K, Carried>::keeps_l && waiting) work(Held::number(r), k) = l[r];
     }
     SHOAL_UNROLL
-    for (int j = 1; j < Width; ++j) a[j - 1] = eliminate(a[j], l, pivot.label);
+    for (int j = 1; j < n; ++j) {
+      if (j < width) a[j - 1] = eliminate(a[j], l, pivot.label);
+    }
     SHOAL_UNROLL
     for (int j = n; j < n + Carried; ++j) a[j] = eliminate(a[j], l, pivot.label);
   }

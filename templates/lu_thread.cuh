@@ -6,8 +6,8 @@
 
 namespace shoal::device {
 
-template <int k, class T, int N>
-SHOAL_DEVICE void swap_rows(int pivot, Column<T, N>& column) {
+template <class T, int N>
+SHOAL_DEVICE void swap_rows(int k, int pivot, Column<T, N>& column) {
   const T displaced = column[k];
   SHOAL_UNROLL
   for (int i = k + 1; i < N; ++i) {
@@ -16,14 +16,14 @@ SHOAL_DEVICE void swap_rows(int pivot, Column<T, N>& column) {
   }
 }
 
-template <int k = 0, class K, int Carried>
+template <class K, int Carried>
 SHOAL_DEVICE void factor_in_thread(System<K, Carried>& system) {
   constexpr int n = K::n;
   auto& a = system.a;
-  if constexpr (k == 0) system.origins = RowsOf<K>::in_order();
-
-  int pivot = k;
-  if constexpr (k < n - 1) {
+  system.origins = RowsOf<K>::in_order();
+  SHOAL_UNROLL
+  for (int k = 0; k < n; ++k) {
+    int pivot = k;
     Rank best = rank_of(a[k][k]);
     SHOAL_UNROLL
     for (int i = k + 1; i < n; ++i) {
@@ -33,9 +33,11 @@ SHOAL_DEVICE void factor_in_thread(System<K, Carried>& system) {
         pivot = i;
       }
     }
-    if constexpr (Carried == 0) swap_rows<k>(pivot, system.origins);
+    if constexpr (Carried == 0) swap_rows(k, pivot, system.origins);
     SHOAL_UNROLL
-    for (int j = System<K, Carried>::keeps_l ? 0 : k; j < n + Carried; ++j) swap_rows<k>(pivot, a[j]);
+    for (int j = System<K, Carried>::keeps_l ? 0 : k; j < n + Carried; ++j) swap_rows(k, pivot, a[j]);
+    system.pivots[k] = pivot;
+    system.diagonal[k] = a[k][k];
 
     const auto divisor = K::writes_factors ? pivot_divisor(a[k][k]) : Divisor(a[k][k]);
     SHOAL_UNROLL
@@ -44,10 +46,7 @@ SHOAL_DEVICE void factor_in_thread(System<K, Carried>& system) {
       SHOAL_UNROLL
       for (int j = k + 1; j < n + Carried; ++j) a[j][i] = minus_product(a[j][i], a[k][i], a[j][k]);
     }
-    factor_in_thread<k + 1>(system);
   }
-  system.pivots[k] = pivot;
-  system.diagonal[k] = a[k][k];
 }
 
 }  // namespace shoal::device

@@ -35,9 +35,11 @@ class Stage {
  public:
   static SHOAL_DEVICE void copy(const Block<K>& block, const Memory& memory, Panel panel) {
     const bool full = block.count == systems;
-    if constexpr (!Sliding && Memory::template may_be_dense<Width>) {
+    // A kernel for a tiny order has instructions to spare, and an unrolled copy only slows its compilation.
+    constexpr bool unroll = K::n > 4;
+    if constexpr (unroll && !Sliding && Memory::template may_be_dense<Width>) {
       if (full && memory.dense(Width)) return copy_dense(memory.system(block.first));
-    } else {
+    } else if constexpr (unroll) {
       if (full) return copy_by_systems<systems>(block, memory, panel);
     }
     copy_by_systems<0>(block, memory, panel);
