@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <future>
 #include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -23,13 +24,31 @@ namespace shoal::detail {
 namespace nvrtc {
 namespace {
 
-void* open_library() {
+constexpr std::string_view builtins_prefix = "libnvrtc-builtins.so.";
+
+std::vector<const char*> library_names() {
   const char* chosen = std::getenv("SHOAL_NVRTC");
-  const std::vector<const char*> names =
-      chosen != nullptr && *chosen != '\0'
-          ? std::vector{chosen}
-          : std::vector{SHOAL_BUILD_NVRTC, "libnvrtc.so.13", "libnvrtc.so.12"};
-  for (const char* name : names) {
+  if (chosen != nullptr && *chosen != '\0') return {chosen};
+  return {SHOAL_BUILD_NVRTC, "libnvrtc.so.13", "libnvrtc.so.12"};
+}
+
+// Opening NVRTC maps 100 MB and takes many times as long as a cache hit, which needs only its version. That
+// is in the name of the builtins beside it, unless the folder holds several.
+std::optional<std::string> version_by_name() {
+  const std::filesystem::path library = library_names().front();
+  std::error_code error;
+  if (!library.is_absolute() || !std::filesystem::exists(library, error)) return {};
+  std::vector<std::string> versions;
+  for (const auto& file : std::filesystem::directory_iterator(library.parent_path(), error)) {
+    const std::string name = file.path().filename();
+    if (name.starts_with(builtins_prefix) && std::ranges::count(name, '.') == 3)
+      versions.push_back(name.substr(builtins_prefix.size()));
+  }
+  return versions.size() == 1 ? std::optional(versions.front()) : std::nullopt;
+}
+
+void* open_library() {
+  for (const char* name : library_names()) {
     if (void* library = dlopen(name, RTLD_NOW | RTLD_LOCAL)) return library;
   }
   throw Error(
@@ -76,7 +95,7 @@ class Library {
     dladdr(reinterpret_cast<void*>(nvrtcVersion), &self);
     path = self.dli_fname;
     const auto builtins = std::filesystem::path(path).replace_filename(
-        fmt::format("libnvrtc-builtins.so.{}.{}", version.first, version.second));
+        fmt::format("{}{}.{}", builtins_prefix, version.first, version.second));
     dlopen(builtins.c_str(), RTLD_NOW | RTLD_LOCAL);
   }
 
@@ -156,7 +175,10 @@ class NvrtcCompiler final : public Compiler {
       : target_(target), driver_major_(driver_major) {}
 
   [[nodiscard]] std::string device() const override { return target_.name(); }
-  [[nodiscard]] std::string version() const override { return "NVRTC " + nvrtc::version(); }
+  [[nodiscard]] std::string version() const override {
+    static const std::optional<std::string> named = version_by_name();
+    return "NVRTC " + (named ? *named : nvrtc::version());
+  }
   // A driver runs the cubins of its own generation and of earlier ones.
   [[nodiscard]] std::vector<std::string> usable_versions() const override {
     constexpr int oldest_major = 12;
