@@ -5,6 +5,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "latency.hpp"
 #include "measure.hpp"
 #include "report.hpp"
 #include "text.hpp"
@@ -54,7 +55,11 @@ int main(int argc, char** argv) try {
   app.add_flag("--candidates", settings.candidates, "Time every configuration, the chosen one first");
   app.add_flag("!--no-peers", settings.peers, "Leave out cuBLAS");
   app.add_option("--json", json, "Also write the results to this file");
+  bool latency = false;
+  app.add_flag("--latency", latency, "Time plan and run on the host's clock instead")
+      ->excludes("--json", "problems");
   CLI11_PARSE(app, argc, argv);
+  if (latency) return bench::report_latency() ? 0 : 2;
 
   std::vector<bench::Case> cases = problems.empty() ? standard_cases() : std::vector<bench::Case>{};
   for (const std::string& text : problems) add(cases, text, batch > 0 ? std::optional(batch) : std::nullopt);

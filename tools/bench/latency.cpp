@@ -1,0 +1,187 @@
+#include "latency.hpp"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <functional>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include <shoal/shoal.hpp>
+
+#include "check_arguments.hpp"
+#include "cuda_driver.hpp"
+#include "engine_access.hpp"
+#include "gpu.hpp"
+#include "nvrtc_compiler.hpp"
+#include "temporary_folder.hpp"
+#include "text.hpp"
+
+namespace shoal::bench {
+namespace {
+
+using generator::Problem;
+
+// The first also pays for what a process does only once, such as opening NVRTC.
+std::vector<Problem> planned_problems() {
+  std::vector<Problem> problems;
+  for (const char* text : {"gesv f64 n=4,1..3,5..32", "gesv f64 keep_factors n=1..4,9,12,16,24,32",
+                           "getrf f64 n=1..4,9,12,16,24,32", "getrs f64 n=1..4,9,12,16,24,32"}) {
+    for (const Problem& problem : generator::parse_problems(text)) problems.push_back(problem);
+  }
+  return problems;
+}
+
+template <class Work>
+double seconds_of(Work work, int times = 1) {
+  const auto start = std::chrono::steady_clock::now();
+  for (int time = 0; time < times; ++time) work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / times;
+}
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+// An engine and one system, so that the driver has started and has a context, as in any application.
+struct Application {
+  explicit Application(const std::filesystem::path& cache)
+      : engine({.cache_dir = cache,
+                .read_only_caches = std::vector<std::filesystem::path>{},
+                .cache_only = false}) {}
+
+  [[nodiscard]] Arguments arguments(const Problem& problem) {
+    return {.batch = 1,
+            .a = a.data(),
+            .pivots = problem.has_pivots() ? pivots.data() : nullptr,
+            .b = problem.solves() ? b.data() : nullptr,
+            .x = problem.solves() ? x.data() : nullptr,
+            .info = problem.factors() ? info.data() : nullptr};
+  }
+
+  static constexpr std::size_t n = generator::max_order;
+  Engine engine;
+  Buffer<double> a{engine, std::vector<double>(n* n, 1)};
+  Buffer<double> b{engine, std::vector<double>(n, 1)};
+  Buffer<double> x{engine, n};
+  Buffer<int> pivots{engine, std::vector<int>(n, 1)};
+  Buffer<int> info{engine, 1};
+};
+
+void report_cold_plans(Application& application) {
+  fmt::print("{}. Cold plans, with an empty cache; the first is also its process's first:\n",
+             application.engine.device_name());
+  for (const Problem& problem : planned_problems()) {
+    const double seconds = seconds_of([&] { detail::EngineAccess::plan(application.engine, problem); });
+    fmt::print("  {:<36} {:>6.0f} ms\n", generator::to_text(problem), seconds * 1e3);
+  }
+}
+
+void report_disk_hits(Application& application) {
+  std::vector<double> times;
+  for (const Problem& problem : planned_problems()) {
+    times.push_back(
+        1e3 * seconds_of([&] {
+          detail::EngineAccess::plan(application.engine, problem).run(application.arguments(problem));
+          application.engine.synchronize();
+        }));
+  }
+  fmt::print(
+      "A disk hit to the end of its first launch: a process's first {:.2f} ms; of the rest, median {:.2f} "
+      "ms, "
+      "slowest {:.2f} ms ({} hits, {} compiles)\n",
+      times.front(), median({times.begin() + 1, times.end()}),
+      *std::max_element(times.begin() + 1, times.end()), application.engine.counters().disk_hits,
+      application.engine.counters().compiled);
+}
+
+void report_repeated_plans(const Engine& engine) {
+  constexpr int times = 1'000'000;
+  fmt::print("A repeated plan: {:.0f} ns from a descriptor, {:.0f} ns from text\n",
+             1e9 * seconds_of([&] { static_cast<void>(engine.plan(Gesv{.n = 8})); }, times),
+             1e9 * seconds_of([&] { static_cast<void>(engine.plan("gesv f64 n=8")); }, times));
+}
+
+CUfunction load_bare(const generator::Source& source, const generator::Target& target) {
+  const detail::Driver& driver = detail::Driver::get();
+  const std::string cubin = detail::nvrtc::compile(source, target).bytes;
+  CUlibrary library = nullptr;
+  CUkernel kernel = nullptr;
+  CUfunction function = nullptr;
+  driver.check(driver.load_library(&library, cubin.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
+               "loading");
+  driver.check(driver.library_kernel(&kernel, library, source.name.c_str()), "loading");
+  driver.check(driver.kernel_function(&function, kernel), "loading");
+  return function;
+}
+
+// Beside cuLaunchKernel of the same kernel, in alternating bursts too short to fill the launch queue.
+void report_launches(Application& application, CUstream stream, std::string_view stream_name) {
+  const Problem problem = generator::parse_problem("gesv f64 n=3");
+  const Plan plan = detail::EngineAccess::plan(application.engine, problem);
+  const Arguments arguments = application.arguments(problem);
+  const generator::Target target = detail::EngineAccess::target(application.engine);
+  const generator::Source source = generator::emit(problem, generator::choose(problem, target).config);
+  CUfunction function = load_bare(source, target);
+  device::Arguments launch = detail::kernel_arguments(problem, arguments);
+  void* parameters[] = {&launch};
+  const detail::Driver& driver = detail::Driver::get();
+  const auto launch_bare = [&] {
+    driver.check(driver.launch(function, 1, 1, 1, source.threads, 1, 1, source.shared_bytes, stream,
+                               parameters, nullptr),
+                 "launching");
+  };
+
+  constexpr int burst = 200;
+  std::vector<double> bare;
+  std::vector<double> ours;
+  for (int round = 0; round < 101; ++round) {
+    bare.push_back(1e6 * seconds_of(launch_bare, burst));
+    application.engine.synchronize(stream);
+    ours.push_back(1e6 * seconds_of([&] { plan.run(arguments, stream); }, burst));
+    application.engine.synchronize(stream);
+  }
+  fmt::print("On {}: run {:.2f} us, cuLaunchKernel {:.2f} us\n", stream_name, median(ours), median(bare));
+}
+
+void report_warm_costs(Application& application) {
+  report_disk_hits(application);
+  report_repeated_plans(application.engine);
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  report_launches(application, stream, "a stream of its own");
+  report_launches(application, nullptr, "stream 0");
+}
+
+bool in_a_new_process(const std::filesystem::path& cache, const std::function<void(Application&)>& report) {
+  const pid_t child = fork();
+  if (child == 0) {
+    int status = 0;
+    try {
+      Application application(cache);
+      report(application);
+    } catch (const std::exception& error) {
+      fmt::print(stderr, "shoal_bench: {}\n", error.what());
+      status = 2;
+    }
+    std::fflush(stdout);
+    _exit(status);
+  }
+  int status = 0;
+  return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+}
+
+}  // namespace
+
+bool report_latency() {
+  const detail::TemporaryFolder cache;
+  return in_a_new_process(cache.path(), report_cold_plans) &&
+         in_a_new_process(cache.path(), report_warm_costs);
+}
+
+}  // namespace shoal::bench
