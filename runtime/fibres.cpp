@@ -30,11 +30,18 @@ struct Context {
   void* sanitizer = nullptr;
 };
 
+struct Progress {
+  long exchanges = 0;
+  long barriers = 0;
+  bool finished = false;
+
+  friend bool operator==(const Progress&, const Progress&) = default;
+};
+
 struct Fibre {
   Context context;
   device::HostThread thread{};
-  long exchanges = 0;
-  long barriers = 0;
+  Progress progress;
 };
 
 class BlockRunner {
@@ -65,12 +72,11 @@ class BlockRunner {
     std::ranges::fill(shared_, poison);
     for (Fibre& fibre : fibres_) {
       fibre.thread = {fibre.thread.index, block, slice, slices, shared_.data()};
-      fibre.exchanges = fibre.barriers = 0;
+      fibre.progress = {};
     }
     turn_ = 0;
-    finished_ = 0;
     jump(caller_, fibres_[0].context);
-    if (finished_ != launch_.threads) {
+    if (!in_step_) {
       throw Error(Error::Kind::device,
                   "the threads of a block did not all reach the same barriers and shuffles");
     }
@@ -80,20 +86,19 @@ class BlockRunner {
 
   static void block_barrier() {
     BlockRunner& self = *running;
-    const long count = ++self.fibres_[self.turn_].barriers;
-    const int next = (self.turn_ + 1) % self.launch_.threads;
-    self.pass_to(next, self.fibres_[next].barriers == (next == 0 ? count : count - 1));
+    ++self.fibres_[self.turn_].progress.barriers;
+    self.pass_to((self.turn_ + 1) % self.launch_.threads, self.follows_in_block());
   }
 
   static const unsigned long long* warp_exchange(unsigned long long value) {
     BlockRunner& self = *running;
     Fibre& fibre = self.fibres_[self.turn_];
     // The first lane gives its next value before the last has read this one, hence two mailboxes.
-    auto& mailbox = self.mailboxes_[++fibre.exchanges % 2];
+    auto& mailbox = self.mailboxes_[++fibre.progress.exchanges % 2];
     mailbox[fibre.thread.index % warp_lanes] = value;
     const bool last = self.turn_ % warp_lanes == warp_lanes - 1;
     const int next = last ? self.turn_ + 1 - warp_lanes : self.turn_ + 1;
-    self.pass_to(next, self.fibres_[next].exchanges == (last ? fibre.exchanges : fibre.exchanges - 1));
+    self.pass_to(next, self.follows_in_warp());
     return mailbox.data();
   }
 
@@ -125,16 +130,29 @@ class BlockRunner {
 #endif
     for (;;) {
       self.launch_.entry(self.arguments_);
-      const bool in_step = self.finished_ == self.turn_;
-      if (in_step) ++self.finished_;
-      self.pass_to(self.turn_ + 1, in_step && self.finished_ < self.launch_.threads);
+      self.fibres_[self.turn_].progress.finished = true;
+      self.pass_to(self.turn_ + 1, self.follows_in_block());
     }
   }
 
-  void pass_to(int next, bool go_on) {
+  // A thread that stops must be where the thread before it stopped last.
+  [[nodiscard]] bool follows_in_warp() const {
+    return turn_ % warp_lanes == 0 || fibres_[turn_].progress == fibres_[turn_ - 1].progress;
+  }
+
+  // Warps may differ in their exchanges.
+  [[nodiscard]] bool follows_in_block() const {
+    if (turn_ == 0) return true;
+    const Progress& own = fibres_[turn_].progress;
+    const Progress& before = fibres_[turn_ - 1].progress;
+    return own.barriers == before.barriers && own.finished == before.finished && follows_in_warp();
+  }
+
+  void pass_to(int next, bool in_step) {
     Context& from = fibres_[turn_].context;
     turn_ = next;
-    jump(from, go_on ? fibres_[next].context : caller_);
+    in_step_ = in_step;
+    jump(from, in_step && next < launch_.threads ? fibres_[next].context : caller_);
   }
 
   static void jump(Context& from, Context& to) {
@@ -160,7 +178,7 @@ class BlockRunner {
   std::array<std::array<unsigned long long, warp_lanes>, 2> mailboxes_{};
   Context caller_;
   int turn_ = 0;
-  int finished_ = 0;
+  bool in_step_ = true;
 };
 
 }  // namespace
