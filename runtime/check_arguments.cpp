@@ -130,9 +130,19 @@ device::Operand checked(const Role& role, const Pointer& pointer, std::int64_t b
   return {const_cast<void*>(pointer.address), checked_stride(role, pointer.stride, batch)};
 }
 
+void check_separate(std::string_view name, const void* address, std::string_view other_name,
+                    const void* other) {
+  if (address != nullptr && address == other)
+    refuse("{} is {} itself, but must be separate from it", name, other_name);
+}
+
 void check_aliases(const Problem& problem, const device::Arguments& launch) {
+  check_separate("info", launch.info, "pivots", launch.pivots.data);
+  check_separate("failures", launch.failures, "pivots", launch.pivots.data);
+  check_separate("failures", launch.failures, "info", launch.info);
+  if (!problem.solves()) return;
   // Under a launch's teams, a is read while x is written, and written while b is read.
-  if (launch.a.data == launch.x.data) refuse("x is a itself, but must be separate from it");
+  check_separate("x", launch.x.data, "a", launch.a.data);
   if (launch.a.data == launch.b.data && problem.writes_factors())
     refuse("b is a itself, which the factors replace");
   if (launch.x.data != launch.b.data) return;
@@ -191,8 +201,8 @@ device::Arguments kernel_arguments(const Problem& problem, const Arguments& argu
   if (problem.solves()) {
     launch.b = checked({"b", problem.b, n, problem.nrhs, element, false}, pointer_of(arguments.b), batch);
     launch.x = checked({"x", problem.x, n, problem.nrhs, element, true}, pointer_of(arguments.x), batch);
-    check_aliases(problem, launch);
   }
+  check_aliases(problem, launch);
   return launch;
 }
 
