@@ -1,6 +1,6 @@
 find_package(doctest REQUIRED)
 
-add_library(shoal_test_support STATIC support/main.cpp support/scratch.cpp)
+add_library(shoal_test_support STATIC support/errors.cpp support/main.cpp support/scratch.cpp)
 target_include_directories(shoal_test_support PUBLIC support)
 target_link_libraries(shoal_test_support PUBLIC shoal_internal doctest::doctest)
 

@@ -1,0 +1,184 @@
+// What must hold of the generator's choices however they are tuned.
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <bit>
+#include <functional>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "emit.hpp"
+#include "text.hpp"
+#include "tiles.hpp"
+
+namespace shoal::generator {
+namespace {
+
+using Kind = Layout::Kind;
+
+constexpr Target target{.sm = 90};
+
+std::vector<Problem> forms() {
+  std::vector<Problem> all = parse_problems("getrf f32,f64,c64,c128 n=1");
+  const std::string counts = " nrhs=1,2," + std::to_string(max_panel) + "," + std::to_string(max_panel + 1);
+  for (const std::string text : {"gesv f32,f64,c64,c128 n=1 keep_factors=false,true",
+                                 "getrs f32,f64,c64,c128 n=1 op=none,transpose,adjoint"}) {
+    const std::vector<Problem> some = parse_problems(text + counts);
+    all.insert(all.end(), some.begin(), some.end());
+  }
+  return all;
+}
+
+// Every operation, type, order, class of count and layout of a. The layouts of b and x and the algorithm are
+// drawn, and one problem in `sparseness` is kept.
+void for_each_problem(unsigned sparseness, const std::function<void(const Problem&)>& body) {
+  std::mt19937 random(sparseness);
+  for (Problem problem : forms()) {
+    for (problem.n = 1; problem.n <= max_order; ++problem.n) {
+      for (int a = 0; a < (problem.writes_factors() ? 4 : 5); ++a) {
+        if (random() % sparseness != 0) continue;
+        problem.a = with_ld(static_cast<Kind>(a), problem.n + random() % 2);
+        if (problem.solves()) {
+          problem.b = with_ld(static_cast<Kind>(random() % 5), {});
+          problem.x = with_ld(static_cast<Kind>(random() % 4), {});
+        }
+        problem.algorithm = static_cast<Algorithm>(random() % 4);
+        if (problem.n > order_limit(problem.algorithm, problem.type) ||
+            (problem.algorithm == Algorithm::cramer && problem.has_pivots()))
+          problem.algorithm = Algorithm::automatic;
+        INFO(to_text(problem));
+        body(checked(problem));
+      }
+    }
+  }
+}
+
+// The bytes from a tile's first entry to just past its last, which must be aligned and give each entry a
+// place of its own.
+std::pair<int, int> checked_range(const Tile& tile, int systems, int rows, int columns, int bytes) {
+  REQUIRE(tile.offset % bytes == 0);
+  std::pair<int, int> axes[] = {{tile.system, systems}, {tile.row, rows}, {tile.column, columns}};
+  std::ranges::sort(axes);
+  int extent = 1;
+  for (const auto& axis : axes) {
+    if (axis.second == 1) continue;
+    REQUIRE(axis.first >= extent);
+    extent += axis.first * (axis.second - 1);
+  }
+  return {tile.offset, tile.offset + extent * bytes};
+}
+
+void check_tiles(const Problem& problem, const Config& config) {
+  const Tiles tiles = plan_tiles(problem, config);
+  REQUIRE(tiles.bytes <= max_shared_bytes);
+  const int n = static_cast<int>(problem.n);
+  const int bytes = element_bytes(problem.type);
+  const int panel = panel_width(problem);
+  std::vector<std::pair<int, int>> ranges;
+  const auto add = [&](const std::optional<Tile>& tile, int columns, int size) {
+    if (tile) ranges.push_back(checked_range(*tile, config.systems_per_block(), n, columns, size));
+  };
+  const auto same = [](const auto& left, const auto& right) {
+    return left && right && left->offset == right->offset;
+  };
+  if (!same(tiles.a, tiles.work)) add(tiles.a, n, bytes);
+  add(tiles.work, n + (problem.solves() && !has_many_rhs(problem) ? panel : 0), bytes);
+  add(tiles.taken, 1, 1);
+  add(tiles.pivots, 1, sizeof(std::int32_t));
+  add(tiles.b, panel, bytes);
+  if (problem.x != problem.b || !same(tiles.x, tiles.b)) add(tiles.x, panel, bytes);
+  std::ranges::sort(ranges);
+  int end = 0;
+  for (const auto& range : ranges) {
+    REQUIRE(range.first >= end);
+    end = range.second;
+  }
+  REQUIRE(end <= tiles.bytes);
+}
+
+void check_config(const Problem& problem, const Config& config) {
+  INFO(to_text(config));
+  REQUIRE(config.algorithm != Algorithm::automatic);
+  REQUIRE((problem.algorithm == Algorithm::automatic || config.algorithm == problem.algorithm));
+  REQUIRE(problem.n <= order_limit(config.algorithm, problem.type));
+  REQUIRE_FALSE((config.algorithm == Algorithm::cramer && problem.has_pivots()));
+  REQUIRE((config.lanes == 1) ==
+          (config.algorithm == Algorithm::cramer || config.algorithm == Algorithm::unrolled));
+  REQUIRE(std::has_single_bit(static_cast<unsigned>(config.lanes)));
+  REQUIRE((config.threads >= 32 && config.threads <= 1024 && config.threads % 32 == 0));
+  REQUIRE(config.threads % config.lanes == 0);
+  check_tiles(problem, config);
+}
+
+Source chosen_source(const Problem& problem) { return emit(problem, choose(problem, target).config); }
+
+TEST_CASE("the choice honours a forced algorithm, in whole warps, with tiles that fit and do not overlap") {
+  for_each_problem(1, [](const Problem& problem) { check_config(problem, choose(problem, target).config); });
+}
+
+TEST_CASE("the widest panel fits shared memory in every mix of layouts") {
+  const std::string kinds = "column-major,row-major,interleaved,pointers";
+  const std::string rest = " f32,f64,c128 n=1.." + std::to_string(max_order) +
+                           " nrhs=" + std::to_string(max_panel) + " a=" + kinds + " b=" + kinds +
+                           " x=" + kinds;
+  for (const std::string& text : {"gesv" + rest + " keep_factors", "getrs" + rest}) {
+    for (const Problem& problem : parse_problems(text)) {
+      INFO(to_text(problem));
+      REQUIRE(plan_tiles(problem, choose(problem, target).config).bytes <= max_shared_bytes);
+    }
+  }
+}
+
+TEST_CASE("the candidates start with the choice, are distinct, and are all as sound as it") {
+  for_each_problem(20, [](const Problem& problem) {
+    const std::vector<Config> all = candidates(problem, target);
+    REQUIRE(all.at(0) == choose(problem, target).config);
+    for (const Config& config : all) {
+      REQUIRE(std::ranges::count(all, config) == 1);
+      check_config(problem, config);
+    }
+  });
+}
+
+TEST_CASE("a choice comes with its reason, and a source with its name and launch shape") {
+  for_each_problem(20, [](const Problem& problem) {
+    const Choice choice = choose(problem, target);
+    const Source source = emit(problem, choice.config);
+    REQUIRE(choice.reason.ends_with('.'));
+    REQUIRE(source.text.find(" " + source.name + "(") != std::string::npos);
+    REQUIRE(source.threads == choice.config.threads);
+    REQUIRE(source.shared_bytes == plan_tiles(problem, choice.config).bytes);
+  });
+  CHECK(chosen_source(parse_problem("gesv f64 n=3")).name == "shoal_gesv_f64_n3");
+}
+
+TEST_CASE("one source serves every large count of right-hand sides, and any batch") {
+  for_each_problem(10, [](Problem problem) {
+    const std::string text = chosen_source(problem).text;
+    REQUIRE(text.find("batch") == std::string::npos);
+    if (!has_many_rhs(problem)) return;
+    for (const std::int64_t nrhs : {std::int64_t{1000}, max_count}) {
+      problem.nrhs = nrhs;
+      REQUIRE(chosen_source(checked(problem)).text == text);
+    }
+  });
+}
+
+// Kernels are found by their source, in memory and on disk.
+TEST_CASE("problems that need different kernels never share a source") {
+  std::vector<std::string> sources;
+  for (const std::string text :
+       {"gesv f32,c64 keep_factors=false,true", "getrs c64 op=none,transpose,adjoint"}) {
+    for (const Problem& problem :
+         parse_problems(text + " n=2,3 nrhs=1,2,100 a=column-major,column-major:7,row-major,interleaved"
+                               " b=row-major,row-major:200,pointers,shared x=row-major,pointers"))
+      sources.push_back(chosen_source(problem).text);
+  }
+  std::ranges::sort(sources);
+  const auto twin = std::ranges::adjacent_find(sources);
+  CHECK_MESSAGE(twin == sources.end(), *twin);
+}
+
+}  // namespace
+}  // namespace shoal::generator

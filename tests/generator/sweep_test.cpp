@@ -1,0 +1,98 @@
+// Compiles real kernels with NVRTC, which needs no GPU.
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "errors.hpp"
+#include "nvrtc_compiler.hpp"
+#include "parallel.hpp"
+#include "text.hpp"
+
+namespace shoal::generator {
+namespace {
+
+namespace nvrtc = detail::nvrtc;
+
+constexpr Target hopper{.sm = 90};
+
+// ptxas spills a few of their registers to fit one more block, as their launch bounds leave it free to.
+constexpr std::string_view known_spills[] = {"getrf f32 n=14", "getrs f64 n=7", "getrs f64 n=13",
+                                             "getrs f32 n=32 op=transpose"};
+
+void check_stack(const std::string& problem, int bytes) {
+  if (std::ranges::count(known_spills, problem) == 0) {
+    CHECK(bytes == 0);
+  } else {
+    WARN(bytes == 0);
+    CHECK(bytes <= 16);
+  }
+}
+
+void sweep(const std::vector<std::string>& texts, const Target& target, bool stack_allowed) {
+  std::vector<Problem> problems;
+  for (const std::string& text : texts) {
+    for (const Problem& problem : parse_problems(text)) problems.push_back(problem);
+  }
+  std::vector<nvrtc::Cubin> cubins(problems.size());
+  detail::parallel_for(problems.size(), detail::hardware_threads(), [&](std::size_t i) {
+    cubins[i] = nvrtc::compile(emit(problems[i], choose(problems[i], target).config), target);
+  });
+  for (std::size_t i = 0; i < problems.size(); ++i) {
+    INFO(to_text(problems[i]), " for ", target.name());
+    CHECK(cubins[i].bytes.starts_with("\177ELF"));
+    CHECK(cubins[i].registers > 0);
+    if (!stack_allowed) check_stack(to_text(problems[i]), cubins[i].stack_bytes);
+  }
+}
+
+TEST_CASE("every operation, algorithm, type and layout compiles for each generation of card") {
+  for (const int sm : {75, 80, 90, 120}) {
+    sweep({"gesv f32 n=3 a=interleaved b=interleaved algorithm=cramer",
+           "gesv c128 n=2 nrhs=9 a=shared b=row-major algorithm=cramer",
+           "gesv c64 n=4 a=pointers b=pointers keep_factors algorithm=unrolled",
+           "gesv f64 n=11 nrhs=2 a=row-major:12 b=shared x=interleaved algorithm=registers",
+           "getrf f64 n=5 a=column-major:6 algorithm=unrolled", "getrf f32 n=32 algorithm=registers",
+           "getrs f32 n=4 op=transpose algorithm=unrolled",
+           "getrs c128 n=7 nrhs=9 op=adjoint a=interleaved algorithm=registers"},
+          {.sm = sm}, true);
+  }
+}
+
+TEST_CASE("no chosen real kernel to order 32 has a stack frame on sm_90") {
+  sweep({"gesv f32,f64 n=1..32 keep_factors=false,true", "getrf f32,f64 n=1..32", "getrs f32,f64 n=1..32"},
+        hopper, false);
+}
+
+TEST_CASE("other layouts, transposition and many right-hand sides need no stack frame either") {
+  sweep({"gesv f64 n=3,8,16 a=row-major,interleaved", "gesv f32 n=10,24 a=pointers b=pointers",
+         "gesv f64 n=3,7,20 nrhs=100", "gesv f32 n=9,32 nrhs=4 b=row-major keep_factors",
+         "gesv f64 n=12 nrhs=100 a=interleaved b=interleaved keep_factors",
+         "getrf f64 n=9,32 a=row-major:40,pointers", "getrs f32,f64 n=6,32 op=transpose",
+         "getrs f64 n=4,17 nrhs=100 a=shared,interleaved"},
+        hopper, false);
+}
+
+TEST_CASE("a stack frame is reported, whether the kernel has it or a function that it calls") {
+  for (const std::string linkage : {"__forceinline__", "__noinline__"}) {
+    CAPTURE(linkage);
+    const Source source{.name = "spill", .text = "__device__ " + linkage + R"( int shuffled(const int* p) {
+      int local[100] = {};
+      for (int i = 0; i < p[0]; ++i) local[p[i]] = i;
+      return local[p[1]];
+    }
+    extern "C" __global__ void spill(int* p) { *p = shuffled(p); })"};
+    CHECK(nvrtc::compile(source, hopper).stack_bytes >= 400);
+  }
+}
+
+TEST_CASE("bad source gives the compiler's log, and an unknown architecture the known ones") {
+  const Source source{.name = "broken", .text = "int value = undeclared;"};
+  test::check_error(Error::Kind::compilation, {"broken for sm_90", "undeclared"},
+                    [&] { nvrtc::compile(source, hopper); });
+  test::check_refused({"sm_11,", "sm_90"}, [&] { nvrtc::compile(source, {.sm = 11}); });
+}
+
+}  // namespace
+}  // namespace shoal::generator
