@@ -4,6 +4,7 @@ set_target_properties(shoal_fake_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fake-driver)
 
 add_library(shoal_embedding_support STATIC support.cpp)
+target_include_directories(shoal_embedding_support PUBLIC .)
 target_compile_definitions(shoal_embedding_support PRIVATE SHOAL_BUILD_CXX="${CMAKE_CXX_COMPILER}")
 target_link_libraries(shoal_embedding_support PUBLIC shoal_test_support)
 add_dependencies(shoal_embedding_support shoal_fake_driver)
