@@ -23,6 +23,7 @@ add_subdirectory(runtime)
 
 enable_testing()
 if(SHOAL_BUILD_TOOLS)
+  add_subdirectory(tools/workload)
   add_subdirectory(tools/command)
   add_subdirectory(tools/bench)
   add_subdirectory(examples)

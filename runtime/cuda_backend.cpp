@@ -143,6 +143,26 @@ void free_allocation(const Driver& driver, const void* data) {
   if (borrow) driver.set_context(nullptr);
 }
 
+class Event {
+ public:
+  Event() { driver_.check(driver_.create_event(&event_, CU_EVENT_DEFAULT), "making an event"); }
+  Event(const Event&) = delete;
+  Event& operator=(const Event&) = delete;
+  ~Event() { driver_.destroy_event(event_); }
+
+  void record() const { driver_.check(driver_.record_event(event_, nullptr), "recording an event"); }
+
+  [[nodiscard]] double seconds_since(const Event& start) const {
+    float milliseconds = 0;
+    driver_.check(driver_.elapsed_time(&milliseconds, start.event_, event_), "reading its clock");
+    return milliseconds * 1e-3;
+  }
+
+ private:
+  const Driver& driver_ = Driver::get();
+  CUevent event_ = nullptr;
+};
+
 class CudaBackend final : public Backend {
  public:
   explicit CudaBackend(std::optional<int> ordinal) {
@@ -206,6 +226,53 @@ class CudaBackend final : public Backend {
   void synchronize(Stream stream) const override {
     const OnDevice context(driver_, device_);
     driver_.check(driver_.synchronize(stream.native()), "waiting for a stream");
+  }
+
+  [[nodiscard]] std::size_t free_bytes() const override {
+    const OnDevice context(driver_, device_);
+    std::size_t free = 0;
+    std::size_t total = 0;
+    driver_.check(driver_.memory_info(&free, &total), "asking about a GPU's memory");
+    return free;
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes) const override {
+    const OnDevice context(driver_, device_);
+    driver_.check(driver_.copy_on_device(address_of(to), address_of(from), bytes, nullptr),
+                  "copying on the GPU");
+  }
+
+  void gather(void* to, const void* from, std::size_t bytes, std::size_t pitch,
+              std::size_t count) const override {
+    const OnDevice context(driver_, device_);
+    CUDA_MEMCPY2D rows{};
+    rows.srcMemoryType = CU_MEMORYTYPE_DEVICE;
+    rows.srcDevice = address_of(from);
+    rows.srcPitch = pitch;
+    rows.dstMemoryType = CU_MEMORYTYPE_HOST;
+    rows.dstHost = to;
+    rows.dstPitch = rows.WidthInBytes = bytes;
+    rows.Height = count;
+    driver_.check(driver_.copy_rows(&rows, nullptr), "copying from the GPU");
+    synchronize({});
+  }
+
+  // Everything is queued before anything is awaited, so that the GPU does not wait for the host.
+  [[nodiscard]] std::vector<double> time(int runs, const std::function<void(int)>& prepare,
+                                         const std::function<void(int)>& work) const override {
+    const OnDevice context(driver_, device_);
+    const std::vector<Event> starts(runs);
+    const std::vector<Event> stops(runs);
+    for (int run = 0; run < runs; ++run) {
+      prepare(run);
+      starts[run].record();
+      work(run);
+      stops[run].record();
+    }
+    synchronize({});
+    std::vector<double> seconds(runs);
+    for (int run = 0; run < runs; ++run) seconds[run] = stops[run].seconds_since(starts[run]);
+    return seconds;
   }
 
  private:

@@ -54,6 +54,13 @@ class Driver {
   SHOAL_DRIVER_FUNCTION(copy_to_host, cuMemcpyDtoHAsync, 3020);
   SHOAL_DRIVER_FUNCTION(fill_words, cuMemsetD32Async, 3020);
   SHOAL_DRIVER_FUNCTION(synchronize, cuStreamSynchronize, 2000);
+  SHOAL_DRIVER_FUNCTION(memory_info, cuMemGetInfo, 3020);
+  SHOAL_DRIVER_FUNCTION(copy_on_device, cuMemcpyDtoDAsync, 3020);
+  SHOAL_DRIVER_FUNCTION(copy_rows, cuMemcpy2DAsync, 3020);
+  SHOAL_DRIVER_FUNCTION(create_event, cuEventCreate, 2000);
+  SHOAL_DRIVER_FUNCTION(destroy_event, cuEventDestroy, 4000);
+  SHOAL_DRIVER_FUNCTION(record_event, cuEventRecord, 2000);
+  SHOAL_DRIVER_FUNCTION(elapsed_time, cuEventElapsedTime, 2000);
 #undef SHOAL_DRIVER_FUNCTION
 };
 

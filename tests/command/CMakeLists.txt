@@ -15,3 +15,5 @@ shoal_test(command_cache BOTH_BACK_ENDS SOURCES deployment_test.cpp doctor_test.
 foreach(name command command_warm command_cache)
   add_dependencies(test_${name} shoal_command)
 endforeach()
+
+shoal_test(workload BOTH_BACK_ENDS SOURCES workload_test.cpp LIBRARIES shoal_workload)

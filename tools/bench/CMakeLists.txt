@@ -7,6 +7,6 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_executable(shoal_bench
-  cublas_peer.cpp gpu.cpp latency.cpp main.cpp measure.cpp report.cpp residual.cpp workload.cpp)
-target_link_libraries(shoal_bench PRIVATE shoal_internal CUDA::cublas CUDA::cudart CLI11::CLI11
+  cublas_peer.cpp latency.cpp main.cpp measure.cpp report.cpp)
+target_link_libraries(shoal_bench PRIVATE shoal_workload CUDA::cublas CUDA::cudart CLI11::CLI11
                                           nlohmann_json::nlohmann_json)

@@ -53,6 +53,9 @@ struct EngineOptions {
   /// Gets a line for each kernel that is compiled or read from disk, saying why. Called on the planning
   /// thread, by one thread at a time. It must not plan.
   std::function<void(std::string_view)> log = {};
+  /// The file of results from `shoal tune`, read when the engine is made; an empty path means none. Defaults
+  /// to $SHOAL_TUNING, else $XDG_DATA_HOME/shoal/tuning.txt, else ~/.local/share/shoal/tuning.txt.
+  std::optional<std::filesystem::path> tuning = {};
 };
 
 /// Where an engine's plans got their kernels.

@@ -1,4 +1,5 @@
-// The data that Shoal and its peers are timed on.
+// The data that kernels are timed on, by the benchmark and by `shoal tune`. All work is on the default
+// stream.
 #pragma once
 
 #include <complex>
@@ -18,17 +19,23 @@ namespace shoal::bench {
 /// any order in any layout.
 class Arena {
  public:
-  static constexpr std::size_t operand_bytes = std::size_t{512} << 20;
-  static constexpr std::int64_t max_batch = 1 << 24;
+  /// The whole takes less than this many times operand_bytes.
+  static constexpr std::size_t operands = 9;
 
-  explicit Arena(const Engine& engine);
+  explicit Arena(const Engine& engine, std::size_t bytes_an_operand = std::size_t{512} << 20);
+
+  /// The least operand_bytes that hold a batch. A double, since it may not fit any integer.
+  static double bytes_for(const generator::Problem& problem, std::int64_t batch);
 
   /// Twice operand_bytes: matrices, then right-hand sides.
   [[nodiscard]] const std::byte* random(Type type) const;
 
-  /// Bytes read and written in a second by a copy of 1 GiB.
+  /// Bytes read and written in a second by a copy of twice operand_bytes.
   double copy_bandwidth();
 
+  const detail::Backend& backend;
+  const std::size_t operand_bytes;
+  const std::int64_t max_batch;
   Buffer<std::byte> work;  // A, then X
   Buffer<std::byte> factors;
   Buffer<std::int32_t> pivots;
@@ -42,6 +49,7 @@ class Arena {
 
 /// One operand of a batch.
 struct Matrices {
+  const detail::Backend* backend = nullptr;
   std::byte* data = nullptr;
   void** pointers = nullptr;  // to each system, packed or not
   Type type = Type::f64;
@@ -74,6 +82,9 @@ struct Batch {
   [[nodiscard]] Arguments arguments() const;
 };
 
+/// The problem whose kernel a workload runs to make a getrs's factors.
+std::optional<generator::Problem> factoring_for(const generator::Problem& problem);
+
 /// A problem's batches. A large one fills the arena; small ones take turns in it, so that none is in the L2
 /// cache.
 class Workload {
@@ -99,6 +110,7 @@ class Workload {
 
  private:
   void restore() const;
+  void wipe() const;
 
   Arena& arena_;
   std::vector<Batch> batches_;

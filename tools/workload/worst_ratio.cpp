@@ -1,0 +1,136 @@
+// An exact ratio takes n^2 steps a column, which at large orders is far longer than the solve. Columns are
+// then added up in a few groups, each checked as one: every entry still counts, and as rounding errors add in
+// quadrature the ratio keeps its scale. Sums are in long double, so that they add no error of their own.
+#include "worst_ratio.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <span>
+
+#include "backend.hpp"
+
+namespace shoal::bench {
+namespace {
+
+using Value = std::complex<double>;
+using Matrix = std::vector<Value>;
+using Sum = std::complex<long double>;
+using Column = std::vector<Sum>;
+
+constexpr std::int64_t steps_a_system = 1 << 17;
+constexpr std::int64_t steps_a_batch = 1 << 19;
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+double worse(double a, double b) { return std::isnan(b) ? infinity : std::max(a, b); }
+
+// Several times quicker than std::abs, whose care for overflow these numbers do not need.
+template <class Values>
+double norm(const Values& column) {
+  double sum = 0;
+  for (const auto& entry : column) {
+    const Value value(entry);
+    sum += std::sqrt(value.real() * value.real() + value.imag() * value.imag());
+  }
+  return sum;
+}
+
+std::span<const Value> column_of(const Matrix& matrix, std::int64_t n, std::int64_t j) {
+  return std::span(matrix).subspan(j * n, n);
+}
+
+double matrix_norm(const Matrix& matrix, std::int64_t n) {
+  double largest = 0;
+  for (std::int64_t j = 0; j < n; ++j) largest = worse(largest, norm(column_of(matrix, n, j)));
+  return largest;
+}
+
+void add(Column& sum, std::span<const Value> values) {
+  for (std::size_t i = 0; i < values.size(); ++i) sum[i] += values[i];
+}
+
+void subtract(std::span<Sum> sum, std::span<const Value> values, Sum factor) {
+  for (std::size_t i = 0; i < values.size(); ++i) sum[i] -= Sum(values[i]) * factor;
+}
+
+std::int64_t groups_of(std::int64_t n, std::int64_t columns) {
+  return std::clamp<std::int64_t>(steps_a_system / (n * n), 1, columns);
+}
+
+double factor_error(const Batch& batch, std::int64_t k, const Matrix& a) {
+  const std::int64_t n = batch.problem.n;
+  const Matrix lu = batch.a.read(k);
+  std::vector<std::int32_t> pivots(n);
+  batch.a.backend->download(pivots.data(), batch.pivots + k * n, n * sizeof(std::int32_t), {});
+  if (std::ranges::any_of(pivots, [n](std::int32_t row) { return row < 1 || row > n; })) return infinity;
+
+  const std::int64_t groups = groups_of(n, n);
+  double worst = 0;
+  for (std::int64_t group = 0; group < groups; ++group) {
+    Column r(n);
+    Column u(n);
+    double members = 0;
+    for (std::int64_t j = group; j < n; j += groups, ++members) {
+      add(r, column_of(a, n, j));
+      add(u, column_of(lu, n, j).first(j + 1));
+    }
+    for (std::int64_t i = 0; i < n; ++i) std::swap(r[i], r[pivots[i] - 1]);
+    for (std::int64_t p = 0; p < n; ++p) {
+      r[p] -= u[p];
+      subtract(std::span(r).subspan(p + 1), column_of(lu, n, p).subspan(p + 1), u[p]);
+    }
+    worst = worse(worst, norm(r) / std::sqrt(members));
+  }
+  return worst / (static_cast<double>(n) * matrix_norm(a, n));
+}
+
+Matrix mirrored(const Matrix& a, std::int64_t n, Op op) {
+  Matrix result(a.size());
+  for (std::int64_t j = 0; j < n; ++j) {
+    for (std::int64_t i = 0; i < n; ++i)
+      result[j * n + i] = op == Op::adjoint ? std::conj(a[i * n + j]) : a[i * n + j];
+  }
+  return result;
+}
+
+double solve_error(const Batch& batch, std::int64_t k, const Matrix& a) {
+  const std::int64_t n = batch.problem.n;
+  const Matrix b = batch.b.read(k);
+  const Matrix x = batch.x.read(k);
+  const std::int64_t groups = groups_of(n, batch.problem.nrhs);
+  double worst = 0;
+  for (std::int64_t group = 0; group < groups; ++group) {
+    Column r(n);
+    Column solution(n);
+    double size = 0;
+    for (std::int64_t c = group; c < batch.problem.nrhs; c += groups) {
+      add(r, column_of(b, n, c));
+      add(solution, column_of(x, n, c));
+      size = std::hypot(size, norm(column_of(x, n, c)));
+    }
+    for (std::int64_t j = 0; j < n; ++j) subtract(r, column_of(a, n, j), solution[j]);
+    worst = worse(worst, norm(r) / size);
+  }
+  return worst / matrix_norm(a, n);
+}
+
+}  // namespace
+
+double worst_ratio(const Batch& batch) {
+  const generator::Problem& problem = batch.problem;
+  const std::int64_t n = problem.n;
+  const std::int64_t columns = std::max(problem.writes_factors() ? n : 1, problem.nrhs);
+  const std::int64_t steps = n * (n * groups_of(n, columns) + problem.nrhs);
+  const std::int64_t samples = std::clamp<std::int64_t>(steps_a_batch / steps, 2, 32);
+  double worst = 0;
+  for (std::int64_t sample = 0; sample < samples; ++sample) {
+    const std::int64_t k = (batch.count - 1) * sample / (samples - 1);
+    Matrix a = batch.original.read(k);
+    if (problem.writes_factors()) worst = worse(worst, factor_error(batch, k, a));
+    if (problem.op != Op::none) a = mirrored(a, n, problem.op);
+    if (problem.solves()) worst = worse(worst, solve_error(batch, k, a));
+  }
+  return worst / (generator::real_bytes(problem.type) == sizeof(float) ? 0x1p-24 : 0x1p-53);
+}
+
+}  // namespace shoal::bench
