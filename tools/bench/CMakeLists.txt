@@ -10,3 +10,5 @@ add_executable(shoal_bench
   cublas_peer.cpp latency.cpp main.cpp measure.cpp report.cpp)
 target_link_libraries(shoal_bench PRIVATE shoal_workload CUDA::cublas CUDA::cudart CLI11::CLI11
                                           nlohmann_json::nlohmann_json)
+
+add_subdirectory(cusolverdx)
