@@ -1,8 +1,10 @@
-#include "cublas_peer.hpp"
-
+// getrfBatched and getrsBatched.
 #include <stdexcept>
 
 #include <cublas_v2.h>
+#include <fmt/format.h>
+
+#include "peer.hpp"
 
 namespace shoal::bench {
 namespace {
@@ -28,25 +30,39 @@ void run_as(cublasHandle_t handle, const Batch& batch, Getrf getrf, Getrs getrs)
   }
 }
 
+class Cublas final : public Peer {
+ public:
+  Cublas() { check(cublasCreate(&handle_)); }
+  ~Cublas() override { cublasDestroy(handle_); }
+
+  [[nodiscard]] std::string release() const override {
+    int version = 0;
+    check(cublasGetVersion(handle_, &version));
+    return fmt::format("cuBLAS {}.{}.{}", version / 10000, version / 100 % 100, version % 100);
+  }
+
+  std::vector<Solver> solvers(const generator::Problem& problem, std::int64_t /*batch*/) override {
+    if (!is_lapack_form(problem)) return {};
+    return {{.name = "batched", .run = [this](const Batch& batch) { run(batch); }}};
+  }
+
+ private:
+  void run(const Batch& batch) const {
+    switch (batch.problem.type) {
+      case Type::f32: run_as<float>(handle_, batch, cublasSgetrfBatched, cublasSgetrsBatched); break;
+      case Type::f64: run_as<double>(handle_, batch, cublasDgetrfBatched, cublasDgetrsBatched); break;
+      case Type::c64: run_as<cuComplex>(handle_, batch, cublasCgetrfBatched, cublasCgetrsBatched); break;
+      case Type::c128:
+        run_as<cuDoubleComplex>(handle_, batch, cublasZgetrfBatched, cublasZgetrsBatched);
+        break;
+    }
+  }
+
+  cublasHandle_t handle_ = nullptr;
+};
+
 }  // namespace
 
-Cublas::Cublas() { check(cublasCreate(&handle_)); }
-Cublas::~Cublas() { cublasDestroy(handle_); }
-
-bool Cublas::takes(const generator::Problem& problem) {
-  const auto by_columns = [](const Layout& layout) {
-    return layout.kind() == Layout::Kind::column_major || layout.kind() == Layout::Kind::pointers;
-  };
-  return by_columns(problem.a) && by_columns(problem.b) && problem.x == problem.b;
-}
-
-void Cublas::run(const Batch& batch) const {
-  switch (batch.problem.type) {
-    case Type::f32: run_as<float>(handle_, batch, cublasSgetrfBatched, cublasSgetrsBatched); break;
-    case Type::f64: run_as<double>(handle_, batch, cublasDgetrfBatched, cublasDgetrsBatched); break;
-    case Type::c64: run_as<cuComplex>(handle_, batch, cublasCgetrfBatched, cublasCgetrsBatched); break;
-    case Type::c128: run_as<cuDoubleComplex>(handle_, batch, cublasZgetrfBatched, cublasZgetrsBatched); break;
-  }
-}
+std::unique_ptr<Peer> open_cublas() { return std::make_unique<Cublas>(); }
 
 }  // namespace shoal::bench

@@ -1,4 +1,4 @@
-// Times Shoal beside a copy and cuBLAS, on the same data in the same run. docs/performance.md gives the
+// Times Shoal beside a copy and its peers, on the same data in the same run. docs/performance.md gives the
 // method.
 #include <algorithm>
 #include <iostream>
@@ -41,7 +41,7 @@ std::vector<bench::Case> standard_cases() {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  CLI::App app("Times Shoal beside a device-to-device copy and cuBLAS. Exits 1 if a result is wrong.");
+  CLI::App app("Times Shoal beside a device-to-device copy and its peers. Exits 1 if a result is wrong.");
   std::vector<std::string> problems;
   std::int64_t batch = 0;
   std::string json;
@@ -53,20 +53,38 @@ int main(int argc, char** argv) try {
       ->check(CLI::PositiveNumber);
   app.add_option("--repeats", settings.repeats, "Timings to take the median of")->check(CLI::Range(1, 1000));
   app.add_flag("--candidates", settings.candidates, "Time every configuration, the chosen one first");
-  app.add_flag("!--no-peers", settings.peers, "Leave out cuBLAS");
+  auto* peers = app.add_option("--peers", settings.peers,
+                               "Separated by commas; by default, cublas and those given a path")
+                    ->delimiter(',')
+                    ->allow_extra_args(false)
+                    ->check(CLI::IsMember(bench::peer_keys));
+  bool no_peers = false;
+  app.add_flag("--no-peers", no_peers, "Time Shoal alone")->excludes(peers);
+  const auto* magma =
+      app.add_option("--magma", settings.magma,
+                     "A library that holds MAGMA: libmagma.so, or PyTorch's libtorch_cuda_linalg.so");
+  const auto* cusolverdx =
+      app.add_option("--cusolverdx", settings.cusolverdx, "A folder of kernels from shoal_cusolverdx");
   app.add_option("--json", json, "Also write the results to this file");
   bool latency = false;
   app.add_flag("--latency", latency, "Time plan and run on the host's clock instead")
       ->excludes("--json", "problems");
   CLI11_PARSE(app, argc, argv);
   if (latency) return bench::report_latency() ? 0 : 2;
+  if (!*peers && *magma) settings.peers.emplace_back("magma");
+  if (!*peers && *cusolverdx) settings.peers.emplace_back("cusolverdx");
+  if (no_peers) settings.peers.clear();
+  if (!*cusolverdx && std::ranges::count(settings.peers, "cusolverdx") > 0)
+    throw std::invalid_argument("the peer cusolverdx needs --cusolverdx FOLDER");
 
   std::vector<bench::Case> cases = problems.empty() ? standard_cases() : std::vector<bench::Case>{};
   for (const std::string& text : problems) add(cases, text, batch > 0 ? std::optional(batch) : std::nullopt);
   const bench::Run run = bench::measure(cases, settings, bench::print_last_row);
   if (!json.empty()) bench::write_json(run, json);
+  if (run.failure) throw std::runtime_error(*run.failure);
   const auto right = [](const bench::Row& row) {
-    return row.shoal.ratio < 30 && (!row.cublas || row.cublas->ratio < 30);
+    return row.shoal.right() &&
+           std::ranges::all_of(row.peers, [](const auto& peer) { return !peer || peer->right(); });
   };
   return std::ranges::all_of(run.rows, right) ? 0 : 1;
 } catch (const std::exception& error) {

@@ -1,10 +1,12 @@
 #include "measure.hpp"
 
-#include "cublas_peer.hpp"
+#include <algorithm>
+
 #include "engine_access.hpp"
 #include "gpu.hpp"
 #include "nvrtc_compiler.hpp"
 #include "parallel.hpp"
+#include "peers.hpp"
 #include "text.hpp"
 #include "workload.hpp"
 
@@ -44,37 +46,39 @@ Run measure(const std::vector<Case>& cases, const Settings& settings,
   const Engine engine;
   compile_all(engine, cases, settings);
   Arena arena(engine);
-  const Cublas cublas;
+  const Peers peers(settings, engine, arena);
   Run run{.card = engine.device_name(),
           .compiler = "NVRTC " + detail::nvrtc::version(),
           .copy_bandwidth = arena.copy_bandwidth(),
-          .rows = {}};
+          .peers = peers.names(),
+          .rows = {},
+          .failure = {}};
 
-  for (const Case& one : cases) {
+  const auto add_rows = [&](const Case& one) {
     const Workload workload(engine, arena, one.problem, one.batch, settings.repeats);
-    const auto time = [&](const std::function<void(const Batch&)>& solver, bool in_place) {
-      const Workload::Timing timing = workload.time(solver, in_place);
-      return Result{timing.seconds * 1e9 / static_cast<double>(workload.batch()), timing.worst_ratio};
-    };
-    std::optional<Result> peer;
-    if (settings.peers && Cublas::takes(one.problem)) {
-      workload.make_pointers();
-      peer = time([&](const Batch& batch) { cublas.run(batch); }, true);
-    }
+    const std::vector<std::optional<Result>> peer_results = peers.time(one.problem, workload);
     for (const generator::Config& config : configs_of(engine, one, settings)) {
       const Plan plan = EngineAccess::plan(engine, one.problem, config);
       const std::int64_t free_before = free_device_bytes();
-      const Result result = time([&](const Batch& batch) { plan.run(batch.arguments()); }, false);
+      const Result result = time_solver(
+          workload,
+          {.name = {}, .in_place = false, .run = [&](const Batch& batch) { plan.run(batch.arguments()); }});
       run.rows.push_back({.problem = generator::to_text(one.problem),
                           .config = generator::to_text(config),
                           .registers = plan.info().registers,
                           .batch = workload.batch(),
                           .floor = workload.bytes_per_system() / run.copy_bandwidth * 1e9,
                           .shoal = result,
-                          .cublas = peer,
+                          .peers = peer_results,
                           .extra_device_bytes = free_before - free_device_bytes()});
       progress(run);
     }
+  };
+  try {
+    std::ranges::for_each(cases, add_rows);
+  } catch (const std::exception& error) {
+    if (run.rows.empty()) throw;
+    run.failure = error.what();
   }
   return run;
 }

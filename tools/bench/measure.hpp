@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -15,15 +16,28 @@ struct Case {
   std::optional<std::int64_t> batch;  // else as many as fit 512 MiB
 };
 
+inline constexpr std::array peer_keys = {"cublas", "magma", "cusolverdx"};
+
 struct Settings {
   int repeats = 11;
-  bool peers = true;
+  std::vector<std::string> peers = {"cublas"};
+  std::string magma = "libmagma.so";
+  std::string cusolverdx;   // the folder of its kernels
   bool candidates = false;  // every configuration, not only the chosen one
 };
 
 struct Result {
   double nanoseconds = 0;  // a system
   double ratio = 0;
+  std::string solver;  // which of a peer's
+
+  /// By LAPACK's threshold.
+  [[nodiscard]] bool right() const { return ratio < 30; }
+};
+
+struct PeerName {
+  std::string key;
+  std::string release;
 };
 
 struct Row {
@@ -33,18 +47,20 @@ struct Row {
   std::int64_t batch = 0;
   double floor = 0;  // nanoseconds a system
   Result shoal;
-  std::optional<Result> cublas;
-  std::int64_t extra_device_bytes = 0;  // that the card lost while Shoal ran
+  std::vector<std::optional<Result>> peers;  // in the order of Run::peers
+  std::int64_t extra_device_bytes = 0;       // that the card lost while Shoal ran
 };
 
 struct Run {
   std::string card;
   std::string compiler;
-  double copy_bandwidth = 0;  // bytes read and written in a second
+  double copy_bandwidth = 0;    // bytes read and written in a second
+  std::vector<PeerName> peers;  // that could be opened
   std::vector<Row> rows;
+  std::optional<std::string> failure;  // that ended the run early
 };
 
-/// Calls `progress` after each new row.
+/// Calls `progress` after each new row. A failure after the first keeps the rows before it.
 Run measure(const std::vector<Case>& cases, const Settings& settings,
             const std::function<void(const Run&)>& progress);
 

@@ -12,22 +12,30 @@ void print_last_row(const Run& run) {
   if (run.rows.size() == 1) {
     fmt::print("{}, {}. A copy moves {:.0f} GB/s. Times are nanoseconds a system.\n", run.card, run.compiler,
                run.copy_bandwidth * 1e-9);
-    fmt::print("{:<52} {:>8} {:>8} {:>8} {:>5} {:>6} {:>8} {:>6} {:>5}  {}\n", "problem", "batch", "floor",
-               "shoal", "share", "ratio", "cuBLAS", "gain", "extra", "kernel");
+    std::string peers;
+    for (const PeerName& peer : run.peers)
+      peers += fmt::format(" {:>17} {:>6} {:>6}", peer.release, "gain", "ratio");
+    fmt::print("{:<52} {:>8} {:>9} {:>9} {:>5} {:>6}{} {:>5}  {}\n", "problem", "batch", "floor", "shoal",
+               "share", "ratio", peers, "extra", "kernel");
   }
   const Row& row = run.rows.back();
-  const std::string peer = row.cublas ? fmt::format("{:>8.4g} {:>5.1f}x", row.cublas->nanoseconds,
-                                                    row.cublas->nanoseconds / row.shoal.nanoseconds)
-                                      : "";
-  fmt::print("{:<52} {:>8} {:>8.4g} {:>8.4g} {:>4.0f}% {:>6.2f} {:>15} {:>5}  {}\n", row.problem, row.batch,
-             row.floor, row.shoal.nanoseconds, 100 * row.floor / row.shoal.nanoseconds, row.shoal.ratio, peer,
-             row.extra_device_bytes, row.config);
+  std::string peers;
+  for (const std::optional<Result>& peer : row.peers) {
+    peers += peer ? fmt::format(" {:>17.4g} {:>5.1f}x {:>6.2f}", peer->nanoseconds,
+                                peer->nanoseconds / row.shoal.nanoseconds, peer->ratio)
+                  : fmt::format(" {0:>17} {0:>6} {0:>6}", "-");
+  }
+  fmt::print("{:<52} {:>8} {:>9.4g} {:>9.4g} {:>4.0f}% {:>6.2f}{} {:>5}  {}\n", row.problem, row.batch,
+             row.floor, row.shoal.nanoseconds, 100 * row.floor / row.shoal.nanoseconds, row.shoal.ratio,
+             peers, row.extra_device_bytes, row.config);
   std::fflush(stdout);
 }
 
 void write_json(const Run& run, const std::string& path) {
   using Json = nlohmann::ordered_json;
   const auto result = [](const Result& r) { return Json{{"ns", r.nanoseconds}, {"ratio", r.ratio}}; };
+  Json peers = Json::object();
+  for (const PeerName& peer : run.peers) peers[peer.key] = peer.release;
   Json rows = Json::array();
   for (const Row& row : run.rows) {
     rows.push_back({{"problem", row.problem},
@@ -36,14 +44,20 @@ void write_json(const Run& run, const std::string& path) {
                     {"batch", row.batch},
                     {"floor_ns", row.floor},
                     {"shoal", result(row.shoal)},
-                    {"cublas", row.cublas ? result(*row.cublas) : Json()},
                     {"extra_device_bytes", row.extra_device_bytes}});
+    for (std::size_t i = 0; i < run.peers.size(); ++i) {
+      Json& peer = rows.back()[run.peers[i].key];
+      if (!row.peers[i]) continue;
+      peer = result(*row.peers[i]);
+      peer["solver"] = row.peers[i]->solver;
+    }
   }
   std::ofstream file(path);
-  file << Json{{"version", 1},
+  file << Json{{"version", 2},
                {"card", run.card},
                {"compiler", run.compiler},
                {"copy_bytes_per_second", run.copy_bandwidth},
+               {"peers", peers},
                {"rows", rows}}
               .dump(1)
        << '\n';

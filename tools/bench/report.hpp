@@ -9,6 +9,8 @@ namespace shoal::bench {
 /// Prints the newest row, under the table's heading if it is the first.
 void print_last_row(const Run& run);
 
+/// A row has an entry for each key of "peers", null where that peer was not timed. A ratio that is not finite
+/// is null too.
 void write_json(const Run& run, const std::string& path);
 
 }  // namespace shoal::bench

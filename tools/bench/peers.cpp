@@ -1,0 +1,91 @@
+#include "peers.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <stdexcept>
+
+#include <fmt/format.h>
+
+#include "gpu.hpp"
+#include "text.hpp"
+
+namespace shoal::bench {
+namespace {
+
+std::unique_ptr<Peer> open(std::string_view key, const Settings& settings, const Engine& engine,
+                           Arena& arena) {
+  if (key == "magma") return open_magma(settings.magma, engine, arena);
+  if (key == "cusolverdx") return open_cusolverdx(settings.cusolverdx, engine, arena);
+  return open_cublas();
+}
+
+template <class Work>
+void attempt(const std::string& what, Work work) {
+  try {
+    work();
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "shoal_bench: {} is left out: {}\n", what, error.what());
+  }
+  // A refused launch must not be blamed on the next peer. A fault in a kernel outlasts this.
+  cudaGetLastError();
+  if (const cudaError_t error = cudaDeviceSynchronize(); error != cudaSuccess)
+    throw std::runtime_error(fmt::format("{} left the GPU unusable: {}", what, cudaGetErrorString(error)));
+}
+
+bool better(const Result& a, const Result& b) {
+  return a.right() == b.right() ? a.nanoseconds < b.nanoseconds : a.right();
+}
+
+}  // namespace
+
+Result time_solver(const Workload& workload, const Solver& solver) {
+  const Workload::Timing timing = workload.time(solver.run, solver.in_place);
+  return {.nanoseconds = timing.seconds * 1e9 / static_cast<double>(workload.batch()),
+          .ratio = timing.worst_ratio,
+          .solver = solver.name};
+}
+
+Peers::Peers(const Settings& settings, const Engine& engine, Arena& arena) {
+  for (const std::string key : peer_keys) {
+    if (std::ranges::count(settings.peers, key) == 0) continue;
+    attempt(key, [&] {
+      std::unique_ptr<Peer> peer = open(key, settings, engine, arena);
+      const std::string release = peer->release();
+      entries_.push_back({.name = {.key = key, .release = release}, .peer = std::move(peer)});
+    });
+  }
+}
+
+std::vector<PeerName> Peers::names() const {
+  std::vector<PeerName> names(entries_.size());
+  std::ranges::transform(entries_, names.begin(), &Entry::name);
+  return names;
+}
+
+std::vector<std::optional<Result>> Peers::time(const generator::Problem& problem,
+                                               const Workload& workload) const {
+  std::vector<std::optional<Result>> results;
+  bool has_pointers = false;
+  for (const Entry& entry : entries_) {
+    const std::string what = fmt::format("{} on '{}'", entry.name.key, generator::to_text(problem));
+    std::vector<Solver> solvers;
+    attempt(what, [&] { solvers = entry.peer->solvers(problem, workload.batch()); });
+    std::optional<Result>& best = results.emplace_back();
+    for (const Solver& solver : solvers) {
+      if (solver.in_place && !has_pointers) {
+        workload.make_pointers();
+        has_pointers = true;
+      }
+      const std::string which = fmt::format("{} ({})", what, solver.name);
+      attempt(which, [&] {
+        const Result result = time_solver(workload, solver);
+        if (!result.right())
+          fmt::print(stderr, "shoal_bench: {} is wrong: its ratio is {:.3g}\n", which, result.ratio);
+        if (!best || better(result, *best)) best = result;
+      });
+    }
+  }
+  return results;
+}
+
+}  // namespace shoal::bench
