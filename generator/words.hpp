@@ -11,10 +11,11 @@
 namespace shoal::generator {
 
 /// ASCII only, so that no locale changes what a problem means.
+constexpr char lower_case(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+
 inline std::string lower_case(std::string_view text) {
   std::string lower(text);
-  std::ranges::transform(lower, lower.begin(),
-                         [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; });
+  for (char& c : lower) c = lower_case(c);
   return lower;
 }
 

@@ -21,7 +21,7 @@ target_compile_definitions(shoal_fuzzed PRIVATE XXH_INLINE_ALL=)
 target_link_libraries(shoal_fuzzed PRIVATE shoal_generator)
 
 add_custom_target(fuzzers)
-foreach(parser problem manifest npy mtx entry)
+foreach(parser problem manifest npy mtx entry tuning)
   add_executable(fuzz_${parser} fuzzer.cpp)
   target_compile_definitions(fuzz_${parser} PRIVATE SHOAL_PARSER=${parser})
   target_link_libraries(fuzz_${parser} PRIVATE shoal_fuzzed -fsanitize=fuzzer)

@@ -11,6 +11,7 @@
 
 #include <shoal/error.hpp>
 
+#include "decide.hpp"
 #include "emit.hpp"
 #include "entry.hpp"
 #include "manifest.hpp"
@@ -118,6 +119,22 @@ bool entry(std::string_view bytes) {
     decodes({sealed.data(), sealed.size()});
   }
   return decodes(bytes);
+}
+
+bool tuning(std::string_view bytes) {
+  std::optional<generator::Tuning> table;
+  if (!accepted(file_name, [&] { table.emplace(std::string(file_name), bytes); })) return false;
+  const std::vector<generator::TuningEntry> entries = table->entries();
+  promise(generator::Tuning("again", table->text()).entries() == entries, "a table's text parses back to it");
+  if (entries.empty()) return true;
+  generator::TuningEntry last = entries.back();
+  promise(table->find(last.device, last.problem) == last, "the last entry counts");
+  generator::fault_of(last);
+  last.config = "another";
+  table->set(last);
+  promise(table->entries().back() == last && table->entries().size() == entries.size(),
+          "an entry is replaced in its place");
+  return true;
 }
 
 }  // namespace shoal::fuzz

@@ -11,5 +11,6 @@ bool manifest(std::string_view bytes);
 bool npy(std::string_view bytes);
 bool mtx(std::string_view bytes);
 bool entry(std::string_view bytes);
+bool tuning(std::string_view bytes);
 
 }  // namespace shoal::fuzz

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "decide.hpp"
 #include "errors.hpp"
 #include "nvrtc_compiler.hpp"
 #include "parallel.hpp"
@@ -37,7 +38,7 @@ void sweep(const std::vector<std::string>& texts, const Target& target, bool sta
   }
   std::vector<nvrtc::Cubin> cubins(problems.size());
   detail::parallel_for(problems.size(), detail::hardware_threads(), [&](std::size_t i) {
-    cubins[i] = nvrtc::compile(emit(problems[i], choose(problems[i], target).config), target);
+    cubins[i] = nvrtc::compile(emit(problems[i], decide(problems[i], target).config), target);
   });
   for (std::size_t i = 0; i < problems.size(); ++i) {
     INFO(to_text(problems[i]), " for ", target.name());
