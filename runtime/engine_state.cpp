@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "text.hpp"
+#include "tuning_files.hpp"
 
 namespace shoal::detail {
 
@@ -15,7 +16,8 @@ EngineState::EngineState(const EngineOptions& options, const Hooks& hooks, const
       max_blocks_(hooks.max_blocks),
       binaries_(settings),
       recorder_(settings.record),
-      log_(options.log) {}
+      log_(options.log),
+      tunings_(read_tunings(settings, [this](std::string_view line) { log(line); })) {}
 
 Plan EngineState::plan(const generator::Problem& problem) {
   Origin origin = Origin::memory;
@@ -36,7 +38,7 @@ Plan EngineState::plan(const generator::Problem& problem, const std::optional<ge
   state->backend = backend_;
   Origin origin = Origin::memory;
   if (const auto work = generator::work_of(problem)) {
-    state->config = config ? *config : generator::choose(*work, backend_->target()).config;
+    state->config = config ? *config : config_for(*work);
     const generator::Source source = generator::emit(*work, state->config);
     state->name = source.name;
     state->shared_bytes = source.shared_bytes;
@@ -47,6 +49,16 @@ Plan EngineState::plan(const generator::Problem& problem, const std::optional<ge
     });
   }
   return {std::move(state), origin};
+}
+
+generator::Decision EngineState::decide(const generator::Problem& work) const {
+  return generator::decide(work, backend_->target(), backend_->compiler().device(), tunings_);
+}
+
+generator::Config EngineState::config_for(const generator::Problem& work) {
+  const generator::Decision decision = decide(work);
+  if (!decision.ignored.empty()) log(decision.ignored);
+  return decision.config;
 }
 
 Binary EngineState::obtain(const generator::Source& source, const generator::Problem& problem) {

@@ -9,6 +9,7 @@
 
 #include "backend.hpp"
 #include "binaries.hpp"
+#include "decide.hpp"
 #include "once_map.hpp"
 #include "plan_state.hpp"
 #include "recorder.hpp"
@@ -24,12 +25,14 @@ class EngineState {
   /// Not remembered, although its kernel is.
   Plan plan(const generator::Problem& problem, const std::optional<generator::Config>& config);
 
+  [[nodiscard]] generator::Decision decide(const generator::Problem& work) const;
   [[nodiscard]] Counters counters() const;
   [[nodiscard]] const std::shared_ptr<const Backend>& backend() const { return backend_; }
 
  private:
   EngineState(const EngineOptions& options, const Hooks& hooks, const Settings& settings);
 
+  generator::Config config_for(const generator::Problem& work);
   Binary obtain(const generator::Source& source, const generator::Problem& problem);
   void record(const generator::Problem& problem);
   void log(std::string_view line);
@@ -40,6 +43,7 @@ class EngineState {
   std::optional<Recorder> recorder_;
   std::function<void(std::string_view)> log_;
   std::mutex log_mutex_;
+  generator::Tunings tunings_;
   std::atomic<std::int64_t> memory_hits_ = 0;
   std::atomic<std::int64_t> disk_hits_ = 0;
   std::atomic<std::int64_t> compiled_ = 0;

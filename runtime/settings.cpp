@@ -28,6 +28,15 @@ std::filesystem::path anchored(const std::filesystem::path& path) {
   return error ? path : absolute;
 }
 
+// Not in the cache, which people and systems delete freely: tuning takes a GPU's time to make again.
+std::filesystem::path default_tuning() {
+  if (const std::string_view own = variable("SHOAL_TUNING"); !own.empty()) return own;
+  if (const std::filesystem::path xdg = variable("XDG_DATA_HOME"); xdg.is_absolute())
+    return xdg / "shoal/tuning.txt";
+  const std::filesystem::path home = variable("HOME");
+  return home.empty() ? home : home / ".local/share/shoal/tuning.txt";
+}
+
 }  // namespace
 
 Settings Settings::from(const EngineOptions& options) {
@@ -44,6 +53,8 @@ Settings Settings::from(const EngineOptions& options) {
   settings.cache_only = options.cache_only ? *options.cache_only : switched_on("SHOAL_CACHE_ONLY");
   if (const std::string_view record = variable("SHOAL_RECORD"); !record.empty())
     settings.record = anchored(record);
+  if (const std::filesystem::path path = options.tuning.value_or(default_tuning()); !path.empty())
+    settings.tuning = anchored(path);
   return settings;
 }
 

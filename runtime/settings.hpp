@@ -14,6 +14,7 @@ struct Settings {
   std::optional<std::filesystem::path> cache_dir = {};
   bool cache_only = false;
   std::optional<std::filesystem::path> record = {};
+  std::optional<std::filesystem::path> tuning = {};
 
   /// Paths are made absolute, so that they outlast a change of directory. Refuses a value that it cannot
   /// read.

@@ -1,7 +1,8 @@
 add_library(shoal_command_test_files STATIC files.cpp)
 target_link_libraries(shoal_command_test_files PUBLIC shoal_command_core)
 
-shoal_test(command_parts SOURCES job_test.cpp manifest_test.cpp mtx_test.cpp npy_test.cpp residual_test.cpp
+shoal_test(command_parts
+           SOURCES contest_test.cpp job_test.cpp manifest_test.cpp mtx_test.cpp npy_test.cpp residual_test.cpp
            LIBRARIES shoal_command_test_files)
 
 add_library(shoal_command_workspace STATIC cache_workspace.cpp workspace.cpp)
@@ -12,7 +13,8 @@ shoal_test(command BOTH_BACK_ENDS SOURCES chunks_test.cpp solve_test.cpp usage_t
 shoal_test(command_warm SOURCES warm_test.cpp LIBRARIES shoal_command_workspace)
 shoal_test(command_cache BOTH_BACK_ENDS SOURCES deployment_test.cpp doctor_test.cpp survival_test.cpp
            LIBRARIES shoal_command_workspace)
-foreach(name command command_warm command_cache)
+shoal_test(command_tune BOTH_BACK_ENDS SOURCES tune_test.cpp LIBRARIES shoal_command_workspace)
+foreach(name command command_warm command_cache command_tune)
   add_dependencies(test_${name} shoal_command)
 endforeach()
 

@@ -15,7 +15,7 @@
 
 #include "check_arguments.hpp"
 #include "cuda_driver.hpp"
-#include "engine_access.hpp"
+#include "engine_state.hpp"
 #include "gpu.hpp"
 #include "nvrtc_compiler.hpp"
 #include "temporary_folder.hpp"
@@ -126,7 +126,8 @@ void report_launches(Application& application, CUstream stream, std::string_view
   const Plan plan = detail::EngineAccess::plan(application.engine, problem);
   const Arguments arguments = application.arguments(problem);
   const generator::Target target = detail::EngineAccess::target(application.engine);
-  const generator::Source source = generator::emit(problem, generator::choose(problem, target).config);
+  const generator::Source source =
+      generator::emit(problem, detail::EngineAccess::state(application.engine).decide(problem).config);
   CUfunction function = load_bare(source, target);
   device::Arguments launch = detail::kernel_arguments(problem, arguments);
   void* parameters[] = {&launch};

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine_access.hpp"
+#include "engine_state.hpp"
 #include "gpu.hpp"
 #include "nvrtc_compiler.hpp"
 #include "parallel.hpp"
@@ -18,7 +18,7 @@ using detail::EngineAccess;
 std::vector<generator::Config> configs_of(const Engine& engine, const Case& one, const Settings& settings) {
   const generator::Target target = EngineAccess::target(engine);
   if (settings.candidates) return generator::candidates(one.problem, target);
-  return {generator::choose(one.problem, target).config};
+  return {EngineAccess::state(engine).decide(one.problem).config};
 }
 
 void compile_all(const Engine& engine, const std::vector<Case>& cases, const Settings& settings) {

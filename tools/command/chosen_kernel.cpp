@@ -5,6 +5,7 @@
 #include "bad_input.hpp"
 #include "devices.hpp"
 #include "text.hpp"
+#include "tuning_files.hpp"
 
 namespace shoal::command {
 
@@ -16,7 +17,9 @@ ChosenKernel choose_kernel(const KernelOptions& options) {
                     generator::max_order);
   }
   const generator::Target target = find_target(options.arch);
-  const generator::Choice choice = generator::choose(problem, target);
+  const generator::Tunings tunings =
+      detail::read_tunings(detail::Settings::from({.cache_only = false}), note);
+  const generator::Decision choice = generator::decide(problem, target, target.name(), tunings);
   return {.problem = problem,
           .target = target,
           .choice = choice,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "commands.hpp"
-#include "config.hpp"
+#include "decide.hpp"
 #include "emit.hpp"
 #include "problem.hpp"
 #include "target.hpp"
@@ -12,7 +12,7 @@ namespace shoal::command {
 struct ChosenKernel {
   generator::Problem problem;
   generator::Target target;
-  generator::Choice choice;
+  generator::Decision choice;
   generator::Source source;
 };
 

@@ -30,6 +30,15 @@ struct WarmOptions {
   std::vector<std::string> architectures;  // each a list with commas
   std::optional<std::string> jobs;
   std::optional<std::string> dir;
+  bool candidates = false;
+};
+
+struct TuneOptions {
+  std::vector<std::string> problems;
+  std::vector<std::string> manifests;
+  std::string device = "cuda";
+  std::optional<std::string> file;
+  std::optional<std::string> batch;
 };
 
 struct CacheOptions {
@@ -43,6 +52,7 @@ Report solve(const SolveOptions& options);
 Report emit(const KernelOptions& options);
 Report explain(const KernelOptions& options);
 Report warm(const WarmOptions& options);
+Report tune(const TuneOptions& options);
 Report doctor();
 
 Report list_cache(const CacheOptions& options);

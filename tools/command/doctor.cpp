@@ -11,6 +11,7 @@ Report doctor() {
   report.json["version"] = version();
   report.row("shoal", version());
   examine_settings(findings);
+  examine_tuning(findings);
   examine_devices(findings);
 
   report.json["problems"] = Json::array();

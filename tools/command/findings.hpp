@@ -25,6 +25,9 @@ struct Findings {
 /// The SHOAL_* variables and the cache folders. It changes no file.
 void examine_settings(Findings& findings);
 
+/// The tuning files, and whether their entries still name candidates.
+void examine_tuning(Findings& findings);
+
 /// The driver, the GPUs and both compilers, each with a trial that bypasses the caches.
 void examine_devices(Findings& findings);
 

@@ -94,6 +94,21 @@ CLI::App* add_warm(CLI::App& app, WarmOptions& options) {
   add_optional(command, "-j,--jobs", options.jobs, "Kernels to compile at once. Default: one for each core")
       ->type_name("N");
   add_dir(command, options.dir);
+  command.add_flag("--candidates", options.candidates, "Also compile every kernel that tune would run");
+  return &command;
+}
+
+CLI::App* add_tune(CLI::App& app, TuneOptions& options) {
+  CLI::App& command = *app.add_subcommand("tune", "Time each problem's candidates, and store the winners");
+  command.add_option("PROBLEM", options.problems, "Such as: gesv f32,f64 n=2..8,12 getrf c64 n=6");
+  add_repeated(command, "-f,--manifest", options.manifests, "One problem a line; - is standard input")
+      ->type_name("MANIFEST");
+  command.add_option("--device", options.device, "cuda (default), cuda:N or host")->type_name("NAME");
+  add_optional(command, "--file", options.file, "The tuning file. Default: $SHOAL_TUNING, else the user's")
+      ->type_name("FILE");
+  add_optional(command, "--batch", options.batch,
+               "Systems in a timed batch. Default: as many as fill 256 MiB")
+      ->type_name("N");
   return &command;
 }
 
@@ -124,14 +139,15 @@ Report run_cache(const CLI::App& command, const CacheOptions& options) {
 Report run(int argc, char** argv) {
   CLI::App app("Solves batches of small dense linear systems on NVIDIA GPUs.", "shoal");
   app.footer(
-      "Exit status: 0 all well, 1 some system singular or not finite, or a cache entry damaged,\n"
-      "2 bad usage or input, 3 the machine is at fault.");
+      "Exit status: 0 all well, 1 some system singular or not finite, a cache entry damaged or a\n"
+      "candidate wrong, 2 bad usage or input, 3 the machine is at fault.");
   app.set_version_flag("--version", "shoal " + std::string(version()));
   app.require_subcommand(0, 1);
 
   SolveOptions solve_options;
   KernelOptions kernel_options;
   WarmOptions warm_options;
+  TuneOptions tune_options;
   CacheOptions cache_options;
   const CLI::App* solve_command = add_solve(app, solve_options);
   const CLI::App* emit_command =
@@ -139,6 +155,7 @@ Report run(int argc, char** argv) {
   const CLI::App* explain_command = add_kernel_command(
       app, "explain", "Say which kernel a problem gets, why, and what it uses", kernel_options);
   const CLI::App* warm_command = add_warm(app, warm_options);
+  const CLI::App* tune_command = add_tune(app, tune_options);
   const CLI::App* cache_command = add_cache(app, cache_options);
   const CLI::App* doctor_command = app.add_subcommand("doctor", "Say what is installed and what is wrong");
   add_json(app);
@@ -156,6 +173,7 @@ Report run(int argc, char** argv) {
   if (emit_command->parsed()) return emit(kernel_options);
   if (explain_command->parsed()) return explain(kernel_options);
   if (warm_command->parsed()) return warm(warm_options);
+  if (tune_command->parsed()) return tune(tune_options);
   if (cache_command->parsed()) return run_cache(*cache_command, cache_options);
   if (doctor_command->parsed()) return doctor();
   throw bad_input("a command is missing; see 'shoal --help'");

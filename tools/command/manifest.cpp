@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cstdint>
+#include <fstream>
+#include <iostream>
 
 #include <fmt/ranges.h>
 
@@ -103,6 +106,13 @@ void read_manifest(std::istream& stream, std::string_view name, ProblemList& lis
   } catch (const Error& error) {
     throw bad_input("{}:{}: {}", name, number, error.what());
   }
+}
+
+void read_manifest_file(const std::string& path, ProblemList& list) {
+  if (path == "-") return read_manifest(std::cin, "standard input", list);
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw bad_input("{}: {}", path, std::generic_category().message(errno));
+  read_manifest(file, path, list);
 }
 
 void read_arguments(std::span<const std::string> arguments, ProblemList& list) {

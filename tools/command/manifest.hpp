@@ -1,4 +1,4 @@
-// What `shoal warm` is asked for: problems from manifests and from the command line.
+// What `shoal warm` and `shoal tune` are asked for: problems from manifests and from the command line.
 //
 //   # shoal manifest 1              optional, and only as the first line
 //   gesv f32,f64 n=2..8,12          one problem a line, in its text form
@@ -37,6 +37,9 @@ class ProblemList {
 
 /// Takes any bytes at all. A refusal is an Error::Kind::invalid_argument that starts with "name:line: ".
 void read_manifest(std::istream& stream, std::string_view name, ProblemList& list);
+
+/// The path "-" is standard input.
+void read_manifest_file(const std::string& path, ProblemList& list);
 
 /// Problems may be quoted or loose: a new one starts at each operation's name.
 void read_arguments(std::span<const std::string> arguments, ProblemList& list);

@@ -1,8 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <fstream>
-#include <iostream>
 #include <memory>
 #include <mutex>
 #include <set>
@@ -22,7 +19,9 @@
 #include "parallel.hpp"
 #include "progress.hpp"
 #include "text.hpp"
+#include "tuning_files.hpp"
 #include "words.hpp"
+#include "workload.hpp"
 
 namespace shoal::command {
 namespace {
@@ -34,14 +33,45 @@ struct Architecture {
 
 /// Its source is emitted again when needed, since the sources of a large manifest would fill memory.
 struct Task {
-  const generator::Problem* problem;
+  generator::Problem problem;
+  generator::Config config;
   const Architecture* architecture;
 
-  [[nodiscard]] std::optional<generator::Source> source() const {
-    const std::optional<generator::Problem> work = generator::work_of(*problem);
-    if (!work) return std::nullopt;
-    return generator::emit(*work, generator::choose(*work, architecture->target).config);
+  [[nodiscard]] generator::Source source() const { return generator::emit(problem, config); }
+};
+
+/// The distinct kernels to compile, and the user's tuning entries that chose among them.
+class Agenda {
+ public:
+  explicit Agenda(generator::Tunings tunings) : tunings_(std::move(tunings)) {}
+
+  void add_chosen(const generator::Problem& work, const Architecture& architecture) {
+    const generator::Decision decision =
+        generator::decide(work, architecture.target, architecture.compiler->device(), tunings_);
+    if (decision.stored) entries.push_back(*decision.stored);
+    if (add({work, decision.config, &architecture}) && !decision.ignored.empty()) note(decision.ignored);
   }
+
+  void add_candidates(const generator::Problem& work, const Architecture& architecture) {
+    for (const generator::Config& config : generator::candidates(work, architecture.target))
+      add({work, config, &architecture});
+    if (const auto getrf = bench::factoring_for(work)) add_chosen(*getrf, architecture);
+  }
+
+  std::vector<Task> tasks;
+  std::vector<generator::TuningEntry> entries;
+
+ private:
+  bool add(const Task& task) {
+    const std::string device = task.architecture->compiler->device();
+    const std::string source = task.source().text;
+    const bool added = seen_.insert(cache::Key::of(std::array<std::string_view, 2>{device, source})).second;
+    if (added) tasks.push_back(task);
+    return added;
+  }
+
+  generator::Tunings tunings_;
+  std::set<cache::Key> seen_;
 };
 
 struct Outcome {
@@ -77,26 +107,12 @@ Architecture open_architecture(const std::string& name) {
   return {target, detail::make_nvrtc_compiler(target)};
 }
 
-void read_file(const std::string& path, ProblemList& list) {
-  if (path == "-") return read_manifest(std::cin, "standard input", list);
-  std::ifstream file(path, std::ios::binary);
-  if (!file) throw bad_input("{}: {}", path, std::generic_category().message(errno));
-  read_manifest(file, path, list);
-}
-
-std::vector<Task> distinct_tasks(const ProblemList& list, const std::vector<Architecture>& architectures) {
-  std::vector<Task> tasks;
-  std::set<cache::Key> seen;
-  for (const Architecture& architecture : architectures) {
-    const std::string device = architecture.compiler->device();
-    for (const generator::Problem& problem : list.problems()) {
-      const Task task{&problem, &architecture};
-      const std::optional<generator::Source> source = task.source();
-      if (source && seen.insert(cache::Key::of(std::array<std::string_view, 2>{device, source->text})).second)
-        tasks.push_back(task);
-    }
-  }
-  return tasks;
+// Or else a folder that is shipped alone would lack the reason for its kernels, and they would miss.
+void copy_tuning(const std::filesystem::path& folder, std::span<const generator::TuningEntry> entries) {
+  if (entries.empty()) return;
+  const generator::Tuning present = detail::read_tuning(detail::tuning_in(folder));
+  const auto copied = [&](const auto& entry) { return present.find(entry.device, entry.problem) == entry; };
+  if (!std::ranges::all_of(entries, copied)) detail::store_tuning(detail::tuning_in(folder), entries);
 }
 
 Outcome fill(const std::filesystem::path& folder, const std::vector<Task>& tasks, std::size_t jobs) {
@@ -110,9 +126,9 @@ Outcome fill(const std::filesystem::path& folder, const std::vector<Task>& tasks
   const auto warm_one = [&](std::size_t index) {
     DeferredInterruption::check();
     const Task& task = tasks[index];
-    const std::string text = generator::to_text(*task.problem);
+    const std::string text = generator::to_text(task.problem);
     try {
-      const detail::Binary binary = binaries.obtain(*task.architecture->compiler, *task.source(), text);
+      const detail::Binary binary = binaries.obtain(*task.architecture->compiler, task.source(), text);
       if (binary.store_error) {
         throw Error(Error::Kind::unavailable,
                     fmt::format("cannot store kernels in {} ({}); choose a writable folder with room, with "
@@ -149,13 +165,22 @@ Report warm(const WarmOptions& options) {
   std::vector<std::string> names = parse_architectures(options.architectures);
   ProblemList list(std::max<std::size_t>(names.size(), 1));
   read_arguments(options.problems, list);
-  for (const std::string& path : options.manifests) read_file(path, list);
+  for (const std::string& path : options.manifests) read_manifest_file(path, list);
 
   if (names.empty()) names.push_back(find_target(std::nullopt).name());
   std::vector<Architecture> architectures(names.size());
   std::ranges::transform(names, architectures.begin(), open_architecture);
   const std::filesystem::path folder = cache_folder(options.dir);
-  const std::vector<Task> tasks = distinct_tasks(list, architectures);
+  Agenda agenda(
+      detail::read_tunings(detail::Settings::from({.cache_dir = folder, .cache_only = false}), note));
+  for (const Architecture& architecture : architectures) {
+    for (const generator::Problem& problem : list.problems()) {
+      const std::optional<generator::Problem> work = generator::work_of(problem);
+      if (work) agenda.add_chosen(*work, architecture);
+      if (work && options.candidates) agenda.add_candidates(*work, architecture);
+    }
+  }
+  const std::vector<Task>& tasks = agenda.tasks;
   if (tasks.empty()) note("no problem that was given needs a kernel");
   const Outcome outcome = fill(folder, tasks, jobs);
   const std::size_t failed = tasks.size() - outcome.compiled - outcome.cached;
@@ -170,6 +195,11 @@ Report warm(const WarmOptions& options) {
   report.row("architectures", fmt::to_string(fmt::join(names, ", ")));
   report.row("kernels",
              fmt::format("{} compiled, {} cached, {} failed", outcome.compiled, outcome.cached, failed));
+  try {
+    if (failed < tasks.size()) copy_tuning(folder, agenda.entries);
+  } catch (const Error& error) {
+    report.fail(fmt::format("the folder lacks the tuning that chose its kernels: {}", error.what()));
+  }
   if (failed > 0) report.fail(outcome.first_error);
   return report;
 }
