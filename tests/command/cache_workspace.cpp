@@ -61,7 +61,10 @@ std::string solve_line() {
   return std::string("shoal solve a.npy --json --device ") + (on_gpu() ? "cuda" : "host");
 }
 
-std::string warm_line() { return "env " + no_gpu + "shoal warm gesv f64 n=1 --json --arch " + arch(); }
+std::string warm_line() {
+  // solve takes its layouts from the file, which is in C order.
+  return "env " + no_gpu + "shoal warm gesv f64 n=1 a=row-major b=row-major --json --arch " + arch();
+}
 
 std::string solved(const Outcome& outcome) {
   const nlohmann::json report = expect(0, outcome);

@@ -56,7 +56,7 @@ TEST_CASE("deployment: a cache warmed with no GPU serves one with no NVRTC" * do
   for (const Outcome& outcome :
        work.together({cache_only + solve_line(), cache_only + bare + solve_line(), bare + solve_line()}))
     CHECK(solved(outcome) == "disk");
-  CHECK(warmed(work.shell("shoal warm gesv f64 n=1 --json")) == std::vector{0, 1, 0});
+  CHECK(warmed(work.shell("shoal warm gesv f64 n=1 a=row-major b=row-major --json")) == std::vector{0, 1, 0});
 }
 
 TEST_CASE("deployment: NVRTC 12 compiles for sm_70, and its kernels serve in cache-only mode") {

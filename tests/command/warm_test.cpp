@@ -44,7 +44,7 @@ TEST_CASE("warm: bad input exits 2 before any work") {
            {"-f missing.txt", "missing.txt: No such file"},
            {"-f .", "cannot be read"},
            {"-f /dev/zero", "binary"},
-           {"gesv f32 n=1 getrf f32 n=33", "'getrf f32 n=33'"},
+           {"gesv f32 n=1 getrf f32 n=9999", "'getrf f32 n=9999'"},
            {"gesv f32 n=1 --arch sm_90,hopper", "'hopper'"},
            {"gesv f32 n=1 --arch sm_11", "does not compile for sm_11"},
            {"gesv f32 n=1 -j 0", "-j is '0'"},
@@ -64,13 +64,14 @@ TEST_CASE("warm: a missing compiler exits 3") {
 
 TEST_CASE("warm: it carries on past a kernel that does not compile, but stops at a bad folder") {
   const CacheWorkspace work;
-  write_file(work.path("cxx"), R"(#!/bin/sh
+  write_file(work.path("cxx"), R"script(#!/bin/sh
 [ $# = 1 ] && exit
 echo >>calls
 for output; do :; done
 [ "$(wc -l <calls)" -gt 1 ] && echo kernel >"$output"
-)");
-  const std::string line = "chmod +x cxx; SHOAL_HOST_CXX=./cxx shoal warm --json -j 1 --arch host gesv f32 n=1..3";
+)script");
+  const std::string line =
+      "chmod +x cxx; SHOAL_HOST_CXX=./cxx shoal warm --json -j 1 --arch host gesv f32 n=1..3";
   const Outcome outcome = work.shell(line);
   CHECK(warmed(outcome, 3) == std::vector{2, 0, 1});
   CHECK_SAYS(outcome.err, "'gesv f32 n=1'");
