@@ -71,6 +71,7 @@ class Library {
   }
 
  public:
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it expands to a declaration
 #define SHOAL_NVRTC_FUNCTION(name) decltype(::name)* name = find<decltype(::name)>(#name)
   SHOAL_NVRTC_FUNCTION(nvrtcVersion);
   SHOAL_NVRTC_FUNCTION(nvrtcGetErrorString);

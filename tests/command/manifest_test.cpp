@@ -73,7 +73,9 @@ TEST_CASE("manifest: spelling changes no problem, and a bad word is named with i
                                  : typed(random, problems.emplace_back(random_problem(random)));
     }
     CHECK(read(bytes + pick(random, {"", end})) == problems);
-    const std::string message = refused(bytes + end + random_problem(random) + " fast=1" + end);
+    bytes += end + random_problem(random);
+    bytes += " fast=1";
+    const std::string message = refused(bytes + end);
     CHECK_SAYS(message, "m.txt:" + std::to_string(lines + 1) + ": ");
     CHECK_SAYS(message, "'fast=1'");
   }

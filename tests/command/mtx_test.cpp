@@ -12,7 +12,7 @@
 namespace shoal::test {
 namespace {
 
-Dense parse(const std::string& text) {
+Dense from_mtx(const std::string& text) {
   std::istringstream stream(text);
   return read_all(*command::open_mtx(stream, "a.mtx"));
 }
@@ -22,31 +22,33 @@ std::string mtx(const std::string& kind, const std::string& body) {
 }
 
 std::string refusal_of(const std::string& kind, const std::string& body) {
-  return refusal([&] { parse(mtx(kind, body)); });
+  return refusal([&] { from_mtx(mtx(kind, body)); });
 }
 
 double number(const std::string& word) {
-  return parse(mtx("array real general", "1 1\n" + word)).values.at(0).real();
+  return from_mtx(mtx("array real general", "1 1\n" + word)).values.at(0).real();
 }
 
 TEST_CASE("mtx: the array format runs down the columns of its triangle") {
-  CHECK(parse(mtx("array integer general", "2 3\n1\n2\n3\n4\n5\n6\n")) == Dense{{2, 3}, {1, 3, 5, 2, 4, 6}});
-  CHECK(parse(mtx("array real symmetric", "3 3\n1\n2\n3\n4\n5\n6\n")).values ==
+  CHECK(from_mtx(mtx("array integer general", "2 3\n1\n2\n3\n4\n5\n6\n")) ==
+        Dense{{2, 3}, {1, 3, 5, 2, 4, 6}});
+  CHECK(from_mtx(mtx("array real symmetric", "3 3\n1\n2\n3\n4\n5\n6\n")).values ==
         Values{1, 2, 3, 2, 4, 5, 3, 5, 6});
-  CHECK(parse(mtx("array real skew-symmetric", "3 3\n1\n2\n3\n")).values ==
+  CHECK(from_mtx(mtx("array real skew-symmetric", "3 3\n1\n2\n3\n")).values ==
         Values{0, -1, -2, 1, 0, -3, 2, 3, 0});
-  CHECK(parse(mtx("array complex hermitian", "2 2\n1 0\n2 3\n4 0\n")).values ==
+  CHECK(from_mtx(mtx("array complex hermitian", "2 2\n1 0\n2 3\n4 0\n")).values ==
         Values{1, {2, -3}, {2, 3}, 4});
-  CHECK(parse(mtx("array real general", "0 0\n")) == Dense{{0, 0}, {}});
+  CHECK(from_mtx(mtx("array real general", "0 0\n")) == Dense{{0, 0}, {}});
 }
 
 TEST_CASE("mtx: the coordinate format mirrors either triangle") {
-  CHECK(parse(mtx("coordinate complex symmetric", "2 2 1\n2 1 2 3\n")).values ==
+  CHECK(from_mtx(mtx("coordinate complex symmetric", "2 2 1\n2 1 2 3\n")).values ==
         Values{0, {2, 3}, {2, 3}, 0});
-  CHECK(parse(mtx("coordinate complex hermitian", "2 2 1\n1 2 2 3\n")).values ==
+  CHECK(from_mtx(mtx("coordinate complex hermitian", "2 2 1\n1 2 2 3\n")).values ==
         Values{0, {2, 3}, {2, -3}, 0});
-  CHECK(parse(mtx("coordinate real skew-symmetric", "2 2 2\n2 1 5\n1 1 0\n")).values == Values{0, -5, 5, 0});
-  CHECK(parse(mtx("coordinate pattern symmetric", "2 2 2\n1 1\n2 1\n")).values == Values{1, 1, 1, 0});
+  CHECK(from_mtx(mtx("coordinate real skew-symmetric", "2 2 2\n2 1 5\n1 1 0\n")).values ==
+        Values{0, -5, 5, 0});
+  CHECK(from_mtx(mtx("coordinate pattern symmetric", "2 2 2\n1 1\n2 1\n")).values == Values{1, 1, 1, 0});
 }
 
 TEST_CASE("mtx: entries in any order, duplicates among them, sum to the matrix") {
@@ -65,7 +67,7 @@ TEST_CASE("mtx: entries in any order, duplicates among them, sum to the matrix")
       body +=
           fmt::format("{} {} {} {}\n", place / columns + 1, place % columns + 1, value.real(), value.imag());
     }
-    CHECK(parse(mtx("coordinate complex general", body)) == expected);
+    CHECK(from_mtx(mtx("coordinate complex general", body)) == expected);
   }
 }
 
@@ -73,7 +75,7 @@ TEST_CASE("mtx: letter case, line ends, blank lines and comments do not matter")
   const std::string text =
       "\xef\xbb\xbf%%matrixmarket MATRIX Coordinate\tREAL General \r\n%\r\n\r\n  % note\r\n"
       " 2\t2  2\r\n\r\n+1 01 1.5 % first\r\n% between\r\n2 2 -2\r\n\r\n% end";
-  CHECK(parse(text).values == Values{1.5, 0, 0, -2});
+  CHECK(from_mtx(text).values == Values{1.5, 0, 0, -2});
 }
 
 TEST_CASE("mtx: numbers are read as C and Fortran print them") {
@@ -92,7 +94,7 @@ TEST_CASE("mtx: numbers are read as C and Fortran print them") {
 
 TEST_CASE("mtx: a refusal names the line and what would be right") {
   const std::string general = "coordinate real general";
-  CHECK_SAYS(refusal([] { parse("1,2\n3,4\n"); }), "a.mtx:1: this is no .npy file");
+  CHECK_SAYS(refusal([] { from_mtx("1,2\n3,4\n"); }), "a.mtx:1: this is no .npy file");
   CHECK_SAYS(refusal_of("coordinate real", ""),
              "a.mtx:1: expected '%%MatrixMarket matrix FORMAT FIELD SYMMETRY'");
   CHECK_SAYS(refusal_of("sparse real general", ""), "'sparse'; it must be one of: coordinate, array");
@@ -135,7 +137,7 @@ TEST_CASE("mtx: a file with random damage is read or refused by name") {
     std::string damaged = whole;
     const char byte = trial % 2 == 0 ? whole[random() % whole.size()] : static_cast<char>(random());
     damaged[random() % whole.size()] = byte;
-    const std::string outcome = refusal([&] { parse(damaged); });
+    const std::string outcome = refusal([&] { from_mtx(damaged); });
     CHECK((outcome == "accepted" || outcome.starts_with("a.mtx:")));
   }
 }

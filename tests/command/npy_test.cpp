@@ -13,13 +13,13 @@ namespace {
 
 using namespace std::string_literals;
 
-Dense parse(const std::string& bytes) {
+Dense from_npy(const std::string& bytes) {
   std::istringstream stream(bytes);
   return read_all(*command::open_npy(stream, "a.npy"));
 }
 
 std::string refusal_of(const std::string& bytes) {
-  return refusal([&] { parse(bytes); });
+  return refusal([&] { from_npy(bytes); });
 }
 
 std::string header(const std::string& descr, const std::string& shape) {
@@ -27,7 +27,7 @@ std::string header(const std::string& descr, const std::string& shape) {
 }
 
 Value element(const std::string& descr, const std::string& data) {
-  return parse(raw_npy(header("'" + descr + "'", "(1,)"), data)).values.at(0);
+  return from_npy(raw_npy(header("'" + descr + "'", "(1,)"), data)).values.at(0);
 }
 
 Type type_of(std::string_view descr) { return command::parse_dtype(descr).value_or(command::Dtype()).type; }
@@ -43,7 +43,7 @@ TEST_CASE("npy: every dtype, byte order, element order and version gives the sam
       for (Value& value : array.values) value = Value(number(random), code[0] == 'c' ? number(random) : 0);
       const std::string descr = (trial % 2 == 0 ? "<" : ">") + code;
       CAPTURE(descr);
-      CHECK(parse(npy(array, descr, trial % 4 >= 2, 1 + trial % 3)) == array);
+      CHECK(from_npy(npy(array, descr, trial % 4 >= 2, 1 + trial % 3)) == array);
     }
   }
 }
@@ -83,7 +83,7 @@ TEST_CASE("npy: a header may be spelled as other writers spell it") {
   for (const char* text : {R"({"shape":(1,2),"fortran_order":False,"descr":"u1"})",
                            "{'descr': '=u1', 'fortran_order': False, 'shape': (1L, 2L), }   ",
                            " { 'descr' : '<u1' ,\n 'fortran_order' : True , 'shape' : ( 1 , 2 , ) }"}) {
-    CHECK(parse(raw_npy(text, "\x07\x09")) == Dense{{1, 2}, {7, 9}});
+    CHECK(from_npy(raw_npy(text, "\x07\x09")) == Dense{{1, 2}, {7, 9}});
   }
 }
 
@@ -132,7 +132,7 @@ TEST_CASE("npy: a written header aligns the data and reads back") {
     const std::string bytes = command::npy_header(command::dtype_of(Type::c128), shape);
     CHECK(bytes.size() % 64 == 0);
     CHECK(bytes.back() == '\n');
-    CHECK(parse(bytes).shape == shape);
+    CHECK(from_npy(bytes).shape == shape);
   }
 }
 

@@ -8,6 +8,9 @@ foreach(seed ${seeds})
 endforeach()
 
 if(NOT SHOAL_FUZZ)
+  # So that every build compiles the entry point, and the lint sees it.
+  add_library(shoal_fuzz_entry OBJECT fuzzer.cpp)
+  target_compile_definitions(shoal_fuzz_entry PRIVATE SHOAL_PARSER=problem)
   return()
 endif()
 
