@@ -89,9 +89,9 @@ struct WaitAtExit {
   ~WaitAtExit() { pool.wait(); }
 };
 
-[[maybe_unused]] const Pool& armed_on_the_main_thread = []() -> const Pool& {
+[[maybe_unused]] const Pool* const armed_on_the_main_thread = [] {
   thread_local const WaitAtExit guard;
-  return guard.pool;
+  return &guard.pool;
 }();
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "decide.hpp"
 #include "device.hpp"
 #include "engine_access.hpp"
 #include "parallel.hpp"
@@ -22,7 +23,7 @@ namespace {
 using detail::EngineAccess;
 
 // Engines last for the whole run, so that a kernel is loaded once however many tests use it.
-const Engine& engine_with(const detail::Hooks& hooks) {
+const Engine& engine_with(detail::Hooks hooks) {
   static std::mutex mutex;
   static std::map<std::pair<std::int64_t, bool>, Engine> engines;
   const std::scoped_lock lock(mutex);
@@ -46,7 +47,7 @@ Kernel planned(const Recipe& recipe) {
 
 std::string describe(const Recipe& recipe) {
   const generator::Config config =
-      recipe.config ? *recipe.config : generator::choose(recipe.problem, target()).config;
+      recipe.config ? *recipe.config : generator::decide(recipe.problem, target()).config;
   std::string text = to_text(recipe.problem) + " [" + to_text(config) + "]";
   if (recipe.max_blocks != INT32_MAX) text += " max_blocks=" + std::to_string(recipe.max_blocks);
   return text;
