@@ -28,7 +28,25 @@ struct Context {
   const void* stack = nullptr;
   std::size_t stack_size = 0;
   void* sanitizer = nullptr;
+  bool left = false;  // so `resume` says where to go on
+  void* resume[5]{};
 };
+
+#if defined(__clang__) && !defined(__x86_64__)
+// Clang has the builtins below for few processors.
+void switch_stacks(Context& from, Context& to) { swapcontext(&from.state, &to.state); }
+#else
+[[gnu::noinline, gnu::no_sanitize("address", "thread")]] void enter(Context& to) {
+  if (!to.left) setcontext(&to.state);
+  __builtin_longjmp(to.resume, 1);
+}
+
+// swapcontext makes a system call for the signal mask, which would be most of a kernel's time.
+[[gnu::noinline, gnu::no_sanitize("address", "thread")]] void switch_stacks(Context& from, Context& to) {
+  from.left = true;
+  if (__builtin_setjmp(from.resume) == 0) enter(to);
+}
+#endif
 
 struct Progress {
   long exchanges = 0;
@@ -68,10 +86,10 @@ class BlockRunner {
     running = nullptr;
   }
 
-  void run(int block, int slice, int slices) {
+  void run(int block, int slice, Grid grid) {
     std::ranges::fill(shared_, poison);
     for (Fibre& fibre : fibres_) {
-      fibre.thread = {fibre.thread.index, block, slice, slices, shared_.data()};
+      fibre.thread = {fibre.thread.index, block, grid.blocks, slice, grid.slices, shared_.data()};
       fibre.progress = {};
     }
     turn_ = 0;
@@ -162,7 +180,7 @@ class BlockRunner {
 #ifdef SHOAL_THREAD_SANITIZER
     __tsan_switch_to_fiber(to.sanitizer, 0);
 #endif
-    swapcontext(&from.state, &to.state);
+    switch_stacks(from, to);
 #ifdef SHOAL_ADDRESS_SANITIZER
     __sanitizer_finish_switch_fiber(from.sanitizer, nullptr, nullptr);
 #endif
@@ -193,7 +211,7 @@ void run_grid(const HostLaunch& launch, const device::Arguments& arguments, Grid
   BlockRunner runner(launch, arguments);
   for (int slice = 0; slice < grid.slices; ++slice) {
     for (int block = 0; block < grid.blocks; ++block) {
-      runner.run(launch.reverse ? grid.blocks - 1 - block : block, slice, grid.slices);
+      runner.run(launch.reverse ? grid.blocks - 1 - block : block, slice, grid);
     }
   }
 }
