@@ -1,4 +1,5 @@
-add_library(shoal_generator OBJECT choose.cpp config.cpp emit.cpp problem.cpp target.cpp text.cpp tiles.cpp)
+add_library(shoal_generator OBJECT
+  blocking.cpp choose.cpp config.cpp emit.cpp problem.cpp target.cpp text.cpp tiles.cpp)
 
 file(GLOB tables CONFIGURE_DEPENDS tuned/*.txt)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${tables})

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "blocking.hpp"
 #include "config.hpp"
 #include "tiles.hpp"
 
@@ -25,7 +26,7 @@ bool lanes_coalesce(const Problem& problem) {
 }
 
 bool fits_one_thread(const Problem& problem) {
-  if (problem.n > order_limit(Algorithm::unrolled, problem.type)) return false;
+  if (problem.n > order_limit(Algorithm::unrolled, problem)) return false;
   // One thread would gather its permuted b from as many lines as it has rows.
   if (!problem.factors() && interleaved(problem) && problem.n > 4) return false;
   const int room = problem.type == Type::f32 ? 132 : 180;
@@ -49,7 +50,7 @@ Choice choose_team(const Problem& problem) {
   if (algorithm == Algorithm::automatic) {
     algorithm = Algorithm::registers;
     reason = "The system is too large to be quick in one thread. ";
-    if (problem.n <= order_limit(Algorithm::cramer, problem.type) && !problem.has_pivots()) {
+    if (problem.n <= order_limit(Algorithm::cramer, problem) && !problem.has_pivots()) {
       algorithm = Algorithm::cramer;
       reason =
           "No factors are kept, and to order 3 Cramer's rule with its guards measures no slower than LU. ";
@@ -65,13 +66,17 @@ Choice choose_team(const Problem& problem) {
         fmt::format("{} lanes are the fewest that leave room for enough warps, with {} of its rows in each. ",
                     config.lanes, slots(problem, config.lanes));
   }
-  reason += fmt::format("Its entries take {} registers a thread. ", data_registers(problem, config.lanes));
+  if (problem.n > 32) {
+    reason = "A warp holds the right-hand sides, and streams the factors past them. ";
+  } else {
+    reason += fmt::format("Its entries take {} registers a thread. ", data_registers(problem, config.lanes));
+  }
   config.steps_per_loop = steps_per_loop(problem, config.lanes);
   return {config, reason};
 }
 
 bool matrix_gains_from_staging(const Problem& problem, int lanes) {
-  if (problem.a.kind() == Kind::shared) return false;
+  if (shares_matrix(problem) || problem.n > 32) return false;
   if (interleaved(problem)) return lanes > 4 || (lanes > 1 && problem.writes_factors());
   // The L1 cache merges a thread's reads of a tiny matrix, but nothing merges its writes.
   if (lanes == 1)
@@ -82,6 +87,7 @@ bool matrix_gains_from_staging(const Problem& problem, int lanes) {
 
 // Those that a team would not read and write in whole sectors.
 bool vectors_gain_from_staging(const Problem& problem, int lanes) {
+  if (problem.n > 32) return false;
   if (lanes == 1) return problem.n > 1 && (problem.n > 3 || problem.nrhs > 1);
   const auto scattered = [&](const Layout& layout) {
     return (layout.kind() == Kind::interleaved && lanes > 4) ||
@@ -91,6 +97,8 @@ bool vectors_gain_from_staging(const Problem& problem, int lanes) {
 }
 
 int best_threads(const Problem& problem, const Config& config) {
+  // A block of one warp lets the compiler spend registers on more loads in flight.
+  if (problem.n > 32) return problem.n <= 112 ? 32 : 128;
   // Enough systems to fill a line of each of an interleaved matrix's entries.
   if (interleaved(problem)) return std::clamp(128 / element_bytes(problem.type) * config.lanes, 128, 256);
   if (matrix_bytes(problem) <= 128) return 128;
@@ -98,9 +106,17 @@ int best_threads(const Problem& problem, const Config& config) {
   return config.lanes == 1 ? 32 : 64;
 }
 
+bool needs_block(const Problem& problem) {
+  if (problem.algorithm != Algorithm::automatic) return problem.algorithm == Algorithm::block;
+  // A warp streams stored factors well only if it reads them once, and along their columns.
+  const bool streams = lanes_coalesce(problem) && !has_many_rhs(problem) && !shares_matrix(problem);
+  return problem.n > (streams ? order_limit(Algorithm::registers, problem) : 32);
+}
+
 }  // namespace
 
-Choice choose(const Problem& problem, const Target& /*target*/) {
+Choice choose(const Problem& problem, const Target& target) {
+  if (needs_block(problem)) return choose_blocking(problem, target);
   auto [config, reason] = choose_team(problem);
   if (matrix_gains_from_staging(problem, config.lanes)) {
     config.staging = Staging::all;

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "blocking.hpp"
 #include "text.hpp"
 #include "tiles.hpp"
 
@@ -13,7 +14,7 @@ namespace {
 
 bool allowed(const Problem& problem, Algorithm algorithm) {
   return (problem.algorithm == Algorithm::automatic || problem.algorithm == algorithm) &&
-         problem.n <= order_limit(algorithm, problem.type) &&
+         problem.n <= order_limit(algorithm, problem) &&
          (algorithm != Algorithm::cramer || !problem.has_pivots());
 }
 
@@ -23,6 +24,7 @@ std::vector<Config> teams(const Problem& problem) {
     if (allowed(problem, algorithm)) found.push_back({.algorithm = algorithm});
   }
   if (!allowed(problem, Algorithm::registers)) return found;
+  if (problem.n > 32) return {{.algorithm = Algorithm::registers, .lanes = 32}};
   const int widest = std::max(2, static_cast<int>(std::bit_ceil(static_cast<unsigned>(problem.n))));
   for (int lanes = 2; lanes <= widest; lanes *= 2) {
     if (lanes < widest && data_registers(problem, lanes) > 200) continue;
@@ -44,6 +46,7 @@ int data_registers(const Problem& problem, int lanes) {
 int slots(const Problem& problem, int lanes) { return (static_cast<int>(problem.n) + lanes - 1) / lanes; }
 
 int steps_per_loop(const Problem& problem, int lanes) {
+  if (problem.n > 32) return slots(problem, lanes) * element_bytes(problem.type) <= 32 ? 8 : 4;
   if (lanes == 1 || !problem.factors()) return 1;
   // Past about 32 KiB of code, fetching instructions holds a multiprocessor to half of its rate.
   constexpr int cached_instructions = 1400;
@@ -57,21 +60,33 @@ int steps_per_loop(const Problem& problem, int lanes) {
 
 std::vector<Config> candidates(const Problem& problem, const Target& target) {
   std::vector<Config> found{choose(problem, target).config};
+  const auto add = [&found](const Config& config) {
+    if (std::ranges::find(found, config) == found.end()) found.push_back(config);
+  };
   for (Config config : teams(problem)) {
     config.steps_per_loop = steps_per_loop(problem, config.lanes);
     for (const Staging staging : {Staging::none, Staging::vectors, Staging::all}) {
       for (const int threads : {32, 64, 128, 256}) {
         config.staging = staging;
         config.threads = threads;
-        if (config != found.front() && plan_tiles(problem, config).bytes <= max_shared_bytes)
-          found.push_back(config);
+        if (problem.n > 32 && (staging != Staging::none || threads > 128)) continue;
+        if (plan_tiles(problem, config).bytes <= max_shared_bytes) add(config);
       }
     }
+  }
+  if (problem.algorithm == Algorithm::block ||
+      (problem.algorithm == Algorithm::automatic && problem.n > 16)) {
+    for (const Config& config : blocking_candidates(problem, target)) add(config);
   }
   return found;
 }
 
 std::string to_text(const Config& config) {
+  if (const Blocking& blocking = config.blocking; config.algorithm == Algorithm::block) {
+    return fmt::format("block threads={} rank={} slots={} strip={}{}{}", config.threads, blocking.rank,
+                       blocking.slots, blocking.strip, blocking.look_ahead ? " look_ahead" : "",
+                       blocking.tensor_cores ? " tensor_cores" : "");
+  }
   constexpr std::string_view stagings[] = {"none", "vectors", "all"};
   return fmt::format(
       "{} lanes={} threads={} staging={}{}", name(config.algorithm), config.lanes, config.threads,

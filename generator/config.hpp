@@ -12,12 +12,26 @@ namespace shoal::generator {
 /// Which operands pass through shared memory on their way between global memory and registers.
 enum class Staging { none, vectors, all };
 
+/// The parameters of Algorithm::block.
+struct Blocking {
+  int rank = 0;   // the columns of a panel
+  int slots = 0;  // a panel's rows in each thread
+  int strip = 0;  // the columns of A that are on chip at once: all, some, or for getrs none
+  int panel = 0;  // the right-hand sides that are on chip at once
+  bool look_ahead = false;
+  bool tensor_cores = false;
+  int blocks = 0;  // that a multiprocessor's registers must hold
+
+  friend bool operator==(const Blocking&, const Blocking&) = default;
+};
+
 struct Config {
   Algorithm algorithm = Algorithm::unrolled;
   int lanes = 1;     // threads that hold one system
   int threads = 64;  // in a block
   Staging staging = Staging::all;
   int steps_per_loop = 1;  // of the elimination across lanes, which share their instructions
+  Blocking blocking = {};
 
   [[nodiscard]] int systems_per_block() const { return threads / lanes; }
 
@@ -38,7 +52,8 @@ std::vector<Config> candidates(const Problem& problem, const Target& target);
 /// The rows that each thread of a team holds.
 int slots(const Problem& problem, int lanes);
 
-/// The fewest that keep the elimination's code within the instruction cache.
+/// The fewest that keep the elimination's code within the instruction cache. For a getrs that streams its
+/// factors, the columns that it loads together.
 int steps_per_loop(const Problem& problem, int lanes);
 
 /// The registers that a system's entries take in each thread of a team.

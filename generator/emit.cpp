@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "blocking.hpp"
 #include "text.hpp"
 #include "tiles.hpp"
 
@@ -35,24 +36,44 @@ std::string operand(std::string_view struct_name, const Layout& layout, std::int
                      struct_name, kind, ld, tile.has_value(), tile_struct("Tile", tile, 4));
 }
 
-std::string constants(const Problem& problem, const Config& config, const Tiles& tiles) {
+std::string constant(std::string_view declaration, const auto& value) {
+  return fmt::format("  static constexpr {} = {};\n", declaration, value);
+}
+
+std::string problem_constants(const Problem& problem) {
   std::string text = fmt::format("  using Element = {};\n", element_name(problem.type));
-  const auto add = [&text](std::string_view declaration, const auto& value) {
-    text += fmt::format("  static constexpr {} = {};\n", declaration, value);
-  };
-  add("int n", problem.n);
-  if (problem.solves()) {
-    add("int panel", panel_width(problem));
-    add("bool many_rhs", has_many_rhs(problem));
-  }
-  if (problem.factors()) add("bool writes_factors", problem.writes_factors());
-  if (problem.operation == Operation::gesv) add("bool cramer", config.algorithm == Algorithm::cramer);
-  if (problem.operation == Operation::getrs) add("Op op", fmt::format("Op::{}", name(problem.op)));
-  add("int lanes", config.lanes);
-  add("int threads", config.threads);
-  if (tiles.work) add("int steps_per_loop", config.steps_per_loop);
-  add("bool any_staged", tiles.a || tiles.pivots || tiles.b || tiles.x);
+  text += constant("int n", problem.n);
+  if (problem.solves()) text += constant("bool many_rhs", has_many_rhs(problem));
+  if (problem.factors()) text += constant("bool writes_factors", problem.writes_factors());
+  if (problem.operation == Operation::getrs)
+    text += constant("Op op", fmt::format("Op::{}", name(problem.op)));
+  return text;
+}
+
+std::string team_constants(const Problem& problem, const Config& config, const Tiles& tiles) {
+  std::string text = constant("int threads", config.threads) + constant("int lanes", config.lanes);
+  if (problem.solves()) text += constant("int panel", panel_width(problem));
+  if (problem.operation == Operation::gesv)
+    text += constant("bool cramer", config.algorithm == Algorithm::cramer);
+  if (config.lanes > 1) text += constant("int steps_per_loop", config.steps_per_loop);
+  text += constant("bool any_staged", tiles.a || tiles.pivots || tiles.b || tiles.x);
   return text + tile_struct("Work", tiles.work, 2) + tile_struct("Taken", tiles.taken, 2);
+}
+
+std::string block_constants(const Problem& problem, const Config& config, const BlockMemory& memory) {
+  const Blocking& blocking = config.blocking;
+  std::string text = constant("int threads", config.threads) + constant("int rank", blocking.rank) +
+                     constant("int strip", blocking.strip) +
+                     constant("bool tensor_cores", blocking.tensor_cores);
+  if (problem.factors())
+    text += constant("int slots", blocking.slots) + constant("bool look_ahead", blocking.look_ahead) +
+            constant("bool sweeps", memory.sweeps);
+  if (problem.solves()) text += constant("int panel", blocking.panel);
+  if (problem.solves() && !has_many_rhs(problem)) text += constant("int nrhs", problem.nrhs);
+  text += constant("int ld", memory.ld) + constant("int notes_offset", memory.notes_offset) +
+          constant("int notes_bytes", memory.notes_bytes);
+  if (memory.workspace_bytes > 0) text += operand("Home", Layout::column_major(), memory.workspace_ld, {});
+  return text;
 }
 
 std::string operands(const Problem& problem, const Tiles& tiles) {
@@ -72,23 +93,38 @@ std::string operands(const Problem& problem, const Tiles& tiles) {
 }  // namespace
 
 Source emit(const Problem& problem, const Config& config) {
-  const Tiles tiles = plan_tiles(problem, config);
-  const std::string entry =
-      fmt::format("shoal_{}_{}_n{}", name(problem.operation), name(problem.type), problem.n);
-  std::string text = fmt::format(R"(#include "{0}.cuh"
+  Source source;
+  source.name = fmt::format("shoal_{}_{}_n{}", name(problem.operation), name(problem.type), problem.n);
+  source.threads = config.threads;
+  std::string function(name(problem.operation));
+  std::string members = problem_constants(problem);
+  std::string bounds = std::to_string(config.threads);
+  if (config.algorithm == Algorithm::block) {
+    const BlockMemory memory = plan_block_memory(problem, config);
+    source.shared_bytes = memory.bytes;
+    source.workspace_bytes = memory.workspace_bytes;
+    source.bounds_blocks = true;
+    function += "_block";
+    members += block_constants(problem, config, memory) + operands(problem, {});
+    bounds += fmt::format(", {}", config.blocking.blocks);
+  } else {
+    const Tiles tiles = plan_tiles(problem, config);
+    source.shared_bytes = tiles.bytes;
+    members += team_constants(problem, config, tiles) + operands(problem, tiles);
+  }
+  source.text = fmt::format(R"(#include "{0}.cuh"
 
 using namespace shoal::device;
 
 struct Kernel {{
-{1}{2}}};
+{1}}};
 
-extern "C" __global__ void __launch_bounds__({3}) {4}(const Arguments arguments) {{
+extern "C" __global__ void __launch_bounds__({2}) {3}(const Arguments arguments) {{
   {0}<Kernel>(arguments);
 }}
 )",
-                                 name(problem.operation), constants(problem, config, tiles),
-                                 operands(problem, tiles), config.threads, entry);
-  return {.name = entry, .text = std::move(text), .threads = config.threads, .shared_bytes = tiles.bytes};
+                            function, members, bounds, source.name);
+  return source;
 }
 
 }  // namespace shoal::generator

@@ -13,6 +13,8 @@ struct Source {
   std::string text;
   int threads = 0;
   int shared_bytes = 0;
+  bool bounds_blocks = false;        // its launch bounds say how many must fit a multiprocessor
+  std::int64_t workspace_bytes = 0;  // for each block that is running
 };
 
 /// Needs n > 0.

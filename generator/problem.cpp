@@ -32,7 +32,7 @@ void check_algorithm(const Problem& problem) {
   if (problem.algorithm == Algorithm::cramer && problem.has_pivots()) {
     refuse("algorithm=cramer makes and uses no factors, so it serves only gesv without keep_factors");
   }
-  const int limit = order_limit(problem.algorithm, problem.type);
+  const int limit = order_limit(problem.algorithm, problem);
   if (problem.n > limit) {
     refuse("n is {}, but algorithm={} takes {} orders up to {}: use algorithm=automatic", problem.n,
            name(problem.algorithm), name(problem.type), limit);
@@ -64,11 +64,13 @@ Layout with_ld(Layout::Kind kind, std::optional<std::int64_t> ld) {
   return Layout::column_major(ld);
 }
 
-int order_limit(Algorithm algorithm, Type type) {
+int order_limit(Algorithm algorithm, const Problem& problem) {
   if (algorithm == Algorithm::cramer) return 3;
+  // A solve from stored factors need not hold them.
+  if (algorithm == Algorithm::registers) return problem.factors() ? 32 : 128;
   if (algorithm != Algorithm::unrolled) return max_order;
   // The largest matrices that leave a thread's 255 registers some room to work in.
-  switch (element_bytes(type)) {
+  switch (element_bytes(problem.type)) {
     case 4: return 13;
     case 8: return 9;
     default: return 6;
@@ -82,7 +84,8 @@ Problem checked(Problem problem) {
   name(problem.algorithm);
   if (problem.n < 0) refuse("n is {}, but an order cannot be negative", problem.n);
   if (problem.n > max_order)
-    refuse("n is {}, past the largest order that Shoal takes, {}", problem.n, max_order);
+    refuse("n is {}, past the largest order that Shoal takes, {}: use cuSOLVER's getrf and getrs", problem.n,
+           max_order);
   if (problem.nrhs < 0) refuse("nrhs is {}, but a count cannot be negative", problem.nrhs);
   if (problem.nrhs > max_count) refuse("nrhs is {}, past the limit of {}", problem.nrhs, max_count);
   check_algorithm(problem);

@@ -10,7 +10,7 @@
 
 namespace shoal::generator {
 
-inline constexpr int max_order = 32;
+inline constexpr int max_order = 512;
 inline constexpr std::int64_t max_count = INT32_MAX;  // of right-hand sides, and of a leading dimension
 
 enum class Operation { gesv, getrf, getrs };
@@ -67,15 +67,17 @@ inline int panel_width(const Problem& problem) {
   return static_cast<int>(std::clamp<std::int64_t>(problem.nrhs, 1, max_panel));
 }
 
+inline bool shares_matrix(const Problem& problem) { return problem.a.kind() == Layout::Kind::shared; }
+
 /// One matrix has one set of pivots.
 inline Layout pivot_layout(const Problem& problem) {
-  return problem.a.kind() == Layout::Kind::shared ? Layout::shared() : Layout::column_major();
+  return shares_matrix(problem) ? Layout::shared() : Layout::column_major();
 }
 
 /// The layout of a kind. Interleaved has no leading dimension.
 Layout with_ld(Layout::Kind kind, std::optional<std::int64_t> ld);
 
-/// The largest order that an algorithm takes in a type.
-int order_limit(Algorithm algorithm, Type type);
+/// The largest order that an algorithm takes for the problem's operation and type.
+int order_limit(Algorithm algorithm, const Problem& problem);
 
 }  // namespace shoal::generator

@@ -1,5 +1,8 @@
 #include "target.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "refuse.hpp"
 #include "words.hpp"
 
@@ -12,6 +15,14 @@ Target Target::parse(std::string_view name) {
     refuse("'{}' is not an architecture: write sm_ and the compute capability, such as sm_80 or sm_90", name);
   }
   return {.sm = static_cast<int>(number)};
+}
+
+int Target::shared_bytes() const {
+  constexpr std::pair<int, int> kibibytes[] = {{70, 96},   {72, 96},  {75, 64},  {80, 163},  {86, 99},
+                                               {87, 163},  {89, 99},  {90, 227}, {100, 227}, {103, 227},
+                                               {110, 227}, {120, 99}, {121, 99}};
+  const auto* const known = std::ranges::find(kibibytes, sm, &std::pair<int, int>::first);
+  return 1024 * (known != std::end(kibibytes) ? known->second : sm >= 70 ? 64 : 48);
 }
 
 std::string Target::name() const { return fmt::format("sm_{}", sm); }

@@ -13,6 +13,11 @@ struct Target {
   static Target parse(std::string_view name);
   [[nodiscard]] std::string name() const;
 
+  /// The most shared memory that a block can ask for.
+  [[nodiscard]] int shared_bytes() const;
+  /// Other cards have them only for compatibility, if at all.
+  [[nodiscard]] bool has_fp64_tensor_cores() const { return sm == 80 || sm == 90 || sm == 100; }
+
   friend bool operator==(const Target&, const Target&) = default;
 };
 

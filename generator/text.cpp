@@ -36,7 +36,8 @@ struct Vocabulary {
 constexpr Vocabulary<Operation, 3> operations{"operation", {"gesv", "getrf", "getrs"}};
 constexpr Vocabulary<Type, 4> types{"type", {"f32", "f64", "c64", "c128"}};
 constexpr Vocabulary<Op, 3> ops{"op", {"none", "transpose", "adjoint"}};
-constexpr Vocabulary<Algorithm, 4> algorithms{"algorithm", {"automatic", "cramer", "unrolled", "registers"}};
+constexpr Vocabulary<Algorithm, 5> algorithms{"algorithm",
+                                              {"automatic", "cramer", "unrolled", "registers", "block"}};
 constexpr Vocabulary<Layout::Kind, 5> layouts{
     "layout", {"column-major", "row-major", "interleaved", "pointers", "shared"}};
 constexpr Vocabulary<bool, 2> truths{"keep_factors value", {"false", "true"}};

@@ -68,8 +68,8 @@ Tiles plan_tiles(const Problem& problem, const Config& config) {
   Planner planner(config);
   Tiles tiles;
   const bool needs_work = problem.factors() && config.lanes > 1;
-  const int columns =
-      n + (needs_work && problem.solves() && !has_many_rhs(problem) ? panel_width(problem) : 0);
+  const bool carries = needs_work && problem.solves() && !has_many_rhs(problem) && !shares_matrix(problem);
+  const int columns = n + (carries ? panel_width(problem) : 0);
   if (config.staging == Staging::all)
     tiles.a = planner.place(problem.a, n, columns, bytes, problem.op != Op::none);
   if (needs_work) {

@@ -1,7 +1,7 @@
 add_library(shoal_runtime OBJECT
-  background.cpp binaries.cpp buffer.cpp check_arguments.cpp cuda_backend.cpp cuda_driver.cpp engine.cpp
-  engine_state.cpp fibres.cpp host_backend.cpp host_compiler.cpp nvrtc_compiler.cpp plan.cpp recorder.cpp
-  settings.cpp temporary_folder.cpp tuning_files.cpp)
+  background.cpp binaries.cpp buffer.cpp check_arguments.cpp cuda_backend.cpp cuda_driver.cpp
+  cuda_workspace.cpp engine.cpp engine_state.cpp fibres.cpp host_backend.cpp host_compiler.cpp
+  nvrtc_compiler.cpp plan.cpp recorder.cpp settings.cpp temporary_folder.cpp tuning_files.cpp)
 target_include_directories(shoal_runtime PUBLIC . include)
 target_include_directories(shoal_runtime SYSTEM PRIVATE ${SHOAL_CUDA_INCLUDE_DIR} ${SHOAL_NVRTC_INCLUDE_DIR})
 target_link_libraries(shoal_runtime PUBLIC shoal_cache shoal_generator shoal_templates)

@@ -26,8 +26,11 @@ class Kernel {
  public:
   virtual ~Kernel() = default;
 
-  virtual void launch(const device::Arguments& arguments, Grid grid, Stream stream) const = 0;
+  virtual void launch(device::Arguments arguments, Grid grid, Stream stream) const = 0;
   [[nodiscard]] virtual int registers() const = 0;
+  /// How many the device runs at once.
+  [[nodiscard]] virtual int resident_blocks() const = 0;
+  [[nodiscard]] virtual std::int64_t workspace_bytes() const = 0;
 };
 
 class Backend {

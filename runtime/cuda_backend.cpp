@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <map>
 #include <mutex>
@@ -8,8 +9,10 @@
 
 #include "backend.hpp"
 #include "cuda_driver.hpp"
+#include "cuda_workspace.hpp"
 #include "disk_cache.hpp"
 #include "refuse.hpp"
+#include "tiles.hpp"
 
 namespace shoal {
 
@@ -34,6 +37,13 @@ namespace {
 
 CUdeviceptr address_of(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }
 
+// Asking with no context would be an error, which compute-sanitizer counts against the program.
+bool current_device(const Driver& driver, CUdevice& device) {
+  CUcontext context = nullptr;
+  return driver.current_context(&context) == CUDA_SUCCESS && context != nullptr &&
+         driver.context_device(&device) == CUDA_SUCCESS;
+}
+
 // Gives the thread a context on a device. The caller's own serves if it is on that device. Otherwise it is
 // the primary context, which the CUDA runtime shares: that stays current, as it would after a runtime call,
 // unless it displaced another.
@@ -41,7 +51,7 @@ class OnDevice {
  public:
   OnDevice(const Driver& driver, CUdevice device) : driver_(driver) {
     CUdevice current = 0;
-    const bool has_context = driver.context_device(&current) == CUDA_SUCCESS;
+    const bool has_context = current_device(driver, current);
     unsigned long long id = 0;
     // The context that a device reset leaves current has no identity until it is retained again.
     if (has_context && current == device && driver.context_id(nullptr, &id) == CUDA_SUCCESS) return;
@@ -86,32 +96,46 @@ CUkernel load_once(const Driver& driver, const std::string& name, const std::str
 
 class CudaKernel final : public Kernel {
  public:
-  CudaKernel(CUdevice device, const generator::Source& source, const std::string& cubin)
+  CudaKernel(CUdevice device, int multiprocessors, const generator::Source& source, const std::string& cubin)
       : device_(device), threads_(source.threads), shared_bytes_(source.shared_bytes) {
     const OnDevice context(driver_, device_);
     kernel_ = load_once(driver_, source.name, cubin);
+    if (shared_bytes_ > generator::max_shared_bytes) {
+      driver_.check(driver_.set_kernel_attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                                 shared_bytes_, kernel_, device_),
+                    "giving a kernel its shared memory");
+    }
     // The driver loads lazily, and a load may wait for running kernels: better here than in a launch.
     CUfunction function = nullptr;
     driver_.check(driver_.kernel_function(&function, kernel_),
                   "loading a kernel (is the driver as new as NVRTC?)");
     driver_.check(driver_.function_attribute(&registers_, CU_FUNC_ATTRIBUTE_NUM_REGS, function),
                   "reading a kernel");
+    int blocks = 0;
+    driver_.check(driver_.occupancy(&blocks, function, threads_, shared_bytes_), "reading a kernel");
+    need_ = {source.workspace_bytes, std::max(1, blocks), multiprocessors};
+    if (need_.slot_bytes > 0) {
+      const device::Workspace& workspace = workspace_for(driver_, nullptr, need_);
+      workspace_bytes_ = workspace.slots * workspace.slot_bytes;
+    }
   }
 
-  void launch(const device::Arguments& arguments, Grid grid, Stream stream) const override {
+  void launch(device::Arguments arguments, Grid grid, Stream stream) const override {
     CUstream handle = stream.native();
-    // Any other stream names its own context.
     std::optional<OnDevice> context;
-    if (handle == nullptr || handle == CU_STREAM_LEGACY || handle == CU_STREAM_PER_THREAD) {
-      context.emplace(driver_, device_);
-    }
-    void* parameters[] = {const_cast<device::Arguments*>(&arguments)};
+    if (is_default(handle)) context.emplace(driver_, device_);
+    if (need_.slot_bytes > 0) arguments.workspace = workspace_for(driver_, handle, need_);
+    void* parameters[] = {&arguments};
     driver_.check(driver_.launch(reinterpret_cast<CUfunction>(kernel_), grid.blocks, grid.slices, 1, threads_,
                                  1, 1, shared_bytes_, handle, parameters, nullptr),
                   "launching a kernel");
   }
 
   [[nodiscard]] int registers() const override { return registers_; }
+  [[nodiscard]] int resident_blocks() const override {
+    return need_.slots_per_multiprocessor * need_.multiprocessors;
+  }
+  [[nodiscard]] std::int64_t workspace_bytes() const override { return workspace_bytes_; }
 
  private:
   const Driver& driver_ = Driver::get();
@@ -120,6 +144,8 @@ class CudaKernel final : public Kernel {
   int threads_;
   int shared_bytes_;
   int registers_ = 0;
+  WorkspaceNeed need_;
+  std::int64_t workspace_bytes_ = 0;
 };
 
 // A device reset frees every allocation, and the address may since have been given to someone else.
@@ -170,7 +196,7 @@ class CudaBackend final : public Backend {
     if (ordinal && (*ordinal < 0 || *ordinal >= count)) {
       refuse("there is no GPU {}: the driver shows {}, numbered from 0", *ordinal, count);
     }
-    if (ordinal || driver_.context_device(&device_) != CUDA_SUCCESS) {
+    if (ordinal || !current_device(driver_, device_)) {
       driver_.check(driver_.device_get(&device_, ordinal.value_or(0)), "opening a GPU");
     }
     target_.sm = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
@@ -192,7 +218,8 @@ class CudaBackend final : public Backend {
 
   [[nodiscard]] std::unique_ptr<Kernel> load(const generator::Source& source,
                                              const std::string& binary) const override {
-    return std::make_unique<CudaKernel>(device_, source, binary);
+    return std::make_unique<CudaKernel>(device_, attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT), source,
+                                        binary);
   }
 
   [[nodiscard]] std::shared_ptr<void> allocate(std::size_t bytes) const override {

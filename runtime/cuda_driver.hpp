@@ -9,6 +9,11 @@
 
 namespace shoal::detail {
 
+/// Any other stream names its own context.
+inline bool is_default(CUstream stream) {
+  return stream == nullptr || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD;
+}
+
 class Driver {
   PFN_cuGetProcAddress_v12000 get_address_;
 
@@ -46,6 +51,12 @@ class Driver {
   SHOAL_DRIVER_FUNCTION(library_kernel, cuLibraryGetKernel, 12000);
   SHOAL_DRIVER_FUNCTION(kernel_function, cuKernelGetFunction, 12000);
   SHOAL_DRIVER_FUNCTION(function_attribute, cuFuncGetAttribute, 2020);
+  SHOAL_DRIVER_FUNCTION(set_kernel_attribute, cuKernelSetAttribute, 12000);
+  SHOAL_DRIVER_FUNCTION(occupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor, 6050);
+  SHOAL_DRIVER_FUNCTION(create_stream, cuStreamCreate, 2000);
+  SHOAL_DRIVER_FUNCTION(destroy_stream, cuStreamDestroy, 4000);
+  SHOAL_DRIVER_FUNCTION(stream_context, cuStreamGetCtx, 9020);
+  SHOAL_DRIVER_FUNCTION(exchange_capture_mode, cuThreadExchangeStreamCaptureMode, 10010);
   SHOAL_DRIVER_FUNCTION(launch, cuLaunchKernel, 4000);
   SHOAL_DRIVER_FUNCTION(allocate, cuMemAlloc, 3020);
   SHOAL_DRIVER_FUNCTION(free, cuMemFree, 3020);

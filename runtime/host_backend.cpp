@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstdlib>
 #include <cstring>
+#include <vector>
 
 #include <fmt/format.h>
 
@@ -19,7 +20,8 @@ namespace {
 
 class HostKernel final : public Kernel {
  public:
-  HostKernel(const generator::Source& source, const std::string& binary, bool reverse) {
+  HostKernel(const generator::Source& source, const std::string& binary, bool reverse)
+      : workspace_bytes_(source.workspace_bytes) {
     // The loader takes only files, and one in the cache could change after its checksum was read.
     const TemporaryFolder folder;
     folder.write("kernel.so", binary);
@@ -37,11 +39,18 @@ class HostKernel final : public Kernel {
         .reverse = reverse};
   }
 
-  void launch(const device::Arguments& arguments, Grid grid, Stream /*stream*/) const override {
+  void launch(device::Arguments arguments, Grid grid, Stream /*stream*/) const override {
+    // Blocks run one after another, so one slot serves them. It starts as NaN.
+    std::vector<unsigned char> slot(workspace_bytes_, 0xff);
+    int lock = 0;
+    arguments.workspace = {slot.data(), &lock, workspace_bytes_, 1, 1};
     run_grid(launch_, arguments, grid);
   }
 
   [[nodiscard]] int registers() const override { return 0; }
+  // More than one, so that the host shares out work as a card does.
+  [[nodiscard]] int resident_blocks() const override { return 2; }
+  [[nodiscard]] std::int64_t workspace_bytes() const override { return workspace_bytes_; }
 
  private:
   struct Close {
@@ -50,6 +59,7 @@ class HostKernel final : public Kernel {
 
   std::unique_ptr<void, Close> library_;
   HostLaunch launch_;
+  std::int64_t workspace_bytes_;
 };
 
 class HostBackend final : public Backend {

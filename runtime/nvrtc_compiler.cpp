@@ -113,7 +113,8 @@ const Library& library() {
 
 // The kernels write out every fused multiply-add that they want.
 std::vector<std::string> shaping_options(const generator::Target& target) {
-  return {"--gpu-architecture=" + target.name(), "--std=c++17", "--fmad=false"};
+  return {"--gpu-architecture=" + target.name(), "--std=c++17", "--fmad=false",
+          "--device-as-default-execution-space"};
 }
 
 std::vector<std::string> all_options(const generator::Target& target) {
@@ -133,7 +134,8 @@ int reported(std::string_view log, std::string_view unit) {
   return std::stoi(std::string(log.substr(start, end - start)));
 }
 
-Cubin compile_here(const generator::Source& source, const generator::Target& target) {
+Cubin compile_here(const generator::Source& source, const generator::Target& target,
+                   const std::vector<std::string>& options) {
   const Library& api = library();
   std::vector<const char*> names;
   std::vector<const char*> texts;
@@ -147,7 +149,6 @@ Cubin compile_here(const generator::Source& source, const generator::Target& tar
   const std::unique_ptr<nvrtcProgram, decltype(api.nvrtcDestroyProgram)> owner(&program,
                                                                                api.nvrtcDestroyProgram);
 
-  const std::vector<std::string> options = all_options(target);
   std::vector<const char*> words(options.size());
   std::ranges::transform(options, words.begin(), &std::string::c_str);
   const nvrtcResult result = api.nvrtcCompileProgram(program, static_cast<int>(words.size()), words.data());
@@ -168,6 +169,15 @@ Cubin compile_here(const generator::Source& source, const generator::Target& tar
   return {.bytes = read(api.nvrtcGetCUBINSize, api.nvrtcGetCUBIN),
           .registers = reported(log, " registers"),
           .stack_bytes = reported(log, " bytes stack frame")};
+}
+
+// Unless it is told how many blocks to fit, ptxas now and then spills a few registers to fit one more.
+Cubin compile_without_needless_stack(const generator::Source& source, const generator::Target& target) {
+  std::vector<std::string> options = all_options(target);
+  Cubin cubin = compile_here(source, target, options);
+  if (cubin.stack_bytes == 0 || source.bounds_blocks) return cubin;
+  options.emplace_back("--ptxas-options=--minnctapersm=1");
+  return compile_here(source, target, options);
 }
 
 class NvrtcCompiler final : public Compiler {
@@ -233,7 +243,7 @@ void check_target(const generator::Target& target) {
 Cubin compile(const generator::Source& source, const generator::Target& target) {
   check_target(target);
   // The compiler needs more stack than a caller's worker thread or fibre may have.
-  return std::async(std::launch::async, [&] { return compile_here(source, target); }).get();
+  return std::async(std::launch::async, [&] { return compile_without_needless_stack(source, target); }).get();
 }
 
 }  // namespace nvrtc

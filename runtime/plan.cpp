@@ -10,14 +10,25 @@
 namespace shoal {
 namespace {
 
-// Few systems with many right-hand sides would leave the card idle, so blocks also divide the columns among
-// them. Each factors its systems for itself, which rules out a kernel that overwrites A.
-int slices_for(const generator::Problem& problem, std::int64_t blocks) {
-  constexpr std::int64_t enough_blocks = 1024;
-  constexpr std::int64_t least_panels = 4;
-  if (!generator::has_many_rhs(problem) || problem.writes_factors()) return 1;
-  const std::int64_t most = problem.nrhs / (generator::max_panel * least_panels);
-  return static_cast<int>(std::max<std::int64_t>(1, std::min(enough_blocks / blocks, most)));
+std::int64_t divide_up(std::int64_t size, std::int64_t unit) { return (size + unit - 1) / unit; }
+
+detail::Grid grid_for(const detail::PlanState& state, const generator::Problem& problem,
+                      std::int64_t systems) {
+  const bool by_block = state.config.algorithm == Algorithm::block;
+  const std::int64_t panel = by_block ? state.config.blocking.panel : generator::max_panel;
+  const std::int64_t resident = std::min<std::int64_t>(state.kernel->resident_blocks(), state.max_blocks);
+  std::int64_t blocks = divide_up(systems, state.config.systems_per_block());
+  // Each block factors or loads a shared matrix for itself, so no more are started than can run at once.
+  if (generator::shares_matrix(problem)) {
+    if (by_block) return {static_cast<int>(std::min(resident, divide_up(systems * problem.nrhs, panel))), 1};
+    blocks = std::min(resident, blocks);
+  }
+  // Few systems with many right-hand sides would leave the card idle, so blocks also divide the columns among
+  // them. Each factors its systems for itself, which rules out a kernel that overwrites A.
+  if (!generator::has_many_rhs(problem) || problem.writes_factors()) return {static_cast<int>(blocks), 1};
+  const std::int64_t most = problem.nrhs / (by_block ? panel : 4 * panel);
+  return {static_cast<int>(blocks),
+          static_cast<int>(std::max<std::int64_t>(1, std::min(resident / blocks, most)))};
 }
 
 }  // namespace
@@ -36,11 +47,11 @@ void Plan::run(const Arguments& arguments, Stream stream) const {
   }
 
   device::Arguments launch = detail::kernel_arguments(*work, arguments);
-  const std::int64_t per_block = state.config.systems_per_block();
+  const std::int64_t chunk =
+      generator::shares_matrix(*work) ? arguments.batch : state.max_blocks * state.config.systems_per_block();
   for (; launch.first < arguments.batch; launch.first = launch.end) {
-    launch.end = std::min<std::int64_t>(arguments.batch, launch.first + state.max_blocks * per_block);
-    const std::int64_t blocks = (launch.end - launch.first + per_block - 1) / per_block;
-    state.kernel->launch(launch, {static_cast<int>(blocks), slices_for(*work, blocks)}, stream);
+    launch.end = std::min<std::int64_t>(arguments.batch, launch.first + chunk);
+    state.kernel->launch(launch, grid_for(state, *work, launch.end - launch.first), stream);
   }
 }
 
@@ -56,6 +67,7 @@ PlanInfo Plan::info() const {
     info.threads = state.config.threads;
     info.shared_bytes = state.shared_bytes;
     info.registers = state.kernel->registers();
+    info.workspace_bytes = state.kernel->workspace_bytes();
   }
   return info;
 }

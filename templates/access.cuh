@@ -35,9 +35,7 @@ class Access {
   SHOAL_DEVICE void flush() const { copy<Way::out>(); }
 
   // Where the team's system starts in global memory.
-  SHOAL_DEVICE T* address() const {
-    return memory_.system(block_.first + smaller(block_.team, block_.count - 1));
-  }
+  SHOAL_DEVICE T* address() const { return memory_.system(block_.own_system()); }
 
  private:
   template <Way Which>

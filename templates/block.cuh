@@ -5,7 +5,7 @@
 #pragma once
 
 #include "arguments.cuh"
-#include "intrinsics.cuh"
+#include "layout.cuh"
 
 namespace shoal::device {
 
@@ -14,11 +14,24 @@ struct Block {
   static constexpr int systems = K::threads / K::lanes;
 
   SHOAL_DEVICE explicit Block(const Arguments& arguments)
-      : first(arguments.first + static_cast<Index>(block_index()) * systems),
-        count(arguments.end - first < systems ? static_cast<int>(arguments.end - first) : systems),
-        team(static_cast<int>(static_cast<unsigned>(thread_index()) / K::lanes)) {}
+      : team(static_cast<int>(static_cast<unsigned>(thread_index()) / K::lanes)) {
+    move_to(arguments.first + static_cast<Index>(block_index()) * systems, arguments.end);
+  }
+
+  // Goes on to more systems of a shared matrix, if there are any.
+  SHOAL_DEVICE bool next(const Arguments& arguments) {
+    if constexpr (shares_matrix<K>) {
+      const Index start = first + static_cast<Index>(block_count()) * systems;
+      if (start >= arguments.end) return false;
+      move_to(start, arguments.end);
+      barrier();
+    }
+    return shares_matrix<K>;
+  }
 
   SHOAL_DEVICE bool live() const { return team < count; }
+  // The team's, or for a team with none, the block's last.
+  SHOAL_DEVICE Index own_system() const { return first + (live() ? team : count - 1); }
 
   // Orders the teams' use of shared memory against the block's copies.
   static SHOAL_DEVICE void barrier() {
@@ -31,9 +44,15 @@ struct Block {
     barrier();
   }
 
-  Index first;
-  int count;
+  Index first = 0;
+  int count = 0;
   int team;
+
+ private:
+  SHOAL_DEVICE void move_to(Index start, Index end) {
+    first = start;
+    count = end - first < systems ? static_cast<int>(end - first) : systems;
+  }
 };
 
 }  // namespace shoal::device

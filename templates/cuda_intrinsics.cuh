@@ -2,6 +2,8 @@
 // Every lane of a warp takes part in each shuffle, vote and barrier.
 #pragma once
 
+#include "arguments.cuh"
+
 #define SHOAL_DEVICE __device__ __forceinline__
 #define SHOAL_RARE __device__ __noinline__
 #define SHOAL_UNROLL _Pragma("unroll")
@@ -14,8 +16,19 @@ constexpr unsigned all_lanes = ~0U;
 
 SHOAL_DEVICE int thread_index() { return threadIdx.x; }
 SHOAL_DEVICE int block_index() { return blockIdx.x; }
+SHOAL_DEVICE int block_count() { return gridDim.x; }
 SHOAL_DEVICE int slice_index() { return blockIdx.y; }
 SHOAL_DEVICE int slice_count() { return gridDim.y; }
+
+SHOAL_DEVICE int multiprocessor_index() {
+  int index;
+  asm("mov.u32 %0, %%smid;" : "=r"(index));
+  return index;
+}
+
+// Warps are dealt to a multiprocessor's four schedulers in order. Were the same warp of every block to lead,
+// one scheduler would do all of the leaders' work.
+SHOAL_DEVICE int rotated_warp_index(int warps) { return (threadIdx.x / warp_lanes + blockIdx.x) % warps; }
 
 SHOAL_DEVICE unsigned char* shared_memory() {
   extern __shared__ __align__(16) unsigned char bytes[];
@@ -57,11 +70,28 @@ SHOAL_DEVICE bool warp_any(bool condition) { return __any_sync(all_lanes, condit
 
 SHOAL_DEVICE void atomic_increment(int* counter) { atomicAdd(counter, 1); }
 
+SHOAL_DEVICE bool try_lock(int* lock) {
+  const bool taken = atomicExch(lock, 1) == 0;
+  __threadfence();
+  return taken;
+}
+SHOAL_DEVICE void unlock(int* lock) {
+  __threadfence();
+  atomicExch(lock, 0);
+}
+
 // Spares each access through a pointer that was itself loaded from finding out which memory it is in.
 template <class T>
 SHOAL_DEVICE T* in_global_memory(T* pointer) {
   __builtin_assume(__isGlobal(pointer));
   return pointer;
+}
+
+// For a whole warp. The compiler would otherwise work the address out
+// afresh wherever it is used, from a special register that is slow to read.
+SHOAL_DEVICE unsigned char* shared_memory_in_register() {
+  const unsigned address = shuffle(unsigned(__cvta_generic_to_shared(shared_memory())), 0, 1);
+  return static_cast<unsigned char*>(__builtin_assume_aligned(__cvta_shared_to_generic(address & ~15U), 16));
 }
 
 // From global to shared memory, without passing through a register. Complete after await_copies().
@@ -96,8 +126,39 @@ SHOAL_PICK(float, "f32", "f")
 SHOAL_PICK(double, "f64", "d")
 #undef SHOAL_PICK
 
+// Whatever a register holds, for entries that no result depends on. A zero would cost an instruction.
+SHOAL_DEVICE void leave_unset(float& value) { asm("" : "=f"(value)); }
+SHOAL_DEVICE void leave_unset(double& value) { asm("" : "=d"(value)); }
+
 SHOAL_DEVICE float fused_multiply_add(float a, float b, float c) { return __fmaf_rn(a, b, c); }
 SHOAL_DEVICE double fused_multiply_add(double a, double b, double c) { return __fma_rn(a, b, c); }
+
+// C += A B by a warp. Lane 4 g + t has, in this order:
+//   of A (16 x 8)   (g, t), (g + 8, t), (g, t + 4), (g + 8, t + 4)
+//   of B (8 x 8)    (t, g), (t + 4, g)
+//   of C (16 x 8)   (g, 2 t), (g, 2 t + 1), (g + 8, 2 t), (g + 8, 2 t + 1)
+// Older cards get kernels that do not call this.
+#if __CUDA_ARCH__ >= 800
+SHOAL_DEVICE void multiply_add_16x8x8(double (&c)[4], const double (&a)[4], const double (&b)[2]) {
+#if __CUDA_ARCH__ >= 900
+  asm volatile(
+      "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%0, %1, %2, %3};"
+      : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
+      : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]));
+#else
+  SHOAL_UNROLL
+  for (int e = 0; e < 4; ++e) {
+    asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+                 : "+d"(c[e % 2 * 2]), "+d"(c[e % 2 * 2 + 1])
+                 : "d"(a[e]), "d"(b[e / 2]));
+  }
+#endif
+}
+#else
+__device__ void multiply_add_16x8x8(double (&c)[4], const double (&a)[4], const double (&b)[2]);
+#endif
+
 SHOAL_DEVICE float absolute(float x) { return fabsf(x); }
 SHOAL_DEVICE double absolute(double x) { return fabs(x); }
 

@@ -29,12 +29,12 @@ SHOAL_DEVICE T reciprocal_in_range(T x) {
 template <class T>
 class Divisor {
   using Real = RealOf<T>;
+  using F = Format<Real>;
 
  public:
   Divisor() = default;
 
   SHOAL_DEVICE explicit Divisor(T divisor) {
-    using F = Format<Real>;
     if constexpr (Parts<T>::count == 1) {
       scale_ = absolute(divisor) < smallest_normal<Real>() ? power_of_two<Real>(F::digits) : 1;
       reciprocal_ = 1 / (divisor * scale_);
@@ -46,6 +46,14 @@ class Divisor {
     }
   }
 
+  // For one that reciprocal_in_range takes.
+  static SHOAL_DEVICE Divisor in_range(T divisor) {
+    Divisor plain;
+    plain.scale_ = 1;
+    plain.reciprocal_ = reciprocal_in_range(divisor);
+    return plain;
+  }
+
   SHOAL_DEVICE friend T operator/(T x, const Divisor& divisor) {
     return x * divisor.scale_ * divisor.reciprocal_;
   }
@@ -54,5 +62,11 @@ class Divisor {
   Real scale_;
   T reciprocal_;
 };
+
+// Under a zero pivot the whole column is zero, and must stay finite.
+template <class T>
+SHOAL_DEVICE Divisor<T> pivot_divisor(T pivot) {
+  return Divisor<T>(is_zero(pivot) ? one<T>() : pivot);
+}
 
 }  // namespace shoal::device

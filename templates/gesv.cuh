@@ -30,27 +30,27 @@ SHOAL_DEVICE void gesv_few(const Block<K>& block, const Arguments& arguments, co
   sides.send(system.a + K::n, info != 0);
 }
 
-// Many pass by the factors, which stay in the registers.
+// Many, or those of all the systems that share a matrix, pass by the factors, which stay in the registers.
 template <class K>
-SHOAL_DEVICE void gesv_many(const Block<K>& block, const Arguments& arguments, Sides<K>& sides) {
+SHOAL_DEVICE void gesv_many(Block<K>& block, const Arguments& arguments, Sides<K>& sides) {
   System<K, 0> system;
   receive_matrix<K>(MatrixAccess<K>(block, arguments.a), system.a);
   const int info = factor(system, block.team);
-  send_info(block, arguments, info);
   if constexpr (K::writes_factors) send_factors(block, arguments, system.a, system.pivots);
   const Diagonal diagonal(system.diagonal);
   do {
+    if (sides.at_first_panel()) send_info(block, arguments, info);
     Entries<K> x[K::panel];
     sides.load(x, system.origins);
     substitute<K, Triangle::lower>(system.a, UnitDiagonal{}, x);
     substitute<K, Triangle::upper>(system.a, diagonal, x);
     sides.send(x, info != 0);
-  } while (sides.next());
+  } while (sides.next(block, arguments));
 }
 
 // Cramer's rule, and LU where its guards refuse. They refuse every panel of a singular system.
 template <class K>
-SHOAL_DEVICE void gesv_cramer(const Block<K>& block, const Arguments& arguments, Sides<K>& sides) {
+SHOAL_DEVICE void gesv_cramer(Block<K>& block, const Arguments& arguments, Sides<K>& sides) {
   System<K, K::panel> system;
   receive_matrix<K>(MatrixAccess<K>(block, arguments.a), system.a);
   int info = 0;
@@ -63,18 +63,18 @@ SHOAL_DEVICE void gesv_cramer(const Block<K>& block, const Arguments& arguments,
       SHOAL_UNROLL
       for (int j = 0; j < K::panel; ++j) x[j] = copy.a[K::n + j];
     }
+    if (sides.at_first_panel()) send_info(block, arguments, info);
     sides.send(x, info != 0);
-  } while (sides.next());
-  send_info(block, arguments, info);
+  } while (sides.next(block, arguments));
 }
 
 template <class K>
 SHOAL_DEVICE void gesv(const Arguments& arguments) {
-  const Block<K> block(arguments);
+  Block<K> block(arguments);
   Sides<K> sides(block, arguments);
   if constexpr (K::cramer) {
     gesv_cramer(block, arguments, sides);
-  } else if constexpr (K::many_rhs) {
+  } else if constexpr (K::many_rhs || shares_matrix<K>) {
     gesv_many(block, arguments, sides);
   } else {
     gesv_few(block, arguments, sides);

@@ -7,8 +7,10 @@
 // no data movement of its own: it is applied in loading B, or in storing X.
 #pragma once
 
+#include "in_memory.cuh"
+#include "pivots.cuh"
+#include "streamed.cuh"
 #include "transfer.cuh"
-#include "triangular.cuh"
 
 namespace shoal::device {
 
@@ -18,28 +20,56 @@ SHOAL_DEVICE RowList<K> origins_from(const PivotAccess<K>& pivots) {
   RowList<K> rows = RowsOf<K>::in_order();
   SHOAL_UNROLL
   for (int k = K::n - 1; k >= 0; --k) {
-    const int other = static_cast<int>(static_cast<unsigned>(pivots.load(k, 0)) - 1);
+    const int pivot = pivots.load(k, 0);
     SHOAL_UNROLL
     for (int r = 0; r < RowsOf<K>::slots; ++r) {
-      if (r >= k / K::lanes) rows[r] = rows[r] == k ? other : rows[r] == other ? k : rows[r];
+      if (r >= k / K::lanes) rows[r] = before_exchange(rows[r], k, pivot);
     }
   }
-  // Pivots that no getrf wrote must not lead outside the system.
   SHOAL_UNROLL
-  for (int r = 0; r < RowsOf<K>::slots; ++r) rows[r] = static_cast<int>(smaller<unsigned>(rows[r], K::n - 1));
+  for (int r = 0; r < RowsOf<K>::slots; ++r) rows[r] = within_system<K::n>(rows[r]);
   return rows;
 }
 
+// To order 32 the factors are held in registers. Larger ones are streamed past the right-hand sides.
+template <class K>
+class Triangles {
+  static constexpr bool held = K::n <= warp_lanes;
+
+ public:
+  // Ends every fetch so far.
+  SHOAL_DEVICE Triangles(const MatrixAccess<K>& a, const Block<K>& block, const Arguments& arguments)
+      : a_{{arguments.a, block.own_system()}} {
+    if constexpr (held) {
+      receive_matrix<K, K::op>(a, columns_);
+    } else {
+      Block<K>::await();
+    }
+  }
+
+  template <Triangle Which, class AnyDiagonal>
+  SHOAL_DEVICE void solve(const AnyDiagonal& diagonal, Entries<K>* x) const {
+    if constexpr (held) {
+      substitute<K, Which>(columns_, diagonal, x);
+    } else {
+      substitute_streamed<RowsOf<K>, K::panel, K::steps_per_loop, Which>(a_, diagonal, x);
+    }
+  }
+
+ private:
+  Applied<K::op, InMemory<K, typename K::A>> a_;
+  Entries<K> columns_[held ? K::n : 1];
+};
+
 template <class K>
 SHOAL_DEVICE void getrs(const Arguments& arguments) {
-  const Block<K> block(arguments);
+  Block<K> block(arguments);
   const MatrixAccess<K> a(block, arguments.a);
   const PivotAccess<K> pivots(block, arguments.pivots);
   Sides<K> sides(block, arguments);
   pivots.fetch();
 
-  Entries<K> factors[K::n];
-  receive_matrix<K, K::op>(a, factors);
+  const Triangles<K> factors(a, block, arguments);
   Entries<K> entries;
   SHOAL_UNROLL
   for (int r = 0; r < RowsOf<K>::slots; ++r)
@@ -51,16 +81,16 @@ SHOAL_DEVICE void getrs(const Arguments& arguments) {
     Entries<K> x[K::panel];
     if constexpr (K::op == Op::none) {
       sides.load(x, origins);
-      substitute<K, Triangle::lower>(factors, UnitDiagonal{}, x);
-      substitute<K, Triangle::upper>(factors, diagonal, x);
+      factors.template solve<Triangle::lower>(UnitDiagonal{}, x);
+      factors.template solve<Triangle::upper>(diagonal, x);
       sides.send(x, false);
     } else {
       sides.load(x);
-      substitute<K, Triangle::lower>(factors, diagonal, x);
-      substitute<K, Triangle::upper>(factors, UnitDiagonal{}, x);
+      factors.template solve<Triangle::lower>(diagonal, x);
+      factors.template solve<Triangle::upper>(UnitDiagonal{}, x);
       sides.send(x, false, origins);
     }
-  } while (sides.next());
+  } while (sides.next(block, arguments));
 }
 
 }  // namespace shoal::device

@@ -23,8 +23,11 @@ namespace shoal::device {
 
 inline int thread_index() { return shoal_host->thread()->index; }
 inline int block_index() { return shoal_host->thread()->block; }
+inline int block_count() { return shoal_host->thread()->blocks; }
 inline int slice_index() { return shoal_host->thread()->slice; }
 inline int slice_count() { return shoal_host->thread()->slices; }
+inline int multiprocessor_index() { return 0; }
+inline int rotated_warp_index(int /*warps*/) { return thread_index() / warp_lanes; }
 inline unsigned char* shared_memory() { return shoal_host->thread()->shared_memory; }
 
 inline void block_barrier() { shoal_host->block_barrier(); }
@@ -52,11 +55,15 @@ unsigned group_max(unsigned value) {
 inline bool warp_any(bool condition) { return group_max<warp_lanes>(condition ? 1 : 0) != 0; }
 
 inline void atomic_increment(int* counter) { __atomic_add_fetch(counter, 1, __ATOMIC_RELAXED); }
+inline bool try_lock(int* lock) { return __atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE) == 0; }
+inline void unlock(int* lock) { __atomic_store_n(lock, 0, __ATOMIC_RELEASE); }
 
 template <class T>
 T* in_global_memory(T* pointer) {
   return pointer;
 }
+
+inline unsigned char* shared_memory_in_register() { return shared_memory(); }
 
 template <class Word>
 void copy_async(Word* to, const Word* from) {
@@ -69,8 +76,28 @@ Word pick(bool condition, Word if_true, Word if_false) {
   return condition ? if_true : if_false;
 }
 
+inline void leave_unset(float& value) { value = __builtin_nanf(""); }
+inline void leave_unset(double& value) { value = __builtin_nan(""); }
+
 inline float fused_multiply_add(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 inline double fused_multiply_add(double a, double b, double c) { return __builtin_fma(a, b, c); }
+
+inline void multiply_add_16x8x8(double (&c)[4], const double (&a)[4], const double (&b)[2]) {
+  // Each lane reads the others' entries where they lie, so all must stay until the last has done.
+  const double own[] = {a[0], a[1], a[2], a[3], b[0], b[1]};
+  const double* all[warp_lanes];
+  __builtin_memcpy(all, shoal_host->warp_exchange(reinterpret_cast<unsigned long long>(own)), sizeof all);
+  const int lane = thread_index() % warp_lanes;
+  for (int e = 0; e < 4; ++e) {
+    const int column = lane % 4 * 2 + e % 2;
+    for (int k = 0; k < 8; ++k) {
+      c[e] = __builtin_fma(all[lane / 4 * 4 + k % 4][e / 2 + k / 4 * 2], all[column * 4 + k % 4][4 + k / 4],
+                           c[e]);
+    }
+  }
+  warp_barrier();
+}
+
 inline float absolute(float x) { return __builtin_fabsf(x); }
 inline double absolute(double x) { return __builtin_fabs(x); }
 

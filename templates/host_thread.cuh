@@ -1,13 +1,14 @@
 // The contract between the host back end, which runs each GPU thread as a fibre, and a kernel built for it.
 #pragma once
 
-namespace shoal::device {
+#include "arguments.cuh"
 
-inline constexpr int warp_lanes = 32;
+namespace shoal::device {
 
 struct HostThread {
   int index;
   int block;
+  int blocks;
   int slice;
   int slices;
   unsigned char* shared_memory;

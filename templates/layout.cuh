@@ -12,6 +12,10 @@ namespace shoal::device {
 
 enum class Layout { column_major, row_major, interleaved, pointers, shared };
 
+// A kernel for one shared matrix factors or loads it once, and its blocks then take the systems in turn.
+template <class K>
+constexpr bool shares_matrix = K::A::layout == Layout::shared;
+
 template <class T, class P, int Height>
 class Global {
  public:

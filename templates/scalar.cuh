@@ -76,6 +76,17 @@ SHOAL_DEVICE T not_a_number() {
 }
 
 template <class T>
+SHOAL_DEVICE T unset() {
+  if constexpr (Parts<T>::count == 1) {
+    T value;
+    leave_unset(value);
+    return value;
+  } else {
+    return {unset<RealOf<T>>(), unset<RealOf<T>>()};
+  }
+}
+
+template <class T>
 SHOAL_DEVICE T one() {
   if constexpr (Parts<T>::count == 1) {
     return 1;

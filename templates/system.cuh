@@ -30,10 +30,4 @@ struct System {
   RowList<K> pivots;    // the row that each was exchanged with in its own step, counted from 0
 };
 
-// Under a zero pivot the whole column is zero, and must stay finite.
-template <class T>
-SHOAL_DEVICE Divisor<T> pivot_divisor(T pivot) {
-  return Divisor<T>(is_zero(pivot) ? one<T>() : pivot);
-}
-
 }  // namespace shoal::device

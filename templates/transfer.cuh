@@ -2,22 +2,11 @@
 #pragma once
 
 #include "access.cuh"
+#include "op.cuh"
+#include "report.cuh"
 #include "rows.cuh"
 
 namespace shoal::device {
-
-enum class Op { none, transpose, adjoint };
-
-template <Op Which, class Source>
-SHOAL_DEVICE auto load_entry(const Source& source, int i, int j) {
-  if constexpr (Which == Op::none) {
-    return source.load(i, j);
-  } else if constexpr (Which == Op::transpose) {
-    return source.load(j, i);
-  } else {
-    return conjugate(source.load(j, i));
-  }
-}
 
 template <class K, int Columns, Op Which = Op::none, class Source>
 SHOAL_DEVICE void load_columns(const Source& source, const RowList<K>& rows, Entries<K>* columns) {
@@ -70,9 +59,9 @@ SHOAL_DEVICE void send_factors(const Block<K>& block, const Arguments& arguments
 
 template <class K>
 SHOAL_DEVICE void send_info(const Block<K>& block, const Arguments& arguments, int info) {
-  if (!block.live() || Team<K::lanes>::lane() != 0 || slice_index() != 0) return;
-  if (arguments.info != nullptr) arguments.info[block.first + block.team] = info;
-  if (arguments.failures != nullptr && info != 0) atomic_increment(arguments.failures);
+  if (block.live() && Team<K::lanes>::lane() == 0 && slice_index() == 0) {
+    report(arguments, block.first + block.team, info);
+  }
 }
 
 // B and X, a panel of K::panel columns at a time. With K::many_rhs, the count comes with the launch and the
@@ -91,6 +80,16 @@ class Sides {
     fetch(K::many_rhs ? static_cast<Index>(slice_index()) * K::panel : 0);
   }
 
+  // Goes on to the next panel, or else with the block to its next systems.
+  SHOAL_DEVICE bool next(Block<K>& block, const Arguments& arguments) {
+    if (next()) return true;
+    if (!block.next(arguments)) return false;
+    *this = Sides(block, arguments);
+    Block<K>::await();
+    return true;
+  }
+
+  SHOAL_DEVICE bool at_first_panel() const { return panel_.first == 0; }
   SHOAL_DEVICE int width() const { return panel_.width; }
 
   SHOAL_DEVICE void load(Entries<K>* columns, const RowList<K>& rows = RowsOf<K>::in_order()) const {

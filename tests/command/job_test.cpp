@@ -41,12 +41,12 @@ TEST_CASE("job: shapes that do not fit are refused with the shapes that would") 
   CHECK_SAYS(refusal([] { job({1, 3, 3}, {3}); }), "B must be (batch, 3) or (batch, 3, nrhs)");
   CHECK_SAYS(refusal([] { job({3, 3}, {}); }), "B must be (3,) or (3, nrhs)");
   CHECK_SAYS(refusal([] { job({3, 3}, {5, 3, 1}); }), "give it shape (1, n, n)");
-  CHECK_SAYS(refusal([] { job({33, 33}, {33}); }), "order 33 is past the limit of 32; --blocks");
+  CHECK_SAYS(refusal([] { job({513, 513}, {513}); }), "order 513 is past the limit of 512; --blocks");
   CHECK_SAYS(refusal([] { job({2, 9, 9}, {2, 9}, {.blocks = 3}); }), "--blocks takes one matrix");
 }
 
 TEST_CASE("job: a chunk stays small however large the batch and the right-hand sides") {
-  for (const std::int64_t n : {1, 3, 32}) {
+  for (const std::int64_t n : {1, 3, 32, 512}) {
     for (const std::int64_t batch : {1L, 70L, 1L << 40}) {
       for (const std::int64_t nrhs : {1L, 5000L, 1L << 40}) {
         const Job made = job({batch, n, n}, {batch, n, nrhs});

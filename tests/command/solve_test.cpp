@@ -173,7 +173,8 @@ TEST_CASE("solve: matrices of the SuiteSparse collection give good ratios, or si
   }
   const Workspace work;
   const std::string prefix = "'" + std::filesystem::absolute(folder).string() + "'/";
-  for (const std::string matrix : {"cage3.mtx", "b1_ss.mtx", "LFAT5.mtx", "young1c.mtx --blocks 29"}) {
+  for (const std::string matrix : {"cage3.mtx", "b1_ss.mtx", "LFAT5.mtx", "young1c.mtx --blocks 29",
+                                   "cage5.mtx", "west0067.mtx", "494_bus.mtx"}) {
     CAPTURE(matrix);
     CHECK(residual(expect(0, work.solve(prefix + matrix))) < 30);
   }

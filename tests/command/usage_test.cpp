@@ -27,8 +27,8 @@ TEST_CASE("usage: a bad command line exits 2") {
   check_fails(work.solve(""), 2, "see 'shoal solve --help'");
   check_fails(work.solve("a.npy --fast"), 2, "--fast");
   check_fails(work.solve("a.npy b.npy"), 2, "-o is missing");
-  for (const std::string order : {"three", "0", "33", "0x8", "2.5"}) {
-    check_fails(work.solve("a.npy --blocks " + order), 2, "it must be a whole number from 1 to 32");
+  for (const std::string order : {"three", "0", "513", "0x8", "2.5"}) {
+    check_fails(work.solve("a.npy --blocks " + order), 2, "it must be a whole number from 1 to 512");
   }
   check_fails(work.solve("a.npy --algorithm qr"), 2, "qr");
   for (const std::string name : {"gpu", "cuda:", "cuda:-1", "cuda:1x"}) {

@@ -283,6 +283,37 @@ TEST_CASE("a buffer from before a device reset frees nobody else's memory") {
   for (const Owned<void>& other : others) CHECK(is_allocated(other.get()));
 }
 
+// Too large for any card's shared memory, so that a solve which keeps no factors needs a workspace.
+constexpr Gesv large{.n = 180};
+
+TEST_CASE("launches on several streams share a workspace") {
+  const Plan plan = Engine().plan(large);
+  REQUIRE(plan.info().workspace_bytes >= large.n * large.n * 8);
+  std::vector<Batch> batches;
+  std::vector<Owned<CUstream_st>> streams;
+  for (int seed = 0; seed < 12; ++seed) {
+    batches.emplace_back(large.n).load(seed);
+    streams.push_back(make_stream());
+  }
+  for (int turn = 0; turn < 48; ++turn) plan.run(batches[turn % 12].arguments(), streams[turn % 12].get());
+  for (int i = 0; i < 12; ++i) CHECK(batches[i].solved(streams[i].get()));
+}
+
+TEST_CASE("a workspace can be made inside a capture, outlives its plan, and is made again after a reset") {
+  if (rerun_alone()) return;
+  const Engine engine;
+  {
+    Batch batch(large.n);
+    const auto stream = make_stream();
+    const auto graph =
+        capture(stream.get(), 1, [&] { Engine().plan(large).run(batch.arguments(), stream.get()); });
+    check_replays(graph.get(), batch, stream.get());
+  }
+  const Plan plan = engine.plan(large);
+  CUDA(cudaDeviceReset());
+  CHECK(solves(engine, plan, large.n));
+}
+
 TEST_CASE("a static engine, plan and buffer let the process exit cleanly") {
   if (rerun_alone()) return;
   outlives_the_driver.emplace();

@@ -15,6 +15,7 @@ CUresult device_count(int* count) {
 
 CUresult device_attribute(int* value, CUdevice_attribute which, CUdevice /*device*/) {
   *value = which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9 : 0;
+  if (which == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT) *value = 1;
   return CUDA_SUCCESS;
 }
 

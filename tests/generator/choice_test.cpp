@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "blocking.hpp"
 #include "emit.hpp"
 #include "text.hpp"
 #include "tiles.hpp"
@@ -35,7 +36,7 @@ std::vector<Problem> forms() {
 void for_each_problem(unsigned sparseness, const std::function<void(const Problem&)>& body) {
   std::mt19937 random(sparseness);
   for (Problem problem : forms()) {
-    for (problem.n = 1; problem.n <= max_order; ++problem.n) {
+    for (problem.n = 1; problem.n <= max_order; problem.n += problem.n < 36 ? 1 : problem.n < 200 ? 11 : 52) {
       for (int a = 0; a < (problem.writes_factors() ? 4 : 5); ++a) {
         if (random() % sparseness != 0) continue;
         problem.a = with_ld(static_cast<Kind>(a), problem.n + random() % 2);
@@ -43,8 +44,8 @@ void for_each_problem(unsigned sparseness, const std::function<void(const Proble
           problem.b = with_ld(static_cast<Kind>(random() % 5), {});
           problem.x = with_ld(static_cast<Kind>(random() % 4), {});
         }
-        problem.algorithm = static_cast<Algorithm>(random() % 4);
-        if (problem.n > order_limit(problem.algorithm, problem.type) ||
+        problem.algorithm = static_cast<Algorithm>(random() % 5);
+        if (problem.n > order_limit(problem.algorithm, problem) ||
             (problem.algorithm == Algorithm::cramer && problem.has_pivots()))
           problem.algorithm = Algorithm::automatic;
         INFO(to_text(problem));
@@ -83,7 +84,8 @@ void check_tiles(const Problem& problem, const Config& config) {
     return left && right && left->offset == right->offset;
   };
   if (!same(tiles.a, tiles.work)) add(tiles.a, n, bytes);
-  add(tiles.work, n + (problem.solves() && !has_many_rhs(problem) ? panel : 0), bytes);
+  add(tiles.work, n + (problem.solves() && !has_many_rhs(problem) && !shares_matrix(problem) ? panel : 0),
+      bytes);
   add(tiles.taken, 1, 1);
   add(tiles.pivots, 1, sizeof(std::int32_t));
   add(tiles.b, panel, bytes);
@@ -97,17 +99,30 @@ void check_tiles(const Problem& problem, const Config& config) {
   REQUIRE(end <= tiles.bytes);
 }
 
+void check_blocking(const Problem& problem, const Config& config, const Target& card) {
+  const Blocking& blocking = config.blocking;
+  REQUIRE(plan_block_memory(problem, config).bytes <= card.shared_bytes());
+  REQUIRE(config.lanes == config.threads);
+  REQUIRE((blocking.strip == problem.n || blocking.strip % blocking.rank == 0));
+  REQUIRE((!blocking.tensor_cores || card.has_fp64_tensor_cores()));
+  if (!problem.factors()) return;
+  REQUIRE(blocking.strip > 0);
+  REQUIRE(blocking.slots * (blocking.look_ahead ? 32 : config.threads) >= problem.n);
+  REQUIRE((!blocking.look_ahead || config.threads > 32));
+}
+
 void check_config(const Problem& problem, const Config& config) {
   INFO(to_text(config));
   REQUIRE(config.algorithm != Algorithm::automatic);
   REQUIRE((problem.algorithm == Algorithm::automatic || config.algorithm == problem.algorithm));
-  REQUIRE(problem.n <= order_limit(config.algorithm, problem.type));
+  REQUIRE(problem.n <= order_limit(config.algorithm, problem));
   REQUIRE_FALSE((config.algorithm == Algorithm::cramer && problem.has_pivots()));
   REQUIRE((config.lanes == 1) ==
           (config.algorithm == Algorithm::cramer || config.algorithm == Algorithm::unrolled));
   REQUIRE(std::has_single_bit(static_cast<unsigned>(config.lanes)));
   REQUIRE((config.threads >= 32 && config.threads <= 1024 && config.threads % 32 == 0));
   REQUIRE(config.threads % config.lanes == 0);
+  if (config.algorithm == Algorithm::block) return check_blocking(problem, config, target);
   check_tiles(problem, config);
 }
 
@@ -119,15 +134,41 @@ TEST_CASE("the choice honours a forced algorithm, in whole warps, with tiles tha
 
 TEST_CASE("the widest panel fits shared memory in every mix of layouts") {
   const std::string kinds = "column-major,row-major,interleaved,pointers";
-  const std::string rest = " f32,f64,c128 n=1.." + std::to_string(max_order) +
-                           " nrhs=" + std::to_string(max_panel) + " a=" + kinds + " b=" + kinds +
-                           " x=" + kinds;
+  const std::string rest = " f32,f64,c128 n=1..32 algorithm=registers nrhs=" + std::to_string(max_panel) +
+                           " a=" + kinds + " b=" + kinds + " x=" + kinds;
   for (const std::string& text : {"gesv" + rest + " keep_factors", "getrs" + rest}) {
     for (const Problem& problem : parse_problems(text)) {
       INFO(to_text(problem));
       REQUIRE(plan_tiles(problem, choose(problem, target).config).bytes <= max_shared_bytes);
     }
   }
+}
+
+TEST_CASE("every card gets a block kernel that fits it, at every order") {
+  const std::string rest = " f32,f64,c128 algorithm=block n=1.." + std::to_string(max_order);
+  for (const int sm : {75, 86, 90}) {
+    for (const std::string& text :
+         {"getrf" + rest, "gesv" + rest + " nrhs=4,5", "getrs" + rest + " nrhs=4,5"}) {
+      for (const Problem& problem : parse_problems(text)) {
+        INFO(to_text(problem), " for sm_", sm);
+        check_blocking(problem, choose(problem, {.sm = sm}).config, {.sm = sm});
+      }
+    }
+  }
+}
+
+TEST_CASE("a card too small for a problem refuses it") {
+  CHECK_THROWS_WITH(choose(parse_problem("gesv c128 n=512"), {.sm = 60}), "'gesv c128 n=512' needs more shared memory than sm_60 has: use cuSOLVER");
+}
+
+TEST_CASE("only a solve that keeps no factors and cannot hold them needs a workspace") {
+  for_each_problem(10, [](const Problem& problem) {
+    const Config config = choose(problem, target).config;
+    const bool homeless =
+        config.algorithm == Algorithm::block && config.blocking.strip < problem.n && !problem.has_pivots();
+    const std::int64_t bytes = emit(problem, config).workspace_bytes;
+    REQUIRE((homeless ? bytes >= problem.n * problem.n * element_bytes(problem.type) : bytes == 0));
+  });
 }
 
 TEST_CASE("the candidates start with the choice, are distinct, and are all as sound as it") {
@@ -148,7 +189,9 @@ TEST_CASE("a choice comes with its reason, and a source with its name and launch
     REQUIRE(choice.reason.ends_with('.'));
     REQUIRE(source.text.find(" " + source.name + "(") != std::string::npos);
     REQUIRE(source.threads == choice.config.threads);
-    REQUIRE(source.shared_bytes == plan_tiles(problem, choice.config).bytes);
+    const bool by_block = choice.config.algorithm == Algorithm::block;
+    REQUIRE(source.shared_bytes == (by_block ? plan_block_memory(problem, choice.config).bytes
+                                             : plan_tiles(problem, choice.config).bytes));
   });
   CHECK(chosen_source(parse_problem("gesv f64 n=3")).name == "shoal_gesv_f64_n3");
 }

@@ -36,7 +36,7 @@ Problem any_problem(std::mt19937_64& random) {
   problem.algorithm = static_cast<Algorithm>(below(4));
   if (problem.algorithm == Algorithm::cramer && problem.has_pivots())
     problem.algorithm = Algorithm::automatic;
-  problem.n = below(order_limit(problem.algorithm, problem.type) + 1);
+  problem.n = below(order_limit(problem.algorithm, problem) + 1);
   problem.a = layout(problem.n, problem.n, problem.writes_factors());
   if (problem.solves()) {
     problem.nrhs = below(4) == 0 ? max_count - below(3) : below(8);
@@ -196,10 +196,10 @@ TEST_CASE("a shared operand that would be written is named, even an x that only 
 
 TEST_CASE("a forced algorithm takes orders up to its limit, and Cramer's rule no factors") {
   for (const Type type : all_types) {
-    CHECK(order_limit(Algorithm::cramer, type) == 3);
-    CHECK(order_limit(Algorithm::automatic, type) == max_order);
+    CHECK(order_limit(Algorithm::cramer, {.type = type}) == 3);
+    CHECK(order_limit(Algorithm::automatic, {.type = type}) == max_order);
     for (const Algorithm algorithm : {Algorithm::cramer, Algorithm::unrolled, Algorithm::registers}) {
-      const int limit = order_limit(algorithm, type);
+      const int limit = order_limit(algorithm, {.type = type});
       CHECK(make_problem(Gesv{.type = type, .n = limit, .algorithm = algorithm}).algorithm == algorithm);
       check_refused({"n is " + std::to_string(limit + 1), " " + std::to_string(limit)},
                     [&] { make_problem(Gesv{.type = type, .n = limit + 1, .algorithm = algorithm}); });

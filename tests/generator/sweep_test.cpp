@@ -1,7 +1,6 @@
 // Compiles real kernels with NVRTC, which needs no GPU.
 #include <doctest/doctest.h>
 
-#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -18,19 +17,6 @@ namespace nvrtc = detail::nvrtc;
 
 constexpr Target hopper{.sm = 90};
 
-// ptxas spills a few of their registers to fit one more block, as their launch bounds leave it free to.
-constexpr std::string_view known_spills[] = {"getrf f32 n=14", "getrs f64 n=7", "getrs f64 n=13",
-                                             "getrs f32 n=32 op=transpose"};
-
-void check_stack(const std::string& problem, int bytes) {
-  if (std::ranges::count(known_spills, problem) == 0) {
-    CHECK(bytes == 0);
-  } else {
-    WARN(bytes == 0);
-    CHECK(bytes <= 16);
-  }
-}
-
 void sweep(const std::vector<std::string>& texts, const Target& target, bool stack_allowed) {
   std::vector<Problem> problems;
   for (const std::string& text : texts) {
@@ -44,7 +30,7 @@ void sweep(const std::vector<std::string>& texts, const Target& target, bool sta
     INFO(to_text(problems[i]), " for ", target.name());
     CHECK(cubins[i].bytes.starts_with("\177ELF"));
     CHECK(cubins[i].registers > 0);
-    if (!stack_allowed) check_stack(to_text(problems[i]), cubins[i].stack_bytes);
+    if (!stack_allowed) CHECK(cubins[i].stack_bytes == 0);
   }
 }
 
@@ -56,7 +42,8 @@ TEST_CASE("every operation, algorithm, type and layout compiles for each generat
            "gesv f64 n=11 nrhs=2 a=row-major:12 b=shared x=interleaved algorithm=registers",
            "getrf f64 n=5 a=column-major:6 algorithm=unrolled", "getrf f32 n=32 algorithm=registers",
            "getrs f32 n=4 op=transpose algorithm=unrolled",
-           "getrs c128 n=7 nrhs=9 op=adjoint a=interleaved algorithm=registers"},
+           "getrs c128 n=7 nrhs=9 op=adjoint a=interleaved algorithm=registers", "gesv f64 n=200 nrhs=9",
+           "getrs c64 n=40 op=adjoint a=shared"},
           {.sm = sm}, true);
   }
 }

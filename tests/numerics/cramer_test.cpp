@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "catalogue.hpp"
+#include "decide.hpp"
 #include "lapack.hpp"
 #include "verify.hpp"
 
@@ -16,7 +17,7 @@ using lapack::Spectrum;
 
 void verify_cramer(const std::function<System(const Problem&, Random&)>& system) {
   const auto uses_cramer = [](const Problem& problem) {
-    return generator::choose(problem, target()).config.algorithm == Algorithm::cramer;
+    return generator::decide(problem, target()).config.algorithm == Algorithm::cramer;
   };
   for_each_kernel(where(of_every_kind(), uses_cramer), [&](const Kernel& kernel, Random& random) {
     verify(kernel, batch_of(600, [&](Index) { return system(kernel.problem, random); }), random);

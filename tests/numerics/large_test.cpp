@@ -75,6 +75,21 @@ TEST_SUITE("large") {
     });
   }
 
+  TEST_CASE("orders to the limit are backward stable, pivot as LAPACK does, and report a zero column") {
+    for_each_kernel(of_large_orders(), [](const Kernel& kernel, Random& random) {
+      const Problem& problem = kernel.problem;
+      const Matrix x = random.integers(problem.type, problem.n, problem.nrhs);
+      Batch batch{lapack_kind(problem, random.between(7, lapack_kinds - 1), random),
+                  with_zero_column(problem, random)};
+      if (on_gpu()) {
+        batch.push_back(dense(problem, random));
+        batch.push_back(
+            with_lapack_answer(problem.type, exact_system("ties", tied_matrix(problem, 0, random), x)));
+      }
+      verify(kernel, with_shared_operands(problem, batch), random);
+    });
+  }
+
   TEST_CASE("one shared T of nine elements serves a million systems") {
     const Recipes recipes = in_each_algorithm({{.type = Type::f32, .n = 3, .a = Layout::shared()}});
     for_each_kernel(recipes, [](const Kernel& kernel, Random&) {

@@ -79,6 +79,16 @@ TEST_CASE("a shared singular matrix fails every system") {
   });
 }
 
+TEST_CASE("a shared matrix serves more systems than the device runs at once") {
+  Recipes recipes = where(of_every_layout(), shares_a);
+  for (Recipe& recipe : recipes) recipe.max_blocks = 2;
+  for_each_kernel(recipes, [](const Kernel& kernel, Random& random) {
+    const bool by_block = kernel.problem.algorithm == Algorithm::block && kernel.problem.nrhs < 32;
+    const Index turn = by_block ? 32 / kernel.problem.nrhs : kernel.systems_per_block;
+    verify(kernel, mostly_dense(kernel, 4 * turn + 1, random), random);
+  });
+}
+
 TEST_CASE("a batch cut into several launches is solved on both sides of each cut") {
   Recipes recipes = of_every_layout();
   for (const Recipe& recipe : of_several_counts()) recipes.push_back(recipe);

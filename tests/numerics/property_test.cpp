@@ -4,20 +4,14 @@
 
 #include "catalogue.hpp"
 #include "device.hpp"
-#include "emit.hpp"
 #include "verify.hpp"
 
 namespace shoal::test {
 namespace {
 
 Recipe any_recipe(Random& random) {
-  constexpr int most_shared_bytes = 48 * 1024;
   const Problem problem = any_problem(random);
-  std::vector<generator::Config> configs = generator::candidates(problem, target());
-  std::erase_if(configs, [&](const generator::Config& config) {
-    return generator::emit(problem, config).shared_bytes > most_shared_bytes;
-  });
-  REQUIRE_FALSE(configs.empty());
+  const std::vector<generator::Config> configs = generator::candidates(problem, target());
   return {.problem = problem, .config = random.pick(configs), .max_blocks = random.pick({1, 2, INT32_MAX})};
 }
 

@@ -165,7 +165,7 @@ TEST_CASE("a GPU and the host give the same bits (GPU only)" * doctest::skip(!on
         "gesv f64 n=6 keep_factors algorithm=unrolled", "getrs c64 n=4 op=adjoint algorithm=unrolled",
         "gesv f64 n=13 algorithm=registers", "getrf f32 n=20 algorithm=registers",
         "gesv c128 n=7 nrhs=6 keep_factors algorithm=registers", "gesv c64 n=9 algorithm=registers",
-        "getrs f32 n=11 algorithm=registers"}) {
+        "getrs f32 n=11 algorithm=registers", "getrf c64 n=19 algorithm=block"}) {
     CAPTURE(text);
     const generator::Problem problem = generator::parse_problem(text);
     const generator::Config config = generator::choose(problem, detail::EngineAccess::target(gpu)).config;

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "decide.hpp"
 #include "device.hpp"
 #include "emit.hpp"
 #include "engine_access.hpp"
@@ -80,7 +81,7 @@ TEST_CASE("a plan says what it is, and whether it came from the compiler, memory
   const Engine first(isolated(device(), cache.path()));
   const PlanInfo info = first.plan(problem).info();
   const generator::Problem checked = generator::make_problem(problem);
-  const generator::Config config = generator::choose(checked, detail::EngineAccess::target(first)).config;
+  const generator::Config config = generator::decide(checked, detail::EngineAccess::target(first)).config;
   CHECK(info.problem == "gesv f64 n=2 algorithm=registers");
   CHECK(info.kernel == "shoal_gesv_f64_n2");
   CHECK(info.algorithm == Algorithm::registers);

@@ -29,8 +29,9 @@ using generator::Problem;
 // The first also pays for what a process does only once, such as opening NVRTC.
 std::vector<Problem> planned_problems() {
   std::vector<Problem> problems;
-  for (const char* text : {"gesv f64 n=4,1..3,5..32", "gesv f64 keep_factors n=1..4,9,12,16,24,32",
-                           "getrf f64 n=1..4,9,12,16,24,32", "getrs f64 n=1..4,9,12,16,24,32"}) {
+  for (const char* text :
+       {"gesv f64 n=4,1..3,5..32,33,54,64,89,96,125,128", "gesv f64 keep_factors n=1..4,9,16,32,128",
+        "getrf f64 n=1..4,9,16,32,128", "getrs f64 n=1..4,9,16,32,128"}) {
     for (const Problem& problem : generator::parse_problems(text)) problems.push_back(problem);
   }
   return problems;
@@ -64,7 +65,7 @@ struct Application {
             .info = problem.factors() ? info.data() : nullptr};
   }
 
-  static constexpr std::size_t n = generator::max_order;
+  static constexpr std::size_t n = 128;
   Engine engine;
   Buffer<double> a{engine, std::vector<double>(n* n, 1)};
   Buffer<double> b{engine, std::vector<double>(n, 1)};

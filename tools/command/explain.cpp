@@ -19,6 +19,7 @@ Report explain(const KernelOptions& options) {
                       {"threads", kernel.source.threads},
                       {"systems_per_block", config.systems_per_block()},
                       {"shared_bytes", kernel.source.shared_bytes},
+                      {"workspace_bytes_per_block", kernel.source.workspace_bytes},
                       {"registers", cubin.registers},
                       {"stack_bytes", cubin.stack_bytes},
                       {"nvrtc", detail::nvrtc::version()}});
@@ -33,6 +34,9 @@ Report explain(const KernelOptions& options) {
   report.row("registers",
              fmt::format("{} a thread, with NVRTC {}", cubin.registers, detail::nvrtc::version()));
   report.row("stack", fmt::format("{} bytes a thread", cubin.stack_bytes));
+  if (kernel.source.workspace_bytes > 0)
+    report.row("workspace",
+               fmt::format("{} bytes for each block that is running", kernel.source.workspace_bytes));
   return report;
 }
 

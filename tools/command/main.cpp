@@ -66,7 +66,9 @@ CLI::App* add_solve(CLI::App& app, SolveOptions& options) {
   add_optional(command, "--blocks", options.blocks,
                "Solve the diagonal blocks of order K of one large matrix")
       ->type_name("K");
-  command.add_option("--algorithm", options.algorithm, "automatic (default), cramer, unrolled or registers")
+  command
+      .add_option("--algorithm", options.algorithm,
+                  "automatic (default), cramer, unrolled, registers or block")
       ->type_name("NAME");
   command
       .add_option("--device", options.device, "auto (default: a GPU, else the host), host, cuda or cuda:N")

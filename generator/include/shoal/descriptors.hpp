@@ -17,6 +17,7 @@ enum class Algorithm {
   cramer,     ///< Guarded Cramer's rule in one thread: n <= 3, no factors kept.
   unrolled,   ///< LU in one thread, while the matrix fits its registers.
   registers,  ///< LU in the registers of 2 to 32 lanes.
+  block,      ///< Blocked LU by a whole block of threads.
 };
 
 /// Where entry (i, j) of system k lies. `ld` defaults to packed; `stride` is given at launch (see Operand).

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 
@@ -27,6 +28,8 @@ struct PlanInfo {
   int shared_bytes = 0;  ///< Shared memory of a block.
   int registers = 0;     ///< Of a thread; 0 on the host back end.
   Origin origin = Origin::memory;
+  /// Device memory that the plan uses beyond the operands, whatever the batch. Other plans may share it.
+  std::int64_t workspace_bytes = 0;
 };
 
 /// A compiled, loaded kernel for one problem. Immutable, cheap to copy, safe to run from many threads,

@@ -6,6 +6,8 @@
 #include <optional>
 #include <utility>
 
+#include "blocking.hpp"
+#include "decide.hpp"
 #include "device.hpp"
 
 namespace shoal::test {
@@ -16,6 +18,7 @@ using Kind = Layout::Kind;
 
 constexpr std::array types{Type::f32, Type::f64, Type::c64, Type::c128};
 constexpr std::array algorithms{Algorithm::cramer, Algorithm::unrolled, Algorithm::registers};
+constexpr Index lanes_limit = 32;
 constexpr std::array own_kinds{Kind::column_major, Kind::row_major, Kind::interleaved, Kind::pointers};
 constexpr std::array all_kinds{Kind::column_major, Kind::row_major, Kind::interleaved, Kind::pointers,
                                Kind::shared};
@@ -25,8 +28,8 @@ auto in_turn(const Choices& choices, Index turn) {
   return choices[turn % std::ssize(choices)];
 }
 
-void add(Recipes& recipes, const Problem& problem) {
-  const Recipe recipe{.problem = generator::checked(problem)};
+void add(Recipes& recipes, const Problem& problem, const std::optional<generator::Config>& config = {}) {
+  const Recipe recipe{.problem = generator::checked(problem), .config = config};
   if (std::ranges::find(recipes, recipe) == recipes.end()) recipes.push_back(recipe);
 }
 
@@ -57,7 +60,7 @@ Problem forced_unless_chosen(Problem problem, Algorithm algorithm) {
   Problem forced = problem;
   forced.algorithm = algorithm;
   const auto config = [](const Problem& p) {
-    return generator::choose(generator::checked(p), target()).config;
+    return generator::decide(generator::checked(p), target()).config;
   };
   return config(forced) == config(problem) ? problem : forced;
 }
@@ -140,6 +143,42 @@ void add_mixed_layouts(Recipes& recipes, Random& random) {
   }
 }
 
+// On a GPU every order to 130 gets every operation and every type, and every pair within four orders.
+void add_orders_past_the_lanes(Recipes& recipes) {
+  Index turn = 0;
+  for (Index n = lanes_limit + 1; n <= (on_gpu() ? 130 : lanes_limit + 3); ++n) {
+    for (Index sample = 0; sample < (on_gpu() ? 6 : 2); ++sample) {
+      Problem problem = in_turn(operations(), turn++);
+      problem.type = in_turn(types, sample + n);
+      problem.n = n;
+      add(recipes, problem);
+    }
+  }
+  add(recipes, {.operation = Operation::getrs, .n = 70, .nrhs = 2});
+}
+
+// Strips, narrow panels and several warps at orders too small to need them, where they are quick to check.
+generator::Config any_blocking(const Problem& problem, Random& random) {
+  generator::Config config = generator::choose_blocking(problem, target()).config;
+  generator::Blocking& blocking = config.blocking;
+  const int n = static_cast<int>(problem.n);
+  blocking.rank = random.pick({4, 8, 8, 8});
+  blocking.tensor_cores = blocking.tensor_cores && blocking.rank == 8;
+  blocking.blocks = 1;
+  int warps = random.pick({1, 2});
+  if (problem.factors()) {
+    const int strip = blocking.rank * random.pick({1, 2, 3});
+    if (strip < n && random.below(3) != 0) blocking.strip = strip;
+    blocking.slots = n > 32 ? random.pick({1, 1, 2}) : 1;
+    blocking.look_ahead = n <= 32 * blocking.slots && random.coin();
+    warps += (n - 1) / (32 * blocking.slots) + (blocking.look_ahead ? 1 : 0);
+  } else if (random.coin()) {
+    blocking.strip = 0;
+  }
+  config.lanes = config.threads = 32 * warps;
+  return config;
+}
+
 }  // namespace
 
 const std::vector<Problem>& operations() {
@@ -153,7 +192,7 @@ const std::vector<Problem>& operations() {
 }
 
 bool takes(Algorithm algorithm, const Problem& problem) {
-  return problem.n <= generator::order_limit(algorithm, problem.type) &&
+  return problem.n <= generator::order_limit(algorithm, problem) &&
          (algorithm != Algorithm::cramer || !problem.has_pivots());
 }
 
@@ -164,7 +203,7 @@ bool shares_an_operand(const Problem& problem) {
 Recipes of_every_order() {
   Recipes recipes;
   Index start = 0;
-  for (Index n = 1; n <= generator::max_order; ++n) {
+  for (Index n = 1; n <= lanes_limit; ++n) {
     for (const Algorithm algorithm : algorithms) {
       const Index sample = n == 2 || n == 3 ? 8 : 3;
       Index wanted = on_gpu() || algorithm == Algorithm::cramer ? combinations() : sample;
@@ -180,6 +219,44 @@ Recipes of_every_order() {
     }
     start += 5;
   }
+  add_orders_past_the_lanes(recipes);
+  return recipes;
+}
+
+Recipes of_every_blocking() {
+  Random random("blockings");
+  Recipes recipes;
+  for (Index turn = 0; turn < (on_gpu() ? 6 : 1) * combinations() + 8; ++turn) {
+    Problem problem =
+        combination(turn, random.pick<Index>({1, 3, 8, 9, 13, 16, 19, 26, 35, on_gpu() ? 70 : 17}));
+    // The tensor cores serve only double precision.
+    if (turn % 4 == 0 && turn >= combinations()) problem.type = Type::f64;
+    problem.algorithm = Algorithm::block;
+    if (problem.solves()) problem.nrhs = random.pick<Index>({1, 1, 3, 5, 37});
+    const Kind a = in_turn(all_kinds, random.below(problem.writes_factors() ? 4 : 5));
+    const Kind b = in_turn(all_kinds, turn);
+    const Kind x = b != Kind::shared && random.coin() ? b : in_turn(own_kinds, random.below(4));
+    problem = generator::checked(laid_out(problem, a, b, x, random));
+    add(recipes, problem, any_blocking(problem, random));
+  }
+  return recipes;
+}
+
+Recipes of_large_orders() {
+  Recipes recipes;
+  if (!on_gpu()) {
+    add(recipes, {.n = 130});
+    add(recipes, {.n = 171});
+    return recipes;
+  }
+  Index turn = 0;
+  for (const Index n : {144, 165, 171, 192, 237, 256, 333, 384, 511, 512}) {
+    add(recipes, {.n = n});
+    for (Index sample = 0; sample < 5; ++sample) add(recipes, combination(turn++, n));
+  }
+  for (const Type type : types) add(recipes, {.type = type, .n = generator::max_order});
+  add(recipes, {.n = 200, .nrhs = 70});
+  add(recipes, {.n = 200, .a = Layout::shared()});
   return recipes;
 }
 
@@ -189,6 +266,7 @@ Recipes of_every_layout() {
   add_layouts_of_order_three(recipes, random);
   add_layouts_of_other_orders(recipes, random);
   add_mixed_layouts(recipes, random);
+  for (const Recipe& recipe : of_every_blocking()) recipes.push_back(recipe);
   return recipes;
 }
 
@@ -207,7 +285,7 @@ Recipes of_several_counts() {
   for (const Index nrhs : {2, 3, 4, 5, 9, 15, 37}) {
     for (const Algorithm algorithm : algorithms) add_one(algorithm, 3, nrhs);
     for (Index sample = 0; sample < (on_gpu() ? 4 : 2); ++sample) {
-      add_one(Algorithm::automatic, random.between(4, on_gpu() ? generator::max_order : 18), nrhs);
+      add_one(Algorithm::automatic, random.between(4, on_gpu() ? lanes_limit : 18), nrhs);
     }
   }
   return recipes;
@@ -216,7 +294,7 @@ Recipes of_several_counts() {
 Recipes of_every_kind() {
   static const Recipes all = [] {
     Recipes recipes = of_every_order();
-    for (const Recipe& recipe : of_every_layout()) add(recipes, recipe.problem);
+    for (const Recipe& recipe : of_every_layout()) add(recipes, recipe.problem, recipe.config);
     for (const Recipe& recipe : of_several_counts()) add(recipes, recipe.problem);
     return where(std::move(recipes), std::not_fn(shares_an_operand));
   }();
@@ -234,7 +312,7 @@ Recipes of_order(Index n) {
 
 Problem any_problem(Random& random) {
   // Small orders have the most algorithms and configurations to draw from.
-  const Index n = random.between(1, random.coin() ? 8 : generator::max_order);
+  const Index n = random.between(1, random.coin() ? 8 : on_gpu() ? 72 : 36);
   Problem problem = combination(random.below(combinations()), n);
   if (problem.solves() && random.coin()) problem.nrhs = random.between(2, 12);
   const Kind a = in_turn(all_kinds, random.below(problem.writes_factors() ? 4 : 5));

@@ -13,10 +13,17 @@ namespace shoal::test {
 /// Each operation in each of its forms, with type, order and layouts still to be set.
 const std::vector<Problem>& operations();
 
-/// Packed, with one right-hand side: every order in every algorithm that takes it.
+/// Packed, with one right-hand side: every order to 32 in every algorithm but block, and on to 130.
 Recipes of_every_order();
 
-/// Every layout for every operand, alone and mixed, with a few counts of right-hand sides.
+/// Block kernels of small orders, in every shape that large ones take, and in any layout.
+Recipes of_every_blocking();
+
+/// A sample of the orders past 130, as the planner takes them.
+Recipes of_large_orders();
+
+/// Every layout for every operand, alone and mixed, with a few counts of right-hand sides. Includes
+/// of_every_blocking().
 Recipes of_every_layout();
 
 /// Counts of right-hand sides that are compiled in, looped over in panels, or divided among blocks.

@@ -1,0 +1,199 @@
+#include "blocking.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+
+#include "refuse.hpp"
+#include "text.hpp"
+
+namespace shoal::generator {
+namespace {
+
+int divide_up(int size, int unit) { return (size + unit - 1) / unit; }
+int round_up(int size, int unit) { return divide_up(size, unit) * unit; }
+
+int order(const Problem& problem) { return static_cast<int>(problem.n); }
+
+bool takes_sides_in_turn(const Problem& problem) { return has_many_rhs(problem) || shares_matrix(problem); }
+
+int panel_warps(const Problem& problem, const Blocking& blocking) {
+  return divide_up(order(problem), 32 * blocking.slots);
+}
+
+// What the rest of a configuration follows from.
+struct Shape {
+  int warps = 1;
+  int slots = 1;
+  bool look_ahead = false;
+  int sharers = 1;  // the blocks that must fit a multiprocessor together
+  bool on_chip = true;
+};
+
+int blocks_that_fit(const Target& target, int bytes) {
+  constexpr int reserved = 1024;  // by the driver, in each block
+  return (target.shared_bytes() + reserved) / (bytes + reserved);
+}
+
+// Shared memory alone should limit the blocks of a multiprocessor, unless that leaves too few registers.
+int wanted_blocks(const Problem& problem, const Config& config, const Target& target) {
+  const int words = element_bytes(problem.type) / 4;
+  const int slots = problem.factors() ? config.blocking.slots : 1;
+  const int registers =
+      round_up(std::max(32 + (slots + 1) * config.blocking.rank * words, 32 + 16 * words), 8);
+  const int by_memory = blocks_that_fit(target, plan_block_memory(problem, config).bytes);
+  return std::clamp(std::min(by_memory, 65536 / (registers * config.threads)), 1, 32);
+}
+
+// The widest strips that fit, evened out.
+void narrow_strips(const Problem& problem, Config& config, const auto& fits) {
+  Blocking& blocking = config.blocking;
+  const int n = order(problem);
+  for (blocking.strip = (n - 1) / blocking.rank * blocking.rank; blocking.strip > blocking.rank && !fits();)
+    blocking.strip -= blocking.rank;
+  if (blocking.strip > 0)
+    blocking.strip = round_up(divide_up(n, divide_up(n, blocking.strip)), blocking.rank);
+}
+
+std::optional<Config> configure(const Problem& problem, const Target& target, const Shape& shape,
+                                int rank = 8) {
+  const int n = order(problem);
+  Config config{.algorithm = Algorithm::block, .lanes = 32 * shape.warps, .threads = 32 * shape.warps};
+  Blocking& blocking = config.blocking;
+  blocking = {.rank = rank, .slots = problem.factors() ? shape.slots : 1, .strip = shape.on_chip ? n : 0};
+  blocking.look_ahead = shape.look_ahead && problem.factors();
+  if (problem.factors() && panel_warps(problem, blocking) > shape.warps) return {};
+  if (blocking.look_ahead && (panel_warps(problem, blocking) > 1 || shape.warps == 1)) return {};
+  blocking.tensor_cores = real_bytes(problem.type) == 8 && target.has_fp64_tensor_cores() && rank == 8 &&
+                          (problem.factors() || takes_sides_in_turn(problem));
+
+  const auto fits = [&] {
+    return blocks_that_fit(target, plan_block_memory(problem, config).bytes) >= shape.sharers;
+  };
+  blocking.panel = !problem.solves() ? 0 : takes_sides_in_turn(problem) ? 32 : panel_width(problem);
+  const int narrowest = shape.on_chip ? 16 : rank;
+  while (blocking.panel > narrowest && !fits()) blocking.panel /= 2;
+  if (!shape.on_chip && problem.factors()) {
+    narrow_strips(problem, config, fits);
+    if (blocking.strip == 0) return {};
+  }
+  if (!fits()) return {};
+  blocking.blocks = wanted_blocks(problem, config, target);
+  return config;
+}
+
+// One warp factors a panel with no barrier, if its registers hold the rows.
+int slots_for(const Problem& problem) {
+  const int in_one_warp = divide_up(order(problem), 32);
+  const int most = 48 / std::max(8, element_bytes(problem.type));
+  return in_one_warp <= most ? in_one_warp : problem.type == Type::c128 ? 1 : 2;
+}
+
+int matrix_bytes(const Problem& problem) {
+  return order(problem) * order(problem) * element_bytes(problem.type);
+}
+
+Shape shape_of(const Problem& problem, int warps, int sharers, bool on_chip) {
+  const int slots = slots_for(problem);
+  const int leaders = problem.factors() ? divide_up(order(problem), 32 * slots) : 1;
+  while (warps < leaders) warps *= 2;
+  return {.warps = warps,
+          .slots = slots,
+          .look_ahead = leaders == 1 && warps > 1,
+          .sharers = sharers,
+          .on_chip = on_chip};
+}
+
+// The panels are a chain that only other systems can overlap, so the fewer of those fit, the more warps each
+// needs.
+Shape shape_on_chip(const Problem& problem) {
+  const int bytes = matrix_bytes(problem);
+  return shape_of(problem, bytes <= 23'000 ? 1 : bytes <= 45'000 ? 2 : bytes <= 80'000 ? 4 : 8, 1, true);
+}
+
+Shape shape_in_strips(const Problem& problem, int sharers) {
+  if (!problem.factors())
+    return shape_of(problem, takes_sides_in_turn(problem) ? 8 : problem.n <= 192 ? 1 : 4, 1, false);
+  return shape_of(problem, 16 / sharers, sharers, false);
+}
+
+// In the order of preference.
+std::optional<Config> first_that_fits(const Problem& problem, const Target& target) {
+  // A single pass by stored factors reads each entry once, and gains from a copy only while copies overlap.
+  const bool reads_once = !problem.factors() && !takes_sides_in_turn(problem);
+  if (!reads_once || matrix_bytes(problem) <= 18'000) {
+    if (auto config = configure(problem, target, shape_on_chip(problem))) return config;
+  }
+  for (const int sharers : {4, 2, 1}) {
+    // Each strip reads all the factors before it, so narrow ones cost more than another block gains.
+    const auto config = configure(problem, target, shape_in_strips(problem, sharers));
+    if (config && (sharers == 1 || config->blocking.strip >= 32)) return config;
+  }
+  // Four columns of the largest matrix fit the 64 KiB of any card since Volta.
+  return configure(problem, target, shape_in_strips(problem, 1), 4);
+}
+
+}  // namespace
+
+BlockMemory plan_block_memory(const Problem& problem, const Config& config) {
+  const Blocking& blocking = config.blocking;
+  const int n = order(problem);
+  const int bytes = element_bytes(problem.type);
+  const int divisor = bytes + real_bytes(problem.type);
+  const bool on_chip = blocking.strip == n;
+
+  BlockMemory memory{.sweeps = problem.solves() && (!on_chip || takes_sides_in_turn(problem)), .ld = n | 1};
+  const int columns = on_chip ? n + blocking.panel : std::max(blocking.strip, blocking.panel);
+  memory.notes_offset = round_up(columns * memory.ld * bytes, 16);
+  if (problem.factors()) {
+    const int bids = 2 * panel_warps(problem, blocking) * round_up(blocking.rank * bytes + divisor + 4, 16);
+    const int exchanges = 2 * round_up(n, blocking.rank) * 4;
+    memory.notes_bytes = round_up(bids + exchanges + (memory.sweeps ? n : 1) * divisor + 4, 16);
+  } else {
+    memory.notes_bytes = round_up(n * (divisor + 4), 16);
+  }
+  memory.bytes = memory.notes_offset + memory.notes_bytes;
+  if (!on_chip && !problem.has_pivots()) {
+    memory.workspace_ld = round_up(n, 16);
+    memory.workspace_bytes = std::int64_t{memory.workspace_ld} * n * bytes;
+  }
+  return memory;
+}
+
+Choice choose_blocking(const Problem& problem, const Target& target) {
+  const std::optional<Config> found = first_that_fits(problem, target);
+  if (!found) refuse("'{}' needs more shared memory than {} has: use cuSOLVER", to_text(problem), target.name());
+  const Config& config = *found;
+  const Blocking& blocking = config.blocking;
+  std::string reason = fmt::format("A block works on each system, {} columns at a time. ", blocking.rank);
+  if (blocking.strip == problem.n) return {config, reason + "The matrix stays in shared memory."};
+  if (blocking.strip == 0) return {config, reason + "It reads the factors where they lie."};
+  return {config, reason + fmt::format("The matrix passes through shared memory in strips of {} columns.",
+                                       blocking.strip)};
+}
+
+std::vector<Config> blocking_candidates(const Problem& problem, const Target& target) {
+  std::vector<Config> found;
+  const auto add = [&](const Shape& shape) {
+    if (const auto config = configure(problem, target, shape)) found.push_back(*config);
+  };
+  const Shape usual = shape_on_chip(problem);
+  for (const int warps : {usual.warps / 2, usual.warps, usual.warps * 2}) {
+    if (warps == 0) continue;
+    Shape shape = shape_of(problem, warps, 1, true);
+    add(shape);
+    shape.look_ahead = false;
+    add(shape);
+  }
+  if (!problem.factors()) {
+    for (const int warps : {1, 2, 4, 8}) add(shape_of(problem, warps, 1, false));
+  } else if (blocks_that_fit(target, matrix_bytes(problem)) <= 3) {
+    for (const int sharers : {1, 2, 3, 4, 6}) {
+      for (const int warps : {8, 16})
+        add(shape_of(problem, static_cast<int>(std::bit_floor(1U * warps / sharers)), sharers, false));
+    }
+  }
+  return found;
+}
+
+}  // namespace shoal::generator

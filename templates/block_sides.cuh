@@ -1,0 +1,111 @@
+// A block kernel's share of the batch.
+//
+// The block has one system, and the grid's slices take its right-hand sides in turn, K::panel at a time.
+// Where A is shared, the whole batch's right-hand sides are one long list, which the blocks take in turn.
+#pragma once
+
+#include "report.cuh"
+#include "strip.cuh"
+
+namespace shoal::device {
+
+SHOAL_DEVICE Index own_system(const Arguments& arguments) { return arguments.first + block_index(); }
+
+template <class K>
+SHOAL_DEVICE int* own_pivots(const Arguments& arguments) {
+  return Global<int, typename K::Pivots, K::n>(arguments.pivots, 0).system(own_system(arguments));
+}
+
+template <class K>
+SHOAL_DEVICE void report_info(const Crew<K>& crew, const Arguments& arguments, int info) {
+  if (slice_index() != 0) return;
+  if constexpr (shares_matrix<K>) {
+    const Index step = static_cast<Index>(block_count()) * K::threads;
+    Index k = arguments.first + static_cast<Index>(block_index()) * K::threads + crew.thread;
+    for (; k < arguments.end; k += step) report(arguments, k, info);
+  } else if (crew.thread == 0) {
+    report(arguments, own_system(arguments), info);
+  }
+}
+
+struct InOrder {
+  SHOAL_DEVICE int operator[](int i) const { return i; }
+};
+
+//   BlockSides sides(...); do { sides.fetch(...); await_entries(); ...; sides.store(...); } while
+//   (sides.next());
+template <class K>
+class BlockSides {
+  using T = typename K::Element;
+  static constexpr bool several = K::many_rhs || shares_matrix<K>;
+
+ public:
+  SHOAL_DEVICE BlockSides(const Crew<K>& crew, const Arguments& arguments)
+      : crew_(crew),
+        arguments_(arguments),
+        first_(static_cast<Index>(shares_matrix<K> ? block_index()
+                                  : K::many_rhs    ? slice_index()
+                                                   : 0) *
+               K::panel),
+        end_(shares_matrix<K> ? (arguments.end - arguments.first) * arguments.nrhs : arguments.nrhs) {}
+
+  // They follow a matrix that is on chip, and otherwise take the place of its strips.
+  SHOAL_DEVICE Strip<K, K::panel> strip() const {
+    const int width = several ? static_cast<int>(smaller<Index>(K::panel, end_ - first_)) : K::panel;
+    return Strip<K, K::panel>::at(crew_, K::strip == K::n ? K::n : 0, 0, width);
+  }
+
+  template <class Order = InOrder>
+  SHOAL_DEVICE void fetch(Order rows = {}) const {
+    for_each_entry<across<typename K::B>>(crew_, strip(), [&](int i, int j, int di, int dj) {
+      fetch_entry(strip().from(i, j).entry(di, dj), entry<typename K::B>(arguments_.b, rows[i + di], j + dj));
+    });
+  }
+
+  // A failed system keeps its b. A separate x gets NaN.
+  template <class Order = InOrder>
+  SHOAL_DEVICE void store(bool failed, Order rows = {}) const {
+    for_each_entry<across<typename K::X>>(crew_, strip(), [&](int i, int j, int di, int dj) {
+      T& x = entry<typename K::X>(arguments_.x, rows[i + di], j + dj);
+      if (!failed) {
+        x = strip().from(i, j).entry(di, dj);
+      } else if (&x != &entry<typename K::B>(arguments_.b, rows[i + di], j + dj)) {
+        x = not_a_number<T>();
+      }
+    });
+  }
+
+  SHOAL_DEVICE bool next() {
+    if constexpr (several) {
+      first_ += static_cast<Index>(shares_matrix<K> ? block_count() : slice_count()) * K::panel;
+      Crew<K>::barrier();
+    }
+    return several && first_ < end_;
+  }
+
+ private:
+  // Whether neighbouring columns of the strip are neighbours in memory.
+  template <class P>
+  static constexpr bool across =
+      shares_matrix<K> && !K::many_rhs ? P::layout == Layout::interleaved : P::layout == Layout::row_major;
+
+  template <class P>
+  SHOAL_DEVICE T& entry(const Operand& operand, int i, int j) const {
+    const Index column = first_ + j;
+    if constexpr (shares_matrix<K>) {
+      Index nrhs = arguments_.nrhs;
+      if constexpr (!K::many_rhs) nrhs = K::nrhs;
+      return InMemory<K, P>(operand, arguments_.first + column / nrhs, arguments_.nrhs)
+          .entry(i, column % nrhs);
+    } else {
+      return InMemory<K, P>(operand, own_system(arguments_), arguments_.nrhs).entry(i, column);
+    }
+  }
+
+  const Crew<K>& crew_;
+  const Arguments& arguments_;
+  Index first_;
+  Index end_;
+};
+
+}  // namespace shoal::device

@@ -1,0 +1,120 @@
+// Blocked LU with partial pivoting, by a whole block.
+//
+// A matrix that fits shared memory is one strip, and is factored there, right-looking. A larger one is taken
+// K::strip columns at a time, left-looking: a strip is swept by the factors so far, which are only read, is
+// factored in the same way, and joins them in global memory.
+//
+// A panel's exchanges are applied only to the columns on its right, so a solve replays them as it goes.
+// store_factors puts L in LAPACK's order.
+#pragma once
+
+#include "block_sides.cuh"
+#include "panel_lu.cuh"
+#include "sweep.cuh"
+
+namespace shoal::device {
+
+template <class K>
+constexpr bool on_chip = K::strip == K::n;
+
+template <class K>
+SHOAL_DEVICE const Exchanges<K>* exchanges_of(const Crew<K>& crew) {
+  return crew.template notes<LuNotes<K>>().exchanges;
+}
+
+// Columns past the matrix's own are right-hand sides, which take part as they would in a sweep_down.
+//
+// With K::look_ahead only the next panel is updated at once. The rest is left to the warps that would
+// otherwise wait while that panel is factored.
+template <class K, int Most>
+SHOAL_DEVICE void factor_strip(const Crew<K>& crew, const Strip<K, Most>& strip, const Arguments& arguments) {
+  static_assert(!K::look_ahead || panel_warps<K> == 1);
+  SHOAL_UNROLL_BY(1)
+  for (int k = strip.first; k < smaller(strip.end, K::n); k += K::rank) {
+    const int next = k + K::rank;
+    if (crew.warp == 0 || !K::look_ahead) {
+      [[maybe_unused]] const int pivot = factor_panel(crew, k, strip.column(k));
+      if constexpr (K::writes_factors) {
+        if (crew.thread < smaller(K::rank, K::n - k)) own_pivots<K>(arguments)[k + crew.thread] = pivot + 1;
+      }
+    } else if constexpr (K::look_ahead) {
+      if (k > strip.first) update<Triangle::lower, 1>(crew, strip, k - K::rank, strip.from_column(next));
+    }
+    Crew<K>::barrier();
+    const auto right = strip.from_column(smaller(next, K::n));
+    if (right.width() == 0) break;
+    solve_triangle<Triangle::lower>(crew, strip, UnitDiagonal{}, exchanges_of(crew), k, right);
+    if (k == last_panel<K>) break;
+    update<Triangle::lower>(crew, strip, k, right.template leading < K::look_ahead ? K::rank : Most > ());
+    Crew<K>::barrier();
+  }
+}
+
+// `home` gets the factors, and may be `a`.
+template <class K, class A, class Home>
+SHOAL_DEVICE void factor_in_strips(const Crew<K>& crew, const A& a, const Home& home,
+                                   const Arguments& arguments) {
+  SHOAL_UNROLL_BY(1)
+  for (int first = 0; first < K::n; first += K::strip) {
+    const auto strip = Strip<K, K::strip>::at(crew, 0, first, smaller(first + K::strip, K::n));
+    fetch_strip(crew, strip, a);
+    await_entries<K>();
+    sweep_down(crew, home, UnitDiagonal{}, exchanges_of(crew), strip, first);
+    factor_strip(crew, strip, arguments);
+    store_strip(crew, strip, home);
+    Crew<K>::barrier();
+  }
+}
+
+// LAPACK's info, for every thread.
+template <class K, class Factors>
+SHOAL_DEVICE int first_zero_pivot(const Crew<K>& crew, const Factors& factors) {
+  unsigned from_end = 0;
+  for (int i = crew.lane; i < K::n; i += warp_lanes) {
+    if (is_zero(factors.load(i, i))) from_end = larger<unsigned>(from_end, K::n - i);
+  }
+  from_end = Warp::max(from_end);
+  return from_end == 0 ? 0 : K::n + 1 - static_cast<int>(from_end);
+}
+
+// Each thread follows its rows back through the panels' exchanges, and gathers each panel on the way.
+template <class K, class Factors, class A>
+SHOAL_DEVICE void store_factors(const Crew<K>& crew, const Factors& factors, const A& a) {
+  constexpr int slots = (K::n + K::threads - 1) / K::threads;
+  int sources[slots];
+  SHOAL_UNROLL
+  for (int r = 0; r < slots; ++r) sources[r] = r * K::threads + crew.thread;
+  SHOAL_UNROLL_BY(1)
+  for (int k = last_panel<K>; k >= 0; k -= K::rank) {
+    typename K::Element entries[slots][K::rank];
+    // Calls visit(r, row) for each of this thread's rows that has to be written.
+    const auto for_each_moved = [&](auto visit) {
+      SHOAL_UNROLL
+      for (int r = 0; r < slots; ++r) {
+        const int i = r * K::threads + crew.thread;
+        if (i < K::n && (on_chip<K> || sources[r] != i)) visit(r, i);
+      }
+    };
+    for_each_moved([&](int r, int /*i*/) {
+      const auto row = factors.from(sources[r], k);
+      SHOAL_UNROLL
+      for (int m = 0; m < K::rank; ++m)
+        entries[r][m] = in_panel<K>(k, m) ? row.load(0, m) : unset<typename K::Element>();
+    });
+    if constexpr (!on_chip<K>) Crew<K>::barrier();
+    for_each_moved([&](int r, int i) {
+      const auto row = a.from(i, k);
+      SHOAL_UNROLL
+      for (int m = 0; m < K::rank; ++m) {
+        if (in_panel<K>(k, m)) row.entry(0, m) = entries[r][m];
+      }
+    });
+    SHOAL_UNROLL
+    for (int r = 0; r < slots; ++r) {
+      if (r * K::threads + crew.thread < K::n)
+        sources[r] = exchanges_of(crew)[k / K::rank].undo(k, sources[r]);
+    }
+  }
+}
+
+}  // namespace shoal::device

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "arguments.cuh"
+#include "intrinsics.cuh"
+
+namespace shoal::device {
+
+// Gives the caller the info of system k, in whichever ways were asked for.
+SHOAL_DEVICE void report(const Arguments& arguments, Index k, int info) {
+  if (arguments.info != nullptr) arguments.info[k] = info;
+  if (arguments.failures != nullptr && info != 0) atomic_increment(arguments.failures);
+}
+
+}  // namespace shoal::device
