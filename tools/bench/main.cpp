@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include <CLI/CLI.hpp>
+#include <fmt/format.h>
 
 #include "latency.hpp"
 #include "measure.hpp"
@@ -26,15 +27,25 @@ std::vector<bench::Case> standard_cases() {
   add(cases, "getrs f32,f64,c64,c128 op=none,transpose n=1..32");
   add(cases, "getrs c64,c128 op=adjoint n=1..32");
   add(cases, "gesv f64 a=pointers b=pointers keep_factors n=1..32");
-  for (const std::string layout : {"row-major", "interleaved"}) {
-    const std::string operands = " f32,f64 n=3,8,16 a=" + layout;
-    add(cases, "gesv" + operands + " b=" + layout);
-    add(cases, "getrf" + operands);
-    add(cases, "getrs" + operands + " b=" + layout);
+  for (const std::string_view layout : {"row-major", "interleaved"}) {
+    add(cases, fmt::format("gesv f32,f64 n=3,8,16 a={0} b={0}", layout));
+    add(cases, fmt::format("getrf f32,f64 n=3,8,16 a={}", layout));
+    add(cases, fmt::format("getrs f32,f64 n=3,8,16 a={0} b={0}", layout));
   }
   add(cases, "gesv f32,f64,c64,c128 n=1..3 algorithm=cramer,unrolled");
   add(cases, "gesv f64 n=3", 80'000);
   add(cases, "gesv c128 n=6", 500'000);
+  add(cases, "gesv f64 n=33..128,160,192,256,384,512");
+  add(cases, "gesv f32,c64,c128 n=33..64,96,128");
+  add(cases, "getrf f64 n=33..128");
+  add(cases, "getrs f64 n=33..128");
+  add(cases, "gesv f64 a=pointers b=pointers keep_factors n=54,64,96,128");
+  for (const int n : {4, 8, 16, 22, 32, 54, 64, 128}) {
+    add(cases, fmt::format("gesv f64 n={0} nrhs={0}", n));
+    add(cases, fmt::format("getrs f64 n={0} nrhs={0}", n));
+    add(cases, fmt::format("gesv f64 n={} a=shared", n));
+  }
+  add(cases, "gesv f64 n=4,16,54", 256);
   return cases;
 }
 
