@@ -162,7 +162,8 @@ BlockMemory plan_block_memory(const Problem& problem, const Config& config) {
 
 Choice choose_blocking(const Problem& problem, const Target& target) {
   const std::optional<Config> found = first_that_fits(problem, target);
-  if (!found) refuse("'{}' needs more shared memory than {} has: use cuSOLVER", to_text(problem), target.name());
+  if (!found)
+    refuse("'{}' needs more shared memory than {} has: use cuSOLVER", to_text(problem), target.name());
   const Config& config = *found;
   const Blocking& blocking = config.blocking;
   std::string reason = fmt::format("A block works on each system, {} columns at a time. ", blocking.rank);

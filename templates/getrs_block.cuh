@@ -30,7 +30,7 @@ SHOAL_DEVICE void find_origins(const Crew<K>& crew, const int* pivots, int* orig
 
 template <class K, class Stored>
 SHOAL_DEVICE void getrs_from(const Crew<K>& crew, const Arguments& arguments, const Stored& stored) {
-  SolveNotes<K>& kept = crew.template notes<SolveNotes<K>>();
+  auto& kept = crew.template notes<SolveNotes<K>>();
   find_origins(crew, own_pivots<K>(arguments), kept.origins);
   await_entries<K>();
   const Applied<K::op, Stored> factors{stored};

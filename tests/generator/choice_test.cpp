@@ -158,7 +158,8 @@ TEST_CASE("every card gets a block kernel that fits it, at every order") {
 }
 
 TEST_CASE("a card too small for a problem refuses it") {
-  CHECK_THROWS_WITH(choose(parse_problem("gesv c128 n=512"), {.sm = 60}), "'gesv c128 n=512' needs more shared memory than sm_60 has: use cuSOLVER");
+  CHECK_THROWS_WITH(choose(parse_problem("gesv c128 n=512"), {.sm = 60}),
+                    "'gesv c128 n=512' needs more shared memory than sm_60 has: use cuSOLVER");
 }
 
 TEST_CASE("only a solve that keeps no factors and cannot hold them needs a workspace") {
