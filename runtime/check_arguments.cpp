@@ -137,9 +137,14 @@ void check_separate(std::string_view name, const void* address, std::string_view
 }
 
 void check_aliases(const Problem& problem, const device::Arguments& launch) {
-  check_separate("info", launch.info, "pivots", launch.pivots.data);
-  check_separate("failures", launch.failures, "pivots", launch.pivots.data);
-  check_separate("failures", launch.failures, "info", launch.info);
+  // The arrays of integers come last, and each must differ from all before it.
+  const std::pair<std::string_view, const void*> arrays[] = {
+      {"a", launch.a.data},           {"b", launch.b.data},  {"x", launch.x.data},
+      {"pivots", launch.pivots.data}, {"info", launch.info}, {"failures", launch.failures}};
+  for (std::size_t i = 3; i < std::size(arrays); ++i) {
+    for (std::size_t j = i; j-- > 0;)
+      check_separate(arrays[i].first, arrays[i].second, arrays[j].first, arrays[j].second);
+  }
   if (!problem.solves()) return;
   // Under a launch's teams, a is read while x is written, and written while b is read.
   check_separate("x", launch.x.data, "a", launch.a.data);

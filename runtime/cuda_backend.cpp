@@ -16,8 +16,9 @@
 
 namespace shoal {
 
-CUstream_st* Stream::native() const {
-  return handle_ == nullptr && per_thread_ ? CU_STREAM_PER_THREAD : handle_;
+CUstream_st* detail::driver_handle(Stream stream) {
+  return stream.handle_ == nullptr && stream.zero_ == DefaultStream::per_thread ? CU_STREAM_PER_THREAD
+                                                                                : stream.handle_;
 }
 
 int Device::cuda_count() {
@@ -121,7 +122,7 @@ class CudaKernel final : public Kernel {
   }
 
   void launch(device::Arguments arguments, Grid grid, Stream stream) const override {
-    CUstream handle = stream.native();
+    CUstream handle = driver_handle(stream);
     std::optional<OnDevice> context;
     if (is_default(handle)) context.emplace(driver_, device_);
     if (need_.slot_bytes > 0) arguments.workspace = workspace_for(driver_, handle, need_);
@@ -235,24 +236,26 @@ class CudaBackend final : public Backend {
 
   void upload(void* to, const void* from, std::size_t bytes, Stream stream) const override {
     const OnDevice context(driver_, device_);
-    driver_.check(driver_.copy_to_device(address_of(to), from, bytes, stream.native()), "copying to the GPU");
+    driver_.check(driver_.copy_to_device(address_of(to), from, bytes, driver_handle(stream)),
+                  "copying to the GPU");
     synchronize(stream);
   }
 
   void download(void* to, const void* from, std::size_t bytes, Stream stream) const override {
     const OnDevice context(driver_, device_);
-    driver_.check(driver_.copy_to_host(to, address_of(from), bytes, stream.native()), "copying from the GPU");
+    driver_.check(driver_.copy_to_host(to, address_of(from), bytes, driver_handle(stream)),
+                  "copying from the GPU");
     synchronize(stream);
   }
 
   void zero(std::int32_t* words, std::size_t count, Stream stream) const override {
     const OnDevice context(driver_, device_);
-    driver_.check(driver_.fill_words(address_of(words), 0, count, stream.native()), "clearing memory");
+    driver_.check(driver_.fill_words(address_of(words), 0, count, driver_handle(stream)), "clearing memory");
   }
 
   void synchronize(Stream stream) const override {
     const OnDevice context(driver_, device_);
-    driver_.check(driver_.synchronize(stream.native()), "waiting for a stream");
+    driver_.check(driver_.synchronize(driver_handle(stream)), "waiting for a stream");
   }
 
   [[nodiscard]] std::size_t free_bytes() const override {

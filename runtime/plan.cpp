@@ -41,7 +41,7 @@ void Plan::run(const Arguments& arguments, Stream stream) const {
   detail::check_call(state.problem, arguments);
   if (arguments.batch == 0) return;
   const auto work = generator::work_of(state.problem);
-  if (!work || (state.problem.nrhs == 0 && pointer_of(arguments.a).address == nullptr)) {
+  if (!work || (state.problem.nrhs == 0 && detail::pointer_of(arguments.a).address == nullptr)) {
     if (arguments.info != nullptr) state.backend->zero(arguments.info, arguments.batch, stream);
     return;
   }

@@ -55,7 +55,7 @@ TEST_CASE("run on the CUDA back end neither allocates nor locks, even the first 
   REQUIRE_MESSAGE(locks > 0, "planning locks, so the count is broken");
 
   allocations = locks = 0;
-  for (const Stream stream : {Stream(), Stream(nullptr, true)}) {
+  for (const Stream stream : {Stream(), Stream(nullptr, detail::DefaultStream::per_thread)}) {
     solve.run({.batch = batch, .a = a.data(), .b = b.data(), .x = x.data(), .info = info.data()}, stream);
     empty.run({.batch = batch, .info = info.data()}, stream);
   }

@@ -126,6 +126,9 @@ TEST_CASE_FIXTURE(Call, "an output that is another argument is refused, but for 
   refuses({"x is b itself", "stride"}, [&](Arguments& call) { call.x = {b, 3}; });
   refuses({"info is pivots itself"}, [&](Arguments& call) { call.info = pivots; });
   refuses({"failures is pivots itself"}, [&](Arguments& call) { call.failures = pivots; });
+  refuses({"info is x itself"}, [&](Arguments& call) { call.info = reinterpret_cast<int*>(x); });
+  refuses({"failures is b itself"}, [&](Arguments& call) { call.failures = reinterpret_cast<int*>(b); });
+  refuses({"pivots is a itself"}, [&](Arguments& call) { call.pivots = reinterpret_cast<int*>(a); });
   refuses({"failures is info itself"}, [&](Arguments& call) { call.failures = info; });
   refuses("getrf f64 n=2 a=pointers", {"info is pivots itself"},
           {.batch = 3, .a = reinterpret_cast<double**>(a), .pivots = pivots, .info = pivots});

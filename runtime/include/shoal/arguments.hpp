@@ -10,6 +10,8 @@
 
 namespace shoal {
 
+class Operand;
+
 namespace detail {
 
 enum class Element { f32, f64, c64, c128, i32 };
@@ -45,6 +47,8 @@ struct Pointer {
   std::optional<std::int64_t> stride = {};
 };
 
+inline const Pointer& pointer_of(const Operand& operand);
+
 }  // namespace detail
 
 /// A pointer that remembers its element type: `.a = a`, or `.a = {a, stride}` with a batch stride in
@@ -64,10 +68,12 @@ class Operand {
                  .stride = stride} {}
 
  private:
-  friend const detail::Pointer& pointer_of(const Operand& operand) { return operand.pointer_; }
+  friend const detail::Pointer& detail::pointer_of(const Operand& operand);
 
   detail::Pointer pointer_;
 };
+
+inline const detail::Pointer& detail::pointer_of(const Operand& operand) { return operand.pointer_; }
 
 /// The arguments of Plan::run. Each descriptor says which it takes; the others stay unset.
 struct Arguments {

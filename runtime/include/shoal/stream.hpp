@@ -4,28 +4,33 @@ struct CUstream_st;
 
 namespace shoal {
 
+class Stream;
+
 namespace detail {
+enum class DefaultStream { legacy, per_thread };
+
 // Deliberately private to each source file, as CUDA's own choice of default stream is.
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
-constexpr bool per_thread_default_stream = true;
+constexpr DefaultStream default_stream = DefaultStream::per_thread;
 #else
-constexpr bool per_thread_default_stream = false;
+constexpr DefaultStream default_stream = DefaultStream::legacy;
 #endif
+
+CUstream_st* driver_handle(Stream stream);
 }  // namespace detail
 
 /// A cudaStream_t or CUstream. Stream 0 means what it means in the calling source file: the legacy default
 /// stream, or the thread's own under `--default-stream per-thread`. The host back end ignores streams.
 class Stream {
  public:
-  Stream(CUstream_st* handle = nullptr, bool per_thread = detail::per_thread_default_stream)
-      : handle_(handle), per_thread_(per_thread) {}
-
-  /// The handle to give the driver.
-  [[nodiscard]] CUstream_st* native() const;
+  Stream(CUstream_st* handle = nullptr, detail::DefaultStream zero = detail::default_stream)
+      : handle_(handle), zero_(zero) {}
 
  private:
+  friend CUstream_st* detail::driver_handle(Stream stream);
+
   CUstream_st* handle_;
-  bool per_thread_;
+  detail::DefaultStream zero_;
 };
 
 }  // namespace shoal
