@@ -26,11 +26,14 @@ Folder Folder::read_only(std::filesystem::path path) {
   return folder;
 }
 
-std::optional<std::string> Folder::load(const Key& key) const {
-  const Shard shard = Shard::open(path_, shard_of(key));
+std::optional<std::string> Folder::load(const Key& key, std::error_code* obstacle) const {
+  const Shard shard = Shard::open(path_, shard_of(key), writable_ ? Links::refused : Links::followed);
   const std::string name = entry_name(key);
   std::string bytes;
-  if (shard.error() || shard.read(name, bytes)) return std::nullopt;
+  if (const std::error_code error = shard.error() ? shard.error() : shard.read(name, bytes)) {
+    if (obstacle != nullptr && error != std::errc::no_such_file_or_directory) *obstacle = error;
+    return std::nullopt;
+  }
   const auto [health, entry] = decode(bytes);
   if (health != Health::sound || entry.key != key) return std::nullopt;
   if (writable_) shard.mark_used(name);

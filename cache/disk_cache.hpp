@@ -34,10 +34,12 @@ class Folder {
   explicit Folder(std::filesystem::path path, Caps caps = {});
 
   /// A folder in which nothing is ever changed, not even an entry's time of last use.
+  /// It may be made of links, as the views of package managers are.
   static Folder read_only(std::filesystem::path path);
 
   /// The stored bytes. A missing, damaged, foreign or unreadable entry is a miss.
-  [[nodiscard]] std::optional<std::string> load(const Key& key) const;
+  /// For an unreadable one, `obstacle` is set to the reason.
+  [[nodiscard]] std::optional<std::string> load(const Key& key, std::error_code* obstacle = nullptr) const;
 
   /// Replaces the entry in one step, making the folder if need be. The label is for people to read.
   /// Entries that have gone unused for longest make room, so that the folder stays within its caps.

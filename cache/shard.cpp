@@ -86,9 +86,10 @@ std::filesystem::path File::path_in(const std::filesystem::path& folder) const {
   return shard_path(folder, shard) / name;
 }
 
-Shard Shard::open(const std::filesystem::path& folder, unsigned index) {
+Shard Shard::open(const std::filesystem::path& folder, unsigned index, Links links) {
+  const int link_flag = links == Links::refused ? O_NOFOLLOW : 0;
   const std::filesystem::path path = shard_path(folder, index);
-  return {index, Descriptor(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC))};
+  return {index, Descriptor(::open(path.c_str(), O_RDONLY | O_DIRECTORY | link_flag | O_CLOEXEC)), link_flag};
 }
 
 Shard Shard::make(const std::filesystem::path& folder, unsigned index) {
@@ -104,7 +105,7 @@ std::error_code Shard::read(const std::string& name, std::string& bytes) const {
   bytes.clear();
   // Without O_NONBLOCK, opening a FIFO would wait for a writer.
   const Descriptor file(
-      ::openat(directory_.number(), name.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+      ::openat(directory_.number(), name.c_str(), O_RDONLY | link_flag_ | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
   if (file.error() == std::errc::too_many_symbolic_link_levels) return {};
   if (file.error()) return file.error();
   struct stat status {};
@@ -128,7 +129,8 @@ std::error_code Shard::replace(const std::string& name, std::string_view bytes) 
   const std::string temporary = fmt::format("{}.{:016x}.tmp", name, random);
 
   const int here = directory_.number();
-  Descriptor file(::openat(here, temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
+  // Only those who may write an entry can mark it as used, so a team's umask decides for its group.
+  Descriptor file(::openat(here, temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0664));
   if (file.error()) return file.error();
   const auto publish = [&] { return checked(::renameat(here, temporary.c_str(), here, name.c_str())); };
 

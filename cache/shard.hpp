@@ -4,7 +4,8 @@
 //   3f/3f09...c2.shoal.<16 digits>.tmp    an entry being written
 //
 // Only a file with such a name, in the shard that it begins with, is the cache's own.
-// All access goes through the shard's descriptor and follows no link, so nothing can lead out of the folder.
+// All access goes through the shard's descriptor and, unless it only reads, follows no link, so nothing can
+// lead a change out of the folder.
 #pragma once
 
 #include <chrono>
@@ -53,9 +54,11 @@ struct File {
   [[nodiscard]] std::filesystem::path path_in(const std::filesystem::path& folder) const;
 };
 
+enum class Links { refused, followed };
+
 class Shard {
  public:
-  static Shard open(const std::filesystem::path& folder, unsigned index);
+  static Shard open(const std::filesystem::path& folder, unsigned index, Links links = Links::refused);
   /// Opens the shard, first making it and the folders above it if need be.
   static Shard make(const std::filesystem::path& folder, unsigned index);
 
@@ -71,10 +74,12 @@ class Shard {
   [[nodiscard]] std::error_code scan(std::vector<File>& files) const;
 
  private:
-  Shard(unsigned index, Descriptor directory) : index_(index), directory_(std::move(directory)) {}
+  Shard(unsigned index, Descriptor directory, int link_flag = 0)
+      : index_(index), directory_(std::move(directory)), link_flag_(link_flag) {}
 
   unsigned index_;
   Descriptor directory_;
+  int link_flag_;
 };
 
 }  // namespace shoal::cache

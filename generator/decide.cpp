@@ -42,7 +42,8 @@ Decision decide(const Problem& problem, const Target& target, std::string_view d
         .config = *config,
         .reason = explained(fmt::format("It was tuned for {}, in {}. {}", name, table.name(), beside)),
         .ignored = ignored,
-        .stored = &table == tunings.shipped ? std::nullopt : entry};
+        .stored = &table == tunings.shipped ? std::nullopt : entry,
+        .file = &table == tunings.shipped ? "" : table.name()};
   };
   for (const Tuning& table : tunings.stored) {
     if (auto decision = consult(table, device)) return std::move(*decision);

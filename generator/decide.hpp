@@ -21,9 +21,10 @@ struct Tunings {
 
 struct Decision {
   Config config;
-  std::string reason;                      // sentences for `shoal explain`, those of `ignored` among them
+  std::string reason = {};                 // sentences for `shoal explain`, those of `ignored` among them
   std::string ignored = {};                // a sentence for each entry that was passed over
   std::optional<TuningEntry> stored = {};  // the entry that decided, if it is the user's
+  std::string file = {};                   // that holds it
 };
 
 /// `device` is the target's name or host_device. The host has stored entries of its own, but follows the

@@ -4,7 +4,9 @@
 
 #include <chrono>
 #include <condition_variable>
+#include <cstdlib>
 #include <deque>
+#include <memory>
 #include <mutex>
 #include <new>
 #include <thread>
@@ -19,7 +21,8 @@ class Pool {
   // Never destroyed, as a worker may still be leaving when the process ends.
   static Pool& instance() {
     static Pool* const pool = [] {
-      pthread_atfork([] { instance().pause(); }, [] { instance().resume(); }, [] { new (&instance()) Pool; });
+      pthread_atfork([] { instance().pause(); }, [] { instance().resume(); },
+                     [] { instance().start_anew(); });
       return new Pool;
     }();
     return *pool;
@@ -34,8 +37,10 @@ class Pool {
     jobs_.push_back(std::move(job));
   }
 
-  void wait() {
+  void stop() {
+    std::deque<std::function<void()>> dropped;
     std::unique_lock lock(mutex_);
+    dropped.swap(jobs_);
     changed_.wait(lock, [this] { return workers_ == 0; });
   }
 
@@ -46,12 +51,18 @@ class Pool {
     std::unique_lock lock(mutex_);
     ++forks_;
     changed_.wait_for(lock, std::chrono::seconds(30), [this] { return running_ == 0; });
+    lock.release();
   }
 
   void resume() {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(std::adopt_lock, mutex_);
     --forks_;
     changed_.notify_all();
+  }
+
+  void start_anew() {
+    std::destroy_at(&jobs_);
+    new (this) Pool;
   }
 
   void work() {
@@ -81,21 +92,25 @@ class Pool {
   std::size_t forks_ = 0;
 };
 
-// A compile that is under way would crash once exit() reached the compiler's static destructors. Those are
-// registered too late for an atexit handler to precede them, but the exiting thread's own objects go first of
-// all.
-struct WaitAtExit {
+// A compile that is under way would crash once exit() reached the compiler's static destructors. Those of the
+// first compile are registered too late for an atexit handler to precede them, but the exiting thread's own
+// objects go first of all.
+struct StopAtExit {
   Pool& pool = Pool::instance();
-  ~WaitAtExit() { pool.wait(); }
+  ~StopAtExit() { pool.stop(); }
 };
 
 [[maybe_unused]] const Pool* const armed_on_the_main_thread = [] {
-  thread_local const WaitAtExit guard;
+  thread_local const StopAtExit guard;
   return &guard.pool;
 }();
 
 }  // namespace
 
 void run_in_background(std::function<void()> job) { Pool::instance().add(std::move(job)); }
+
+void stop_background_first_at_exit() {
+  std::atexit([] { Pool::instance().stop(); });
+}
 
 }  // namespace shoal::detail

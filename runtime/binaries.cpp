@@ -10,6 +10,7 @@
 #include <shoal/error.hpp>
 
 #include "headers.hpp"
+#include "words.hpp"
 
 namespace shoal::detail {
 namespace {
@@ -21,12 +22,17 @@ cache::Key templates_key() {
   return cache::Key::of(parts);
 }
 
+std::string for_the_shell(std::string_view word) {
+  return fmt::format("'{}'", fmt::join(generator::split(word, "'"), R"('\'')"));
+}
+
 }  // namespace
 
 struct Binaries::Request {
   const Compiler& compiler;
   const generator::Source& source;
   std::string_view problem;
+  std::vector<std::error_code> obstacles;  // why each folder could not be read
 
   [[nodiscard]] cache::Key key(std::string_view version) const {
     static const cache::Key templates = templates_key();
@@ -41,32 +47,29 @@ Binaries::Binaries(const Settings& settings) : cache_only_(settings.cache_only) 
   if (settings.cache_dir) folders_.emplace_back(*settings.cache_dir);
 }
 
-Binary Binaries::obtain(const Compiler& compiler, const generator::Source& source,
-                        std::string_view problem) const {
-  const Request request{compiler, source, problem};
+Binary Binaries::obtain(const Compiler& compiler, const generator::Source& source, std::string_view problem,
+                        std::string_view tuning) const {
+  Request request{compiler, source, problem, std::vector<std::error_code>(folders_.size())};
   if (cache_only_) {
     if (auto binary = find(request, compiler.usable_versions())) return std::move(*binary);
-    throw Error(
-        Error::Kind::cache_miss,
-        fmt::format(
-            "cache-only mode forbids compiling '{0}' for {1}, and {2}. Run: shoal warm --arch {1} '{0}'",
-            problem, compiler.device(), absence()));
+    throw forbidden(request, tuning);
   }
-  std::string version;
   try {
-    version = compiler.version();
-  } catch (const Error&) {
+    const std::string version = compiler.version();
+    auto binary = find(request, {version});
+    return binary ? std::move(*binary) : compile(request, version);
+  } catch (const Error& error) {
+    if (error.kind() != Error::Kind::unavailable) throw;
     if (auto binary = find(request, compiler.usable_versions())) return std::move(*binary);
     throw;
   }
-  auto binary = find(request, {version});
-  return binary ? std::move(*binary) : compile(request, version);
 }
 
-std::optional<Binary> Binaries::find(const Request& request, const std::vector<std::string>& versions) const {
-  for (const cache::Folder& folder : folders_) {
+std::optional<Binary> Binaries::find(Request& request, const std::vector<std::string>& versions) const {
+  for (std::size_t i = 0; i < folders_.size(); ++i) {
+    const cache::Folder& folder = folders_[i];
     for (const std::string& version : versions) {
-      if (auto bytes = folder.load(request.key(version))) {
+      if (auto bytes = folder.load(request.key(version), &request.obstacles[i])) {
         return Binary{.bytes = std::move(*bytes),
                       .origin = Origin::disk,
                       .story = fmt::format("read '{}' for {}, made by {}, from {}", request.problem,
@@ -82,7 +85,7 @@ Binary Binaries::compile(const Request& request, const std::string& version) con
   Binary binary{.bytes = request.compiler.compile(request.source)};
   const std::chrono::duration<double, std::milli> taken = std::chrono::steady_clock::now() - start;
   binary.story = fmt::format("compiled '{}' for {} with {} in {:.0f} ms, as {}", request.problem,
-                             request.compiler.device(), version, taken.count(), absence());
+                             request.compiler.device(), version, taken.count(), absence(request));
   if (folders_.empty() || !folders_.back().writable()) {
     binary.store_error = std::make_error_code(std::errc::no_such_file_or_directory);
     binary.story += "; it was not stored, as no writable cache folder is set";
@@ -94,11 +97,26 @@ Binary Binaries::compile(const Request& request, const std::string& version) con
   return binary;
 }
 
-std::string Binaries::absence() const {
+std::string Binaries::absence(const Request& request) const {
   std::vector<std::string> paths;
-  for (const cache::Folder& folder : folders_) paths.push_back(folder.path().string());
+  for (std::size_t i = 0; i < folders_.size(); ++i) {
+    paths.push_back(folders_[i].path().string());
+    if (request.obstacles[i]) paths.back() += fmt::format(" ({})", request.obstacles[i].message());
+  }
   if (paths.empty()) return "no cache folder is set";
   return fmt::format("there is no sound entry for it in {}", fmt::join(paths, " or "));
+}
+
+Error Binaries::forbidden(const Request& request, std::string_view tuning) const {
+  const std::string device = request.compiler.device();
+  std::string command = fmt::format("shoal warm --arch {} '{}'", device, request.problem);
+  if (!folders_.empty()) command += " --dir " + for_the_shell(folders_.back().path().string());
+  if (!tuning.empty()) command = fmt::format("SHOAL_TUNING={} {}", for_the_shell(tuning), command);
+  const std::string needs = request.compiler.warming_needs();
+  return {Error::Kind::cache_miss,
+          fmt::format("cache-only mode forbids compiling '{}' for {}{}, and {}. Run{}: {}", request.problem,
+                      device, tuning.empty() ? "" : fmt::format(" as {} tunes it", tuning), absence(request),
+                      needs.empty() ? "" : ", with " + needs, command)};
 }
 
 }  // namespace shoal::detail

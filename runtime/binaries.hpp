@@ -7,6 +7,7 @@
 #include <system_error>
 #include <vector>
 
+#include <shoal/error.hpp>
 #include <shoal/plan.hpp>
 
 #include "compiler.hpp"
@@ -26,17 +27,18 @@ class Binaries {
  public:
   explicit Binaries(const Settings& settings);
 
-  /// The problem's text only labels entries and messages. Throws Error::Kind::cache_miss in cache-only mode.
+  /// The problem's text, and the tuning file that chose its source, serve only labels and messages. Throws
+  /// Error::Kind::cache_miss in cache-only mode.
   [[nodiscard]] Binary obtain(const Compiler& compiler, const generator::Source& source,
-                              std::string_view problem) const;
+                              std::string_view problem, std::string_view tuning = {}) const;
 
  private:
   struct Request;
 
-  [[nodiscard]] std::optional<Binary> find(const Request& request,
-                                           const std::vector<std::string>& versions) const;
+  [[nodiscard]] std::optional<Binary> find(Request& request, const std::vector<std::string>& versions) const;
   [[nodiscard]] Binary compile(const Request& request, const std::string& version) const;
-  [[nodiscard]] std::string absence() const;
+  [[nodiscard]] std::string absence(const Request& request) const;
+  [[nodiscard]] Error forbidden(const Request& request, std::string_view tuning) const;
 
   std::vector<cache::Folder> folders_;  // in the order of the search; only the last can be writable
   bool cache_only_;

@@ -8,10 +8,21 @@
 namespace shoal {
 namespace {
 
-std::future<Plan> plan_in_background(std::shared_ptr<detail::EngineState> state,
+using detail::EngineState;
+
+// Background jobs share the state, but not this handle to it. What the log refers to need last only as long
+// as the last engine.
+std::shared_ptr<EngineState> handle_to(const std::shared_ptr<EngineState>& state) {
+  return {state.get(), [state](EngineState* /*same*/) { state->close_log(); }};
+}
+
+std::future<Plan> plan_in_background(const std::shared_ptr<EngineState>& handle,
                                      const generator::Problem& problem) {
-  auto task = std::make_shared<std::packaged_task<Plan()>>(
-      [state = std::move(state), problem] { return state->plan(problem); });
+  auto task = std::make_shared<std::packaged_task<Plan()>>([state = handle->shared_from_this(), problem] {
+    Plan plan = state->plan(problem);
+    if (plan.info().origin == Origin::compiler) detail::stop_background_first_at_exit();
+    return plan;
+  });
   std::future<Plan> plan = task->get_future();
   detail::run_in_background([task] { (*task)(); });
   return plan;
@@ -41,7 +52,7 @@ const EngineState& EngineAccess::state(const Engine& engine) { return *engine.st
 Engine::Engine() : Engine(EngineOptions{}) {}
 Engine::Engine(const EngineOptions& options) : Engine(options, detail::Hooks{}) {}
 Engine::Engine(const EngineOptions& options, const detail::Hooks& hooks)
-    : state_(std::make_shared<detail::EngineState>(options, hooks)) {}
+    : state_(handle_to(std::make_shared<EngineState>(options, hooks))) {}
 
 Plan Engine::plan(const Gesv& problem) const { return state_->plan(generator::make_problem(problem)); }
 Plan Engine::plan(const Getrf& problem) const { return state_->plan(generator::make_problem(problem)); }

@@ -38,12 +38,14 @@ Plan EngineState::plan(const generator::Problem& problem, const std::optional<ge
   state->backend = backend_;
   Origin origin = Origin::memory;
   if (const auto work = generator::work_of(problem)) {
-    state->config = config ? *config : config_for(*work);
+    const generator::Decision decision = config ? generator::Decision{.config = *config} : decide(*work);
+    if (!decision.ignored.empty()) log(decision.ignored);
+    state->config = decision.config;
     const generator::Source source = generator::emit(*work, state->config);
     state->name = source.name;
     state->shared_bytes = source.shared_bytes;
     state->kernel = kernels_.get(source.text, [&]() -> std::shared_ptr<const Kernel> {
-      const Binary binary = obtain(source, problem);
+      const Binary binary = obtain(source, problem, decision.file);
       origin = binary.origin;
       return backend_->load(source, binary.bytes);
     });
@@ -55,14 +57,9 @@ generator::Decision EngineState::decide(const generator::Problem& work) const {
   return generator::decide(work, backend_->target(), backend_->compiler().device(), tunings_);
 }
 
-generator::Config EngineState::config_for(const generator::Problem& work) {
-  const generator::Decision decision = decide(work);
-  if (!decision.ignored.empty()) log(decision.ignored);
-  return decision.config;
-}
-
-Binary EngineState::obtain(const generator::Source& source, const generator::Problem& problem) {
-  Binary binary = binaries_.obtain(backend_->compiler(), source, generator::to_text(problem));
+Binary EngineState::obtain(const generator::Source& source, const generator::Problem& problem,
+                           std::string_view tuning) {
+  Binary binary = binaries_.obtain(backend_->compiler(), source, generator::to_text(problem), tuning);
   ++(binary.origin == Origin::disk ? disk_hits_ : compiled_);
   if (binary.store_error) ++unstored_;
   log(binary.story);
@@ -81,6 +78,11 @@ void EngineState::record(const generator::Problem& problem) {
 void EngineState::log(std::string_view line) {
   const std::scoped_lock lock(log_mutex_);
   if (log_) log_(line);
+}
+
+void EngineState::close_log() {
+  const std::scoped_lock lock(log_mutex_);
+  log_ = nullptr;
 }
 
 Counters EngineState::counters() const {

@@ -17,13 +17,16 @@
 
 namespace shoal::detail {
 
-class EngineState {
+class EngineState : public std::enable_shared_from_this<EngineState> {
  public:
   EngineState(const EngineOptions& options, const Hooks& hooks);
 
   Plan plan(const generator::Problem& problem);
   /// Not remembered, although its kernel is.
   Plan plan(const generator::Problem& problem, const std::optional<generator::Config>& config);
+
+  /// Waits for a call of the log that is under way, and makes no more.
+  void close_log();
 
   [[nodiscard]] generator::Decision decide(const generator::Problem& work) const;
   [[nodiscard]] Counters counters() const;
@@ -32,8 +35,7 @@ class EngineState {
  private:
   EngineState(const EngineOptions& options, const Hooks& hooks, const Settings& settings);
 
-  generator::Config config_for(const generator::Problem& work);
-  Binary obtain(const generator::Source& source, const generator::Problem& problem);
+  Binary obtain(const generator::Source& source, const generator::Problem& problem, std::string_view tuning);
   void record(const generator::Problem& problem);
   void log(std::string_view line);
 

@@ -35,9 +35,10 @@ std::vector<const char*> library_names() {
 // Opening NVRTC maps 100 MB and takes many times as long as a cache hit, which needs only its version. That
 // is in the name of the builtins beside it, unless the folder holds several.
 std::optional<std::string> version_by_name() {
-  const std::filesystem::path library = library_names().front();
+  const std::filesystem::path given = library_names().front();
   std::error_code error;
-  if (!library.is_absolute() || !std::filesystem::exists(library, error)) return {};
+  const std::filesystem::path library = std::filesystem::canonical(given, error);
+  if (!given.is_absolute() || error) return {};
   std::vector<std::string> versions;
   for (const auto& file : std::filesystem::directory_iterator(library.parent_path(), error)) {
     const std::string name = file.path().filename();
@@ -95,9 +96,11 @@ class Library {
     Dl_info self{};
     dladdr(reinterpret_cast<void*>(nvrtcVersion), &self);
     path = self.dli_fname;
-    const auto builtins = std::filesystem::path(path).replace_filename(
-        fmt::format("{}{}.{}", builtins_prefix, version.first, version.second));
-    dlopen(builtins.c_str(), RTLD_NOW | RTLD_LOCAL);
+    const std::string builtins = fmt::format("{}{}.{}", builtins_prefix, version.first, version.second);
+    for (std::filesystem::path file :
+         {std::filesystem::path(path), std::filesystem::weakly_canonical(path)}) {
+      if (dlopen(file.replace_filename(builtins).c_str(), RTLD_NOW | RTLD_LOCAL) != nullptr) break;
+    }
   }
 
   void check(nvrtcResult result) const {
@@ -188,7 +191,14 @@ class NvrtcCompiler final : public Compiler {
   [[nodiscard]] std::string device() const override { return target_.name(); }
   [[nodiscard]] std::string version() const override {
     static const std::optional<std::string> named = version_by_name();
-    return "NVRTC " + (named ? *named : nvrtc::version());
+    const std::string number = named ? *named : nvrtc::version();
+    if (driver_major_ != 0 && std::stoi(number) > driver_major_) {
+      throw Error(Error::Kind::unavailable,
+                  fmt::format("the driver is for CUDA {0} and cannot load what NVRTC {1} makes; update the "
+                              "driver, or set SHOAL_NVRTC to a libnvrtc.so.{0}",
+                              driver_major_, number));
+    }
+    return "NVRTC " + number;
   }
   // A driver runs the cubins of its own generation and of earlier ones.
   [[nodiscard]] std::vector<std::string> usable_versions() const override {
@@ -201,10 +211,19 @@ class NvrtcCompiler final : public Compiler {
     }
     return versions;
   }
+  [[nodiscard]] std::string warming_needs() const override {
+    return driver_major_ == 12 || target_.sm < 75 ? "SHOAL_NVRTC set to a libnvrtc.so.12" : "";
+  }
   [[nodiscard]] std::string settings() const override {
     return fmt::to_string(fmt::join(shaping_options(target_), " "));
   }
   [[nodiscard]] std::string compile(const generator::Source& source) const override {
+    try {
+      check_target(target_);
+    } catch (const Error& error) {
+      // The caller did not choose this architecture: the card has it.
+      throw Error(Error::Kind::unavailable, error.what());
+    }
     return nvrtc::compile(source, target_).bytes;
   }
 

@@ -1,15 +1,22 @@
 #pragma once
 
+#include <sched.h>
+
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <future>
-#include <thread>
 #include <vector>
 
 namespace shoal::detail {
 
-inline std::size_t hardware_threads() { return std::max(1U, std::thread::hardware_concurrency()); }
+/// The cores that this thread may run on: a cluster binds a job to a few of a node's many.
+inline std::size_t hardware_threads() {
+  std::array<cpu_set_t, 8> cores{};
+  sched_getaffinity(0, sizeof cores, cores.data());
+  return std::max(1, CPU_COUNT_S(sizeof cores, cores.data()));
+}
 
 /// Calls work(0) to work(count - 1) on some threads. After a call throws no more are started, and it is
 /// rethrown.

@@ -24,8 +24,8 @@ namespace {
 TemporaryFolder::TemporaryFolder() {
   std::error_code error;
   std::string name = std::filesystem::temp_directory_path(error) / "shoal-XXXXXX";
-  if (!error && mkdtemp(name.data()) == nullptr) error.assign(errno, std::generic_category());
-  if (error) fail("make", name, error);
+  if (error) fail("find", "the folder for temporary files", error);
+  if (mkdtemp(name.data()) == nullptr) fail("make", name, {errno, std::generic_category()});
   path_ = std::filesystem::absolute(name);
 }
 

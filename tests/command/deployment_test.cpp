@@ -25,13 +25,33 @@ TEST_CASE("deployment: what many processes record, warm accepts, and then nothin
     CHECK(solved(outcome) == "disk");
 }
 
-TEST_CASE("deployment: the command in a cache-only error cures it") {
+TEST_CASE("deployment: the command in a cache-only error cures it, in a shell with other settings") {
   const CacheWorkspace work;
-  const std::string error = expect(3, work.shell(cache_only + solve_line())).at("error");
-  const std::size_t command = error.find("shoal warm");
-  REQUIRE(command != std::string::npos);
-  CHECK(work.shell(cache_only + error.substr(command)).status == 0);
-  CHECK(solved(work.shell(cache_only + solve_line())) == "disk");
+  write_file(work.path("my tuning"),
+             "# shoal tuning 1\n" + arch() +
+                 " | gesv f64 n=1 a=row-major b=row-major | unrolled lanes=1 threads=32 staging=none\n");
+  for (const std::string settings :
+       {R"sh(SHOAL_CACHE_DIR="it's \$(mine)" )sh", "SHOAL_TUNING='my tuning' "}) {
+    const std::string line = cache_only + settings + solve_line();
+    const std::string error = expect(3, work.shell(line)).at("error");
+    INFO(error);
+    CHECK(work.shell(cache_only + error.substr(error.rfind(": ") + 2)).status == 0);
+    CHECK(solved(work.shell(line)) == "disk");
+  }
+}
+
+TEST_CASE("deployment: a read-only folder may be made of links, and one that cannot be read says why") {
+  const CacheWorkspace work;
+  work.seed("store");
+  REQUIRE(
+      work.shell("cp -Rs \"$PWD/store\" files && mkdir folders && ln -s \"$PWD\"/store/* folders").status ==
+      0);
+  const auto from = [&](const std::string& folder) {
+    return work.shell(cache_only + "SHOAL_READ_ONLY_CACHES=" + folder + " " + solve_line());
+  };
+  CHECK(solved(from("files")) == "disk");
+  CHECK(solved(from("folders")) == "disk");
+  check_fails(from("a.npy"), 3, "a.npy (Not a directory)");
 }
 
 TEST_CASE("deployment: a copied folder serves read-only and unchanged, but does not count for warm") {
@@ -65,11 +85,13 @@ TEST_CASE("deployment: NVRTC 12 compiles for sm_70, and its kernels serve in cac
     return;
   }
   const CacheWorkspace work;
-  const std::string older = R"(SHOAL_NVRTC="$SHOAL_TEST_NVRTC12" )";
-  CHECK(warmed(work.shell(older + "shoal warm --json --arch sm_70 gesv f64 n=3 "
-                                  "gesv c64 n=4 a=interleaved keep_factors getrf f32 n=12 a=row-major "
-                                  "getrs c128 n=7 nrhs=9 op=adjoint a=shared b=pointers")) ==
-        std::vector{4, 0, 0});
+  std::filesystem::create_symlink(std::getenv("SHOAL_TEST_NVRTC12"), work.path("libnvrtc.so.12"));
+  const std::string older = R"(SHOAL_NVRTC="$PWD/libnvrtc.so.12" )";
+  CHECK(
+      warmed(work.shell(older + "shoal warm --json --arch sm_70 gesv f64 n=3 "
+                                "gesv c64 n=4 a=interleaved keep_factors getrf f32 n=12 a=row-major "
+                                "getrs c128 n=7 nrhs=9 op=adjoint a=shared b=pointers gesv f64 n=54,200")) ==
+      std::vector{6, 0, 0});
   CHECK_SAYS(work.shell("shoal cache list").out, "sm_70 | NVRTC 12.");
   if (!on_gpu()) return;
   CHECK(warmed(work.shell(older + warm_line())) == std::vector{1, 0, 0});

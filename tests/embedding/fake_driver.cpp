@@ -1,5 +1,7 @@
 // A libcuda.so.1 that shows one sm_90 card and does nothing, so that the CUDA back end's host code runs
 // where there is no GPU.
+#include <cstdlib>
+#include <string>
 #include <string_view>
 
 #include <cuda.h>
@@ -19,6 +21,12 @@ CUresult device_attribute(int* value, CUdevice_attribute which, CUdevice /*devic
   return CUDA_SUCCESS;
 }
 
+CUresult driver_version(int* version) {
+  const char* chosen = std::getenv("FAKE_CUDA_VERSION");
+  *version = chosen == nullptr ? 0 : std::stoi(chosen);
+  return CUDA_SUCCESS;
+}
+
 CUresult allocate(CUdeviceptr* address, std::size_t bytes) {
   static CUdeviceptr next = 4096;
   *address = next;
@@ -35,6 +43,7 @@ CUresult cuGetProcAddress(const char* symbol, void** entry, int /*version*/, cuu
   *entry = reinterpret_cast<void*>(succeed);
   if (name == "cuDeviceGetCount") *entry = reinterpret_cast<void*>(device_count);
   if (name == "cuDeviceGetAttribute") *entry = reinterpret_cast<void*>(device_attribute);
+  if (name == "cuDriverGetVersion") *entry = reinterpret_cast<void*>(driver_version);
   if (name == "cuMemAlloc") *entry = reinterpret_cast<void*>(allocate);
   return CUDA_SUCCESS;
 }

@@ -3,12 +3,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <future>
+#include <thread>
 
 #include "device.hpp"
+#include "errors.hpp"
 #include "nvrtc_compiler.hpp"
+#include "parallel.hpp"
 #include "support.hpp"
 
 using namespace shoal;
@@ -36,6 +40,31 @@ int status_of(pid_t child) {
   return status;
 }
 
+std::string with_fake_driver() {
+  return "LD_LIBRARY_PATH='" + fake_driver().parent_path().string() + "':\"$LD_LIBRARY_PATH\"";
+}
+
+// Many more kernels than there are threads to compile them.
+std::vector<std::future<Plan>> prepare_a_queue(const Engine& engine) {
+  std::vector<std::future<Plan>> plans;
+  for (std::int64_t ld = 1; plans.size() < 50 * detail::hardware_threads(); ++ld)
+    plans.push_back(engine.prepare(Gesv{.n = 1, .a = Layout::column_major(ld)}));
+  return plans;
+}
+
+bool is_ready(const std::future<Plan>& plan) {
+  return plan.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
+
+bool is_dropped(std::future<Plan>& plan) {
+  try {
+    plan.get();
+  } catch (const std::future_error&) {
+    return true;
+  }
+  return false;
+}
+
 bool driver_is_mapped() { return read_file("/proc/self/maps").find("/libcuda.so") != std::string::npos; }
 
 void compile_for_a_named_architecture() {
@@ -48,8 +77,7 @@ void compile_for_a_named_architecture() {
 }  // namespace
 
 TEST_CASE("loading the library, solving on the host and compiling for a named card leave the driver closed") {
-  if (rerun_alone("LD_LIBRARY_PATH='" + fake_driver().parent_path().string() + "':\"$LD_LIBRARY_PATH\""))
-    return;
+  if (rerun_alone(with_fake_driver())) return;
   CHECK_FALSE(driver_is_mapped());
   const Engine engine({.device = Device::host()});
   CHECK(solves(engine, engine.plan(problem), 1));
@@ -76,17 +104,54 @@ TEST_CASE("a child forked after a compile can use the device") {
   CHECK(status_of(child) == 0);
 }
 
-TEST_CASE("exit waits for what is being prepared") {
+TEST_CASE("exit waits for the compiles that are under way, and drops the others") {
   if (rerun_alone()) return;
+  static std::vector<std::future<Plan>> plans;
   static const Engine engine(isolated(device()));
   std::atexit([] {
-    if (engine.counters().compiled == 2) return;
-    std::fputs("exit went on while kernels were being compiled\n", stderr);
+    if (std::ranges::all_of(plans, is_ready) && engine.counters().compiled >= 1 && is_dropped(plans.back()))
+      return;
+    std::fputs("exit went on during a compile, or did them all\n", stderr);
     _exit(1);
   });
-  engine.prepare(problem);
-  engine.prepare(Gesv{.n = 2});
+  plans = prepare_a_queue(engine);
+  plans.front().wait();
   std::exit(0);
+}
+
+TEST_CASE("so does an exit from another thread") {
+  if (rerun_alone()) return;
+  static std::vector<std::future<Plan>> plans;
+  static const Engine engine(isolated(device()));
+  std::atexit([] {
+    if (!std::ranges::all_of(plans, is_ready)) _exit(1);
+  });
+  plans = prepare_a_queue(engine);
+  plans.front().wait();
+  std::thread([] { std::exit(0); }).join();
+}
+
+TEST_CASE("a driver for CUDA 12 is given no kernel of a later NVRTC, and the errors say what to do") {
+  if (rerun_alone("FAKE_CUDA_VERSION=12080 " + with_fake_driver())) return;
+  const Scratch cache;
+  EngineOptions options = isolated(Device::cuda(), cache.path());
+  if (std::stoi(detail::nvrtc::version()) > 12) {
+    check_error(Error::Kind::unavailable, {"CUDA 12", "SHOAL_NVRTC"},
+                [&] { return Engine(options).plan(problem); });
+  }
+  options.cache_only = true;
+  check_error(Error::Kind::cache_miss, {"libnvrtc.so.12", "shoal warm"},
+              [&] { return Engine(options).plan(problem); });
+}
+
+TEST_CASE("in a forked child, the future of a job that had not started fails instead of hanging" *
+          doctest::skip(on_gpu())) {
+  if (rerun_alone()) return;
+  static const HeldCompiler compiler;
+  auto plans = prepare_a_queue(compiler.engine());
+  CHECK(compiler.reaches(1));
+  pthread_atfork([] { compiler.release(); }, nullptr, nullptr);
+  CHECK(status_of(fork_to([&] { return is_ready(plans.back()) && is_dropped(plans.back()); })) == 0);
 }
 
 TEST_CASE("fork waits for a background compile, and both sides can go on" * doctest::skip(on_gpu())) {

@@ -182,3 +182,17 @@ TEST_CASE("the log says what was compiled or read, and why") {
   CHECK(lines[1].starts_with("read 'gesv f64 n=1'"));
   CHECK(contains(lines[1], cache.path().string()));
 }
+
+TEST_CASE("the log is not called once the engine is gone, though its background work goes on") {
+  std::atomic<bool> gone = false;
+  std::atomic<bool> late = false;
+  std::future<Plan> plan;
+  {
+    EngineOptions options = isolated(device());
+    options.log = [&](std::string_view) { late = late || gone; };
+    plan = Engine(options).prepare(first);
+  }
+  gone = true;
+  CHECK(plan.get().info().origin == Origin::compiler);
+  CHECK_FALSE(late);
+}

@@ -51,7 +51,8 @@ struct EngineOptions {
   /// Makes a kernel that no cache has an error instead of a compile. Defaults to $SHOAL_CACHE_ONLY.
   std::optional<bool> cache_only = {};
   /// Gets a line for each kernel that is compiled or read from disk, saying why, and for any tuning that
-  /// is ignored. Called by the thread that makes the engine or plans, one at a time. It must not plan.
+  /// is ignored. Called by the threads that make the engine or plan, those of prepare() too, one at a time,
+  /// and never after the engine's last copy is gone. It must not plan.
   std::function<void(std::string_view)> log = {};
   /// The file of results from `shoal tune`, read when the engine is made; an empty path means none. Defaults
   /// to $SHOAL_TUNING, else $XDG_DATA_HOME/shoal/tuning.txt, else ~/.local/share/shoal/tuning.txt.
