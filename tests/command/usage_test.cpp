@@ -49,6 +49,9 @@ TEST_CASE("usage: bad input exits 2 before a device is opened, and changes no fi
   work.write("empty.npy", "");
   work.write("a.npz", "PK\x03\x04");
   work.write("x.npy", "earlier");
+  work.write("endless", "");
+  resize_file(work.path("endless"), 1 << 28);
+  std::filesystem::create_symlink("nothing.npy", work.path("dangling.npy"));
   const std::set<std::string> before = work.names();
   // Opening this device would exit 3.
   const std::string solve = no_gpu + "shoal solve --json --device cuda ";
@@ -57,6 +60,9 @@ TEST_CASE("usage: bad input exits 2 before a device is opened, and changes no fi
            {"missing.npy -o x.npy", "missing.npy: No such file"},
            {". -o x.npy", "not a regular file"},
            {"empty.npy -o x.npy", "empty.npy: the file is empty"},
+           {"a.npy --info ./a.npy", "--info names the input a.npy"},
+           {"a.npy -o dangling.npy", "a link to nothing.npy"},
+           {"endless -o x.npy", "endless:1: the line is longer"},
            {"a.npz -o x.npy", "unzip"},
            {"cut.npy -o x.npy", "cut.npy: truncated"},
            {"claims.npy -o x.npy", "claims.npy: truncated"},
@@ -72,6 +78,17 @@ TEST_CASE("usage: bad input exits 2 before a device is opened, and changes no fi
     check_fails(work.shell(solve + arguments), 2, message);
     CHECK(read_file(work.path("x.npy")) == "earlier");
     CHECK(work.names() == before);
+  }
+}
+
+TEST_CASE(
+    "usage: a Matrix Market file that may have been cut inside its last number is solved, with a note") {
+  const Workspace work;
+  for (const std::string end : {"", "\n", "\r", "\r\n", " ", " % comment"}) {
+    work.write("a.mtx", "%%MatrixMarket matrix array real general\r1 1\r2.5e-1" + end);
+    const Outcome outcome = work.solve("a.mtx --info /dev/null");
+    CHECK(expect(0, outcome).at("worst_error") == 0);
+    CHECK((outcome.err.find("a.mtx:3: the last line has no line end") != std::string::npos) == end.empty());
   }
 }
 
@@ -111,6 +128,16 @@ TEST_CASE("emit: a problem is one argument or several words, and needs no GPU") 
   CHECK(report.at("arch") == "sm_80");
 }
 
+TEST_CASE("emit: it shows the kernel that a plan runs, and notes tuning that no plan would find") {
+  const Workspace work;
+  work.write("tuning",
+             "# shoal tuning 1\nsm_90 | gesv f64 n=3 nrhs=1 | unrolled lanes=1 threads=32 staging=none\n");
+  const Outcome outcome =
+      work.shell("SHOAL_TUNING=tuning shoal emit gesv f64 n=3 nrhs=0 keep_factors --arch sm_90");
+  CHECK_SAYS(outcome.out, "shoal_getrf_f64_n3");
+  CHECK_SAYS(outcome.err, "must be written 'gesv f64 n=3'");
+}
+
 TEST_CASE("explain: it gives the choice, the reason and what the compiled kernel uses") {
   const Workspace work;
   const std::string line = no_gpu + "shoal explain getrf f32 n=6 algorithm=registers --arch sm_90";
@@ -127,6 +154,7 @@ TEST_CASE("emit and explain: a bad problem or architecture exits 2") {
   for (const std::string& start : {no_gpu + "shoal emit --json ", no_gpu + "shoal explain --json "}) {
     check_fails(work.shell(start + "gesv f64 n=3"), 2, "--arch");
     check_fails(work.shell(start + "gesv f64 n=0 --arch sm_90"), 2, "no kernel");
+    check_fails(work.shell(start + "gesv f64 n=3 nrhs=0 --arch sm_90"), 2, "no kernel");
     check_fails(work.shell(start + "gesv f65 n=3 --arch sm_90"), 2, "f65");
     check_fails(work.shell(start + "gesv f64 n=3 --arch hopper"), 2, "hopper");
   }

@@ -103,6 +103,15 @@ TEST_CASE("cache: list, verify, prune and clear account for every entry") {
   CHECK(work.files_in("cache").empty());
 }
 
+TEST_CASE("warm: candidates count towards the limit") {
+  const CacheWorkspace work;
+  const std::string layouts = "=row-major,column-major,pointers,interleaved";
+  check_fails(work.shell("shoal warm --json --arch sm_90 --candidates gesv f32,f64 n=1..32 nrhs=1..2 a" +
+                         layouts + " b" + layouts + " x" + layouts),
+              2, "past the limit of 100000");
+  CHECK(!exists(work.path("cache")));
+}
+
 TEST_CASE("cache: no command deletes a file that is not the cache's own") {
   const CacheWorkspace work;
   REQUIRE(

@@ -21,6 +21,7 @@ struct ArrayInfo {
   Shape shape;
   Type type = Type::f64;       // that its elements are solved in, unless the other operand is wider
   bool fortran_order = false;  // whether the first index runs fastest, or else the last
+  std::string doubt = {};      // what `load` accepted, but the user should know of
 };
 
 /// Making one reads only the header, so that a wrong shape is refused before any long read.

@@ -8,22 +8,38 @@
 #include "tuning_files.hpp"
 
 namespace shoal::command {
+namespace {
+
+// A plan never finds such an entry, and so cannot complain of it.
+void note_misspelt_entries(const generator::Tunings& tunings) {
+  for (const generator::Tuning& table : tunings.stored) {
+    for (const generator::TuningEntry& entry : table.entries()) {
+      if (const auto fault = generator::fault_of(entry))
+        note(
+            fmt::format("{}: the entry for {} is ignored: {}", table.name(), excerpt(entry.problem), *fault));
+    }
+  }
+}
+
+}  // namespace
 
 ChosenKernel choose_kernel(const KernelOptions& options) {
   const generator::Problem problem =
       generator::parse_problem(fmt::to_string(fmt::join(options.problem, " ")));
-  if (problem.n == 0) {
-    throw bad_input("'{}' is empty and has no kernel; give n from 1 to {}", generator::to_text(problem),
-                    generator::max_order);
+  const std::optional<generator::Problem> work = generator::work_of(problem);
+  if (!work) {
+    throw bad_input("'{}' is empty and has no kernel; give n from 1 to {}, and nrhs from 1",
+                    generator::to_text(problem), generator::max_order);
   }
   const generator::Target target = find_target(options.arch);
   const generator::Tunings tunings =
       detail::read_tunings(detail::Settings::from({.cache_only = false}), note);
-  const generator::Decision choice = generator::decide(problem, target, target.name(), tunings);
+  note_misspelt_entries(tunings);
+  const generator::Decision choice = generator::decide(*work, target, target.name(), tunings);
   return {.problem = problem,
           .target = target,
           .choice = choice,
-          .source = generator::emit(problem, choice.config)};
+          .source = generator::emit(*work, choice.config)};
 }
 
 Json describe(const ChosenKernel& kernel) {

@@ -88,7 +88,7 @@ CLI::App* add_kernel_command(CLI::App& app, const std::string& name, const std::
 CLI::App* add_warm(CLI::App& app, WarmOptions& options) {
   CLI::App& command = *app.add_subcommand("warm", "Compile kernels into the cache ahead of time");
   command.add_option("PROBLEM", options.problems, "Such as: gesv f32,f64 n=2..8,12 getrf c64 n=6");
-  add_repeated(command, "-f,--file", options.manifests, "One problem a line; - is standard input")
+  add_repeated(command, "-f,--manifest", options.manifests, "One problem a line; - is standard input")
       ->type_name("MANIFEST");
   add_repeated(command, "--arch", options.architectures,
                "Such as sm_80,sm_90 or host; needs no GPU. Default: this machine's GPU")

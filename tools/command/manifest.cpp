@@ -11,6 +11,7 @@
 
 #include "bad_input.hpp"
 #include "decimal.hpp"
+#include "read_line.hpp"
 #include "text.hpp"
 #include "words.hpp"
 
@@ -32,21 +33,16 @@ bool is_operation(std::string_view word) {
   });
 }
 
-// Not std::getline, which would swallow all of a file that has no line ends, and takes no lone CR for one.
 bool next_line(std::istream& stream, std::string& line) {
-  line.clear();
-  for (char c = 0; stream.get(c);) {
-    if (c == '\r' && stream.peek() == '\n') continue;
-    if (c == '\n' || c == '\r') return true;
-    if (static_cast<unsigned char>(c) < ' ' && c != '\t') {
-      throw bad_input("the byte {} is not text, so this file is binary or UTF-16; save a manifest as UTF-8",
-                      excerpt({&c, 1}));
-    }
-    if (line.size() == longest_line) throw bad_input("the line is longer than {} bytes", longest_line);
-    line += c;
+  const bool found = read_line(stream, line, longest_line);
+  const auto control = std::ranges::find_if(line, [](unsigned char c) { return c < ' ' && c != '\t'; });
+  if (control != line.end()) {
+    throw bad_input("the byte {} is not text, so this file is binary or UTF-16; save a manifest as UTF-8",
+                    excerpt({&*control, 1}));
   }
+  if (line.size() > longest_line) throw bad_input("the line is longer than {} bytes", longest_line);
   if (stream.bad()) throw bad_input("the file cannot be read");
-  return !line.empty();
+  return found;
 }
 
 void check_version(std::string_view comment) {

@@ -48,6 +48,13 @@ class MtxArray final : public Array {
       check_symmetry(at, value);
       if (value != 0.0 && (!blocks || at.row / *blocks == at.column / *blocks)) keep(at, value);
     }
+    if (lines_.ends_in_a_word()) {
+      info_.doubt =
+          lines_
+              .error(fmt::format("the last line has no line end; if the file was cut short, {} is incomplete",
+                                 excerpt(lines_.words().back())))
+              .what();
+    }
     if (lines_.next_data_line()) {
       throw lines_.error(fmt::format("more entries follow the {} that the header calls for", count_));
     }

@@ -22,6 +22,8 @@ fs::path checked_destination(const std::string& name) {
   fs::path path = fs::weakly_canonical(fs::current_path() / name, error);
   if (error) throw bad_input("{}: {}", name, error.message());
   if (path.extension() == ".mtx") throw bad_input("{}: results are written as .npy, not .mtx", name);
+  if (!fs::exists(path) && fs::is_symlink(path))
+    throw bad_input("{}: this is a link to {}, which does not exist", name, fs::read_symlink(path).string());
   if (!fs::exists(path)) return path;
   if (!fs::is_regular_file(path)) throw bad_input("{}: not a regular file; name a .npy file to write", name);
   if (::access(path.c_str(), W_OK) != 0)

@@ -1,3 +1,4 @@
+#include <filesystem>
 #include <optional>
 #include <string>
 
@@ -21,7 +22,12 @@ class Outputs {
  public:
   Outputs(const SolveOptions& options, const Job& job) {
     if (options.x && *options.x != "/dev/null") x_.emplace(*options.x, dtype_of(job.chunk.type), job.x_shape);
-    if (options.info) info_.emplace(*options.info, int32_dtype(), Shape{job.batch});
+    if (options.info && *options.info != "/dev/null")
+      info_.emplace(*options.info, int32_dtype(), Shape{job.batch});
+    for (const std::string& input : {options.a, options.b.value_or(options.a)}) {
+      if (info_ && info_->destination() == std::filesystem::canonical(input))
+        throw bad_input("--info names the input {}, which would be lost; give another file", input);
+    }
     if (x_ && info_ && x_->destination() == info_->destination()) {
       throw bad_input("-o and --info both name {}; give two files", x_->destination().string());
     }
@@ -108,6 +114,9 @@ Report solve(const SolveOptions& options) {
   const Job job = make_job(a.info(), b != nullptr ? &b->info() : nullptr, job_options);
   a.load(job_options.blocks);
   if (b != nullptr) b->load(std::nullopt);
+  for (const Array* array : {&a, b}) {
+    if (array != nullptr && !array->info().doubt.empty()) note(array->info().doubt);
+  }
 
   const DeferredInterruption interruption;
   Outputs outputs(options, job);

@@ -67,6 +67,10 @@ class Agenda {
     const std::string source = task.source().text;
     const bool added = seen_.insert(cache::Key::of(std::array<std::string_view, 2>{device, source})).second;
     if (added) tasks.push_back(task);
+    if (tasks.size() > max_kernels) {
+      throw bad_input("with --candidates, '{}' brings the total past the limit of {} kernels",
+                      generator::to_text(task.problem), max_kernels);
+    }
     return added;
   }
 

@@ -11,9 +11,12 @@
 
 #include "bad_input.hpp"
 #include "decimal.hpp"
+#include "read_line.hpp"
 
 namespace shoal::command {
 namespace {
+
+constexpr std::size_t longest_line = 1 << 20;
 
 /// Fortran prints a double's exponent after D, and drops the letter before an exponent of three digits.
 std::string with_c_exponent(std::string_view word) {
@@ -33,8 +36,12 @@ bool WordLines::next_line() {
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   const auto is_space = [](unsigned char c) { return std::isspace(c) != 0; };
   words_.clear();
-  while (words_.empty() && std::getline(stream_, line_)) {
-    if (++line_number_ == 1 && line_.starts_with(byte_order_mark)) line_.erase(0, byte_order_mark.size());
+  while (words_.empty() && read_line(stream_, line_, longest_line)) {
+    ++line_number_;
+    if (line_.size() > longest_line)
+      throw error(
+          fmt::format("the line is longer than {} bytes, so this is no Matrix Market file", longest_line));
+    if (line_number_ == 1 && line_.starts_with(byte_order_mark)) line_.erase(0, byte_order_mark.size());
     for (char& c : line_) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
     for (auto start = std::ranges::find_if_not(line_, is_space); start != line_.end();) {
       const auto end = std::find_if(start, line_.end(), is_space);
@@ -52,6 +59,11 @@ bool WordLines::next_data_line() {
     if (!words_.empty()) return true;
   }
   return false;
+}
+
+bool WordLines::ends_in_a_word() const {
+  return stream_.eof() && !words_.empty() &&
+         words_.back().data() + words_.back().size() == line_.data() + line_.size();
 }
 
 void WordLines::expect(std::size_t count, std::string_view form) const {

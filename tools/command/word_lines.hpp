@@ -22,6 +22,9 @@ class WordLines {
 
   [[nodiscard]] const std::vector<std::string_view>& words() const { return words_; }
 
+  /// Whether nothing follows the last word, not even a line end, as in a file that was cut inside it.
+  [[nodiscard]] bool ends_in_a_word() const;
+
   /// Checks the number of words. `form` describes a right line.
   void expect(std::size_t count, std::string_view form) const;
   [[nodiscard]] std::int64_t integer(std::size_t word, std::string_view what, std::int64_t least,
