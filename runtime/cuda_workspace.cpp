@@ -17,10 +17,10 @@ struct Entry {
 };
 
 // Only ever grows, so it can be searched with no lock.
-std::atomic<const Entry*> entries = nullptr;
+std::atomic<const Entry*> first_entry = nullptr;
 
 const device::Workspace* find(unsigned long long context, const WorkspaceNeed& need) {
-  for (const Entry* entry = entries; entry != nullptr; entry = entry->next) {
+  for (const Entry* entry = first_entry; entry != nullptr; entry = entry->next) {
     if (entry->context == context && entry->workspace.slot_bytes >= need.slot_bytes &&
         entry->workspace.slots_per_multiprocessor >= need.slots_per_multiprocessor) {
       return &entry->workspace;
@@ -88,8 +88,8 @@ const device::Workspace& workspace_for(const Driver& driver, CUstream stream, co
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
   if (const device::Workspace* found = find(id, need)) return *found;
-  entries = new Entry{id, allocate(driver, context, need), entries};
-  return entries.load()->workspace;
+  first_entry = new Entry{id, allocate(driver, context, need), first_entry};
+  return first_entry.load()->workspace;
 }
 
 }  // namespace shoal::detail

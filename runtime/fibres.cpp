@@ -36,13 +36,13 @@ struct Context {
 // Clang has the builtins below for few processors.
 void switch_stacks(Context& from, Context& to) { swapcontext(&from.state, &to.state); }
 #else
-[[gnu::noinline, gnu::no_sanitize("address", "thread")]] void enter(Context& to) {
+__attribute__((noinline, no_sanitize("address", "thread"))) void enter(Context& to) {
   if (!to.left) setcontext(&to.state);
   __builtin_longjmp(to.resume, 1);
 }
 
 // swapcontext makes a system call for the signal mask, which would be most of a kernel's time.
-[[gnu::noinline, gnu::no_sanitize("address", "thread")]] void switch_stacks(Context& from, Context& to) {
+__attribute__((noinline, no_sanitize("address", "thread"))) void switch_stacks(Context& from, Context& to) {
   from.left = true;
   if (__builtin_setjmp(from.resume) == 0) enter(to);
 }

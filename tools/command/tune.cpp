@@ -27,7 +27,7 @@ constexpr int repeats = 5;
 constexpr std::int64_t host_batch = 32;
 
 /// A problem and its candidates, the formula's first.
-struct Field {
+struct Lineup {
   Problem problem;
   std::vector<Config> configs;
   std::vector<std::string> errors;  // the compiler's, for each candidate
@@ -48,43 +48,43 @@ std::filesystem::path tuning_file(const std::optional<std::string>& file) {
 }
 
 /// One for each entry: the first problem that would use it.
-std::vector<Field> distinct_fields(const ProblemList& list, const generator::Target& target) {
-  std::vector<Field> fields;
+std::vector<Lineup> distinct_lineups(const ProblemList& list, const generator::Target& target) {
+  std::vector<Lineup> lineups;
   std::set<std::string> seen;
   for (const Problem& problem : list.problems()) {
     const std::optional<Problem> work = generator::work_of(problem);
     if (!work || !seen.insert(generator::tuning_key(*work)).second) continue;
     const std::vector<Config> configs = generator::candidates(*work, target);
-    fields.push_back({*work, configs, std::vector<std::string>(configs.size())});
+    lineups.push_back({*work, configs, std::vector<std::string>(configs.size())});
   }
-  if (fields.empty())
+  if (lineups.empty())
     throw bad_input("no problem that was given needs a kernel, so there is nothing to tune");
-  return fields;
+  return lineups;
 }
 
-std::size_t operand_bytes(const detail::Backend& backend, const std::vector<Field>& fields,
+std::size_t operand_bytes(const detail::Backend& backend, const std::vector<Lineup>& lineups,
                           std::optional<std::int64_t> batch) {
   // Several times the largest L2 cache.
   constexpr std::size_t enough = std::size_t{256} << 20;
   // One share is left for the kernels and their workspaces.
   const std::size_t most = backend.free_bytes() / (bench::Arena::operands + 1);
   std::size_t bytes = backend.device().is_host() ? 0 : std::min(enough, most);
-  for (const Field& field : fields) {
-    const double needed = bench::Arena::bytes_for(field.problem, batch.value_or(1));
+  for (const Lineup& lineup : lineups) {
+    const double needed = bench::Arena::bytes_for(lineup.problem, batch.value_or(1));
     if (needed > static_cast<double>(most)) {
       throw bad_input(
           "a batch of {} of '{}' has an operand of {:.0f} bytes, and the device has room to tune {}",
-          batch.value_or(1), generator::to_text(field.problem), needed, most);
+          batch.value_or(1), generator::to_text(lineup.problem), needed, most);
     }
     bytes = std::max(bytes, static_cast<std::size_t>(needed));
   }
   return bytes;
 }
 
-void compile_all(const Engine& engine, std::vector<Field>& fields) {
-  std::vector<std::pair<Field*, std::size_t>> tasks;
-  for (Field& field : fields) {
-    for (std::size_t i = 0; i < field.configs.size(); ++i) tasks.emplace_back(&field, i);
+void compile_all(const Engine& engine, std::vector<Lineup>& lineups) {
+  std::vector<std::pair<Lineup*, std::size_t>> tasks;
+  for (Lineup& lineup : lineups) {
+    for (std::size_t i = 0; i < lineup.configs.size(); ++i) tasks.emplace_back(&lineup, i);
   }
   const DeferredInterruption interruption;
   Progress progress("compiling");
@@ -93,26 +93,26 @@ void compile_all(const Engine& engine, std::vector<Field>& fields) {
   progress.show(0);
   detail::parallel_for(tasks.size(), detail::hardware_threads(), [&](std::size_t task) {
     DeferredInterruption::check();
-    const auto [field, i] = tasks[task];
+    const auto [lineup, i] = tasks[task];
     try {
-      EngineAccess::plan(engine, field->problem, field->configs[i]);
+      EngineAccess::plan(engine, lineup->problem, lineup->configs[i]);
     } catch (const Error& error) {
       if (error.kind() != Error::Kind::compilation && error.kind() != Error::Kind::device) throw;
-      field->errors[i] = error.what();
+      lineup->errors[i] = error.what();
     }
-    const auto getrf = bench::factoring_for(field->problem);
+    const auto getrf = bench::factoring_for(lineup->problem);
     if (getrf && i == 0) EngineAccess::plan(engine, *getrf);
     const std::scoped_lock lock(mutex);
     progress.show(static_cast<double>(++finished) / static_cast<double>(tasks.size()));
   });
 }
 
-Trial try_candidate(const Engine& engine, const bench::Workload& workload, const Field& field,
+Trial try_candidate(const Engine& engine, const bench::Workload& workload, const Lineup& lineup,
                     std::size_t i) {
   DeferredInterruption::check();
-  if (!field.errors[i].empty()) return {.error = field.errors[i]};
+  if (!lineup.errors[i].empty()) return {.error = lineup.errors[i]};
   try {
-    const Plan plan = EngineAccess::plan(engine, field.problem, field.configs[i]);
+    const Plan plan = EngineAccess::plan(engine, lineup.problem, lineup.configs[i]);
     const auto timing = workload.time([&](const bench::Batch& batch) { plan.run(batch.arguments()); }, false);
     return {.seconds = timing.seconds, .ratio = timing.worst_ratio, .registers = plan.info().registers};
   } catch (const Error& error) {
@@ -120,8 +120,8 @@ Trial try_candidate(const Engine& engine, const bench::Workload& workload, const
     try {
       engine.synchronize();
     } catch (const Error&) {
-      throw Error(error.kind(), fmt::format("'{}' with '{}': {}", generator::to_text(field.problem),
-                                            generator::to_text(field.configs[i]), error.what()));
+      throw Error(error.kind(), fmt::format("'{}' with '{}': {}", generator::to_text(lineup.problem),
+                                            generator::to_text(lineup.configs[i]), error.what()));
     }
     return {.error = error.what()};
   }
@@ -138,7 +138,7 @@ struct Results {
   std::size_t failed = 0;
   std::string first_error = {};
 
-  void add(const Field& field, const Contest& contest, std::int64_t batch);
+  void add(const Lineup& lineup, const Contest& contest, std::int64_t batch);
   Json add_trial(const std::string& problem, const std::string& config, const Trial& trial, double scale);
 };
 
@@ -159,12 +159,12 @@ Json Results::add_trial(const std::string& problem, const std::string& config, c
           {"registers", trial.registers}};
 }
 
-void Results::add(const Field& field, const Contest& contest, std::int64_t batch) {
-  const std::string problem = generator::to_text(field.problem);
+void Results::add(const Lineup& lineup, const Contest& contest, std::int64_t batch) {
+  const std::string problem = generator::to_text(lineup.problem);
   const double scale = 1e9 / static_cast<double>(batch);
   Json candidates = Json::array();
-  for (std::size_t i = 0; i < field.configs.size(); ++i)
-    candidates.push_back(add_trial(problem, generator::to_text(field.configs[i]), contest.trials[i], scale));
+  for (std::size_t i = 0; i < lineup.configs.size(); ++i)
+    candidates.push_back(add_trial(problem, generator::to_text(lineup.configs[i]), contest.trials[i], scale));
   problems.push_back({{"problem", problem},
                       {"batch", batch},
                       {"winner", contest.winner ? Json(candidates[*contest.winner]["config"]) : Json()},
@@ -174,22 +174,22 @@ void Results::add(const Field& field, const Contest& contest, std::int64_t batch
     report.text += fmt::format("{}: no candidate is right\n", problem);
     return;
   }
-  const std::string winner = generator::to_text(field.configs[*contest.winner]);
+  const std::string winner = generator::to_text(lineup.configs[*contest.winner]);
   std::string verdict = contest.speedup ? fmt::format("{:.2f}x", *contest.speedup) : "the formula failed";
   if (contest.winner == 0) verdict = "as the formula";
   report.text += fmt::format("{}: {} ({:.4g} ns a system, {})\n", problem, winner,
                              contest.trials[*contest.winner].seconds * scale, verdict);
-  entries.push_back({device, generator::tuning_key(field.problem), winner, verdict + ", " + card});
+  entries.push_back({device, generator::tuning_key(lineup.problem), winner, verdict + ", " + card});
 }
 
-void time_all(const Engine& engine, bench::Arena& arena, const std::vector<Field>& fields,
+void time_all(const Engine& engine, bench::Arena& arena, const std::vector<Lineup>& lineups,
               std::optional<std::int64_t> batch, Results& results) {
   Progress progress("timing");
-  for (const Field& field : fields) {
-    progress.show(static_cast<double>(results.problems.size()) / static_cast<double>(fields.size()));
-    const bench::Workload workload(engine, arena, field.problem, batch, repeats);
-    const auto time = [&](std::size_t i) { return try_candidate(engine, workload, field, i); };
-    results.add(field, hold_contest(field.configs.size(), time), workload.batch());
+  for (const Lineup& lineup : lineups) {
+    progress.show(static_cast<double>(results.problems.size()) / static_cast<double>(lineups.size()));
+    const bench::Workload workload(engine, arena, lineup.problem, batch, repeats);
+    const auto time = [&](std::size_t i) { return try_candidate(engine, workload, lineup, i); };
+    results.add(lineup, hold_contest(lineup.configs.size(), time), workload.batch());
   }
 }
 
@@ -209,11 +209,11 @@ Report tune(const TuneOptions& options) {
 
   const Engine engine({.device = device, .cache_only = false});
   const detail::Backend& backend = *EngineAccess::state(engine).backend();
-  std::vector<Field> fields = distinct_fields(list, backend.target());
-  const std::size_t bytes = operand_bytes(backend, fields, batch);
+  std::vector<Lineup> lineups = distinct_lineups(list, backend.target());
+  const std::size_t bytes = operand_bytes(backend, lineups, batch);
   // A file that cannot be written should not be found out only after the work.
   detail::store_tuning(file, {});
-  compile_all(engine, fields);
+  compile_all(engine, lineups);
   bench::Arena arena(engine, bytes);
 
   Results results{.device = backend.compiler().device(), .card = backend.name()};
@@ -221,7 +221,7 @@ Report tune(const TuneOptions& options) {
   // Whatever stops the timing, a signal too, the problems that were finished are stored.
   const DeferredInterruption interruption;
   try {
-    time_all(engine, arena, fields, batch, results);
+    time_all(engine, arena, lineups, batch, results);
   } catch (const std::exception& error) {
     results.first_error = error.what();
   }
@@ -239,7 +239,7 @@ Report tune(const TuneOptions& options) {
                  {"failed", results.failed},     {"problems", std::move(results.problems)}};
   report.text += '\n';
   report.row("device", fmt::format("{} ({})", results.card, results.device));
-  report.row("stored", fmt::format("{} of {} in {}", results.entries.size(), fields.size(), file.string()));
+  report.row("stored", fmt::format("{} of {} in {}", results.entries.size(), lineups.size(), file.string()));
   if (results.wrong > 0) report.status = Status::bad_data;
   if (!results.first_error.empty()) report.fail(results.first_error);
   return report;
