@@ -5,13 +5,11 @@
 #include <optional>
 
 #include "refuse.hpp"
+#include "rounding.hpp"
 #include "text.hpp"
 
 namespace shoal::generator {
 namespace {
-
-int divide_up(int size, int unit) { return (size + unit - 1) / unit; }
-int round_up(int size, int unit) { return divide_up(size, unit) * unit; }
 
 int order(const Problem& problem) { return static_cast<int>(problem.n); }
 
@@ -89,10 +87,6 @@ int slots_for(const Problem& problem) {
   return in_one_warp <= most ? in_one_warp : problem.type == Type::c128 ? 1 : 2;
 }
 
-int matrix_bytes(const Problem& problem) {
-  return order(problem) * order(problem) * element_bytes(problem.type);
-}
-
 Shape shape_of(const Problem& problem, int warps, int sharers, bool on_chip) {
   const int slots = slots_for(problem);
   const int leaders = problem.factors() ? divide_up(order(problem), 32 * slots) : 1;
@@ -108,7 +102,9 @@ Shape shape_of(const Problem& problem, int warps, int sharers, bool on_chip) {
 // needs.
 Shape shape_on_chip(const Problem& problem) {
   const int bytes = matrix_bytes(problem);
-  return shape_of(problem, bytes <= 23'000 ? 1 : bytes <= 45'000 ? 2 : bytes <= 80'000 ? 4 : 8, 1, true);
+  const bool one = problem.n <= (real_bytes(problem.type) == 8 ? 42 : 64);
+  const bool two = problem.n <= 72 && bytes <= 50'000;
+  return shape_of(problem, one ? 1 : two ? 2 : bytes <= 80'000 ? 4 : 8, 1, true);
 }
 
 Shape shape_in_strips(const Problem& problem, int sharers) {

@@ -14,10 +14,6 @@ namespace {
 
 using Kind = Layout::Kind;
 
-int matrix_bytes(const Problem& problem) {
-  return static_cast<int>(problem.n * problem.n) * element_bytes(problem.type);
-}
-
 bool interleaved(const Problem& problem) { return problem.a.kind() == Kind::interleaved; }
 
 // Whether the rows of one column, which a team's lanes load together, are neighbours in memory.
@@ -50,7 +46,9 @@ Choice choose_team(const Problem& problem) {
   if (algorithm == Algorithm::automatic) {
     algorithm = Algorithm::registers;
     reason = "The system is too large to be quick in one thread. ";
-    if (problem.n <= order_limit(Algorithm::cramer, problem) && !problem.has_pivots()) {
+    // Only a single float is too few bytes to hide the guards behind.
+    if (problem.n <= order_limit(Algorithm::cramer, problem) && !problem.has_pivots() &&
+        matrix_bytes(problem) > 4) {
       algorithm = Algorithm::cramer;
       reason =
           "No factors are kept, and to order 3 Cramer's rule with its guards measures no slower than LU. ";
@@ -98,7 +96,7 @@ bool vectors_gain_from_staging(const Problem& problem, int lanes) {
 
 int best_threads(const Problem& problem, const Config& config) {
   // A block of one warp lets the compiler spend registers on more loads in flight.
-  if (problem.n > 32) return problem.n <= 112 ? 32 : 128;
+  if (problem.n > 32) return 32;
   // Enough systems to fill a line of each of an interleaved matrix's entries.
   if (interleaved(problem)) return std::clamp(128 / element_bytes(problem.type) * config.lanes, 128, 256);
   if (matrix_bytes(problem) <= 128) return 128;
@@ -106,17 +104,32 @@ int best_threads(const Problem& problem, const Config& config) {
   return config.lanes == 1 ? 32 : 64;
 }
 
-bool needs_block(const Problem& problem) {
+// The last order at which lanes beat a block that has the FP64 tensor cores. Those gain most on many columns.
+int last_order_before_tensor_cores(const Problem& problem) {
+  const bool complex = is_complex(problem.type);
+  if (shares_matrix(problem)) return 12;
+  if (!has_many_rhs(problem)) return !problem.factors() ? 32 : complex ? 17 : 30;
+  return problem.factors() ? (complex ? 13 : 20) : (complex ? 11 : 16);
+}
+
+bool needs_block(const Problem& problem, const Target& target) {
   if (problem.algorithm != Algorithm::automatic) return problem.algorithm == Algorithm::block;
+  if (problem.n <= 32) {
+    // A block reads one system at a time, which would waste most of each interleaved sector.
+    const bool any_interleaved = interleaved(problem) || problem.b.kind() == Kind::interleaved ||
+                                 problem.x.kind() == Kind::interleaved;
+    return target.has_fp64_tensor_cores() && real_bytes(problem.type) == 8 && !any_interleaved &&
+           problem.n > last_order_before_tensor_cores(problem);
+  }
   // A warp streams stored factors well only if it reads them once, and along their columns.
   const bool streams = lanes_coalesce(problem) && !has_many_rhs(problem) && !shares_matrix(problem);
-  return problem.n > (streams ? order_limit(Algorithm::registers, problem) : 32);
+  return !streams || problem.n > order_limit(Algorithm::registers, problem);
 }
 
 }  // namespace
 
 Choice choose(const Problem& problem, const Target& target) {
-  if (needs_block(problem)) return choose_blocking(problem, target);
+  if (needs_block(problem, target)) return choose_blocking(problem, target);
   auto [config, reason] = choose_team(problem);
   if (matrix_gains_from_staging(problem, config.lanes)) {
     config.staging = Staging::all;

@@ -35,6 +35,16 @@ std::vector<Config> teams(const Problem& problem) {
   return found;
 }
 
+// The size of the code is only estimated, so the lengths of loop on either side may fit the cache better.
+std::vector<Config> other_loops(const Problem& problem, const Config& usual) {
+  std::vector<Config> found;
+  if (usual.lanes == 1 || !problem.factors() || problem.n <= 12) return found;
+  for (const int steps : {usual.steps_per_loop - 1, usual.steps_per_loop + 1}) {
+    if (steps > 0) found.emplace_back(usual).steps_per_loop = steps;
+  }
+  return found;
+}
+
 }  // namespace
 
 int data_registers(const Problem& problem, int lanes) {
@@ -70,12 +80,16 @@ std::vector<Config> candidates(const Problem& problem, const Target& target) {
         config.staging = staging;
         config.threads = threads;
         if (problem.n > 32 && (staging != Staging::none || threads > 128)) continue;
-        if (plan_tiles(problem, config).bytes <= max_shared_bytes) add(config);
+        if (plan_tiles(problem, config).bytes > max_shared_bytes) continue;
+        add(config);
+        if (threads == 32 && staging != Staging::vectors)
+          std::ranges::for_each(other_loops(problem, config), add);
       }
     }
   }
+  const int hopeless = has_many_rhs(problem) || shares_matrix(problem) ? 8 : 16;
   if (problem.algorithm == Algorithm::block ||
-      (problem.algorithm == Algorithm::automatic && problem.n > 16)) {
+      (problem.algorithm == Algorithm::automatic && problem.n > hopeless)) {
     for (const Config& config : blocking_candidates(problem, target)) add(config);
   }
   return found;

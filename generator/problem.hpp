@@ -54,6 +54,10 @@ constexpr bool is_complex(Type type) { return type == Type::c64 || type == Type:
 constexpr int real_bytes(Type type) { return type == Type::f32 || type == Type::c64 ? 4 : 8; }
 constexpr int element_bytes(Type type) { return real_bytes(type) * (is_complex(type) ? 2 : 1); }
 
+inline int matrix_bytes(const Problem& problem) {
+  return static_cast<int>(problem.n * problem.n) * element_bytes(problem.type);
+}
+
 /// The leading dimension of a rows x columns operand, given or packed.
 constexpr std::int64_t leading_dimension(const Layout& layout, std::int64_t rows, std::int64_t columns) {
   return layout.ld().value_or(layout.kind() == Layout::Kind::row_major ? columns : rows);

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "rounding.hpp"
+
 namespace shoal::generator {
 namespace {
 
 constexpr int bank_row_bytes = 128;
-
-int round_up(int size, int unit) { return (size + unit - 1) / unit * unit; }
 
 // Runs of `unit` elements that start this far apart fall in different banks.
 int odd_multiple(int size, int unit) { return (round_up(size, unit) / unit | 1) * unit; }

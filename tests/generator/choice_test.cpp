@@ -157,6 +157,16 @@ TEST_CASE("every card gets a block kernel that fits it, at every order") {
   }
 }
 
+TEST_CASE("to order 32, a block is chosen only for the tensor cores, and never for an interleaved operand") {
+  const auto algorithm = [](const char* text, int sm) {
+    return choose(parse_problem(text), {.sm = sm}).config.algorithm;
+  };
+  CHECK(algorithm("gesv c128 n=24", 90) == Algorithm::block);
+  CHECK(algorithm("gesv c128 n=24", 86) == Algorithm::registers);
+  CHECK(algorithm("gesv c64 n=24", 90) == Algorithm::registers);
+  CHECK(algorithm("gesv c128 n=24 b=interleaved", 90) == Algorithm::registers);
+}
+
 TEST_CASE("a card too small for a problem refuses it") {
   CHECK_THROWS_WITH(choose(parse_problem("gesv c128 n=512"), {.sm = 60}),
                     "'gesv c128 n=512' needs more shared memory than sm_60 has: use cuSOLVER");
