@@ -69,7 +69,8 @@ Choice choose_team(const Problem& problem) {
   } else {
     reason += fmt::format("Its entries take {} registers a thread. ", data_registers(problem, config.lanes));
   }
-  config.steps_per_loop = steps_per_loop(problem, config.lanes);
+  config.retires = can_retire(problem, config.lanes);
+  config.steps_per_loop = steps_per_loop(problem, config);
   return {config, reason};
 }
 
@@ -116,9 +117,7 @@ bool needs_block(const Problem& problem, const Target& target) {
   if (problem.algorithm != Algorithm::automatic) return problem.algorithm == Algorithm::block;
   if (problem.n <= 32) {
     // A block reads one system at a time, which would waste most of each interleaved sector.
-    const bool any_interleaved = interleaved(problem) || problem.b.kind() == Kind::interleaved ||
-                                 problem.x.kind() == Kind::interleaved;
-    return target.has_fp64_tensor_cores() && real_bytes(problem.type) == 8 && !any_interleaved &&
+    return target.has_fp64_tensor_cores() && real_bytes(problem.type) == 8 && !any_interleaved(problem) &&
            problem.n > last_order_before_tensor_cores(problem);
   }
   // A warp streams stored factors well only if it reads them once, and along their columns.

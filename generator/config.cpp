@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "blocking.hpp"
+#include "rounding.hpp"
 #include "text.hpp"
 #include "tiles.hpp"
 
@@ -36,13 +37,24 @@ std::vector<Config> teams(const Problem& problem) {
 }
 
 // The size of the code is only estimated, so the lengths of loop on either side may fit the cache better.
-std::vector<Config> other_loops(const Problem& problem, const Config& usual) {
+std::vector<Config> other_eliminations(const Problem& problem, const Config& usual) {
   std::vector<Config> found;
+  if (usual.retires) {
+    Config& plain = found.emplace_back(usual);
+    plain.retires = false;
+    plain.steps_per_loop = steps_per_loop(problem, plain);
+  }
   if (usual.lanes == 1 || !problem.factors() || problem.n <= 12) return found;
   for (const int steps : {usual.steps_per_loop - 1, usual.steps_per_loop + 1}) {
     if (steps > 0) found.emplace_back(usual).steps_per_loop = steps;
   }
   return found;
+}
+
+// Large blocks serve only to fill the lines of an interleaved operand, or to cut the count of tiny blocks.
+int most_threads(const Problem& problem) {
+  if (problem.n > 32) return 128;
+  return problem.n <= 8 || any_interleaved(problem) ? 256 : 64;
 }
 
 }  // namespace
@@ -55,17 +67,24 @@ int data_registers(const Problem& problem, int lanes) {
 
 int slots(const Problem& problem, int lanes) { return (static_cast<int>(problem.n) + lanes - 1) / lanes; }
 
-int steps_per_loop(const Problem& problem, int lanes) {
+bool can_retire(const Problem& problem, int lanes) {
+  // Two lanes would give up a slot every other step, which costs more than it saves.
+  return problem.factors() && lanes > 2 && slots(problem, lanes) > 1;
+}
+
+int steps_per_loop(const Problem& problem, const Config& config) {
+  const int lanes = config.lanes;
   if (problem.n > 32) return slots(problem, lanes) * element_bytes(problem.type) <= 32 ? 8 : 4;
   if (lanes == 1 || !problem.factors()) return 1;
   // Past about 32 KiB of code, fetching instructions holds a multiprocessor to half of its rate.
   constexpr int cached_instructions = 1400;
-  const int n = static_cast<int>(problem.n);
-  const int rows = slots(problem, lanes);
-  const int for_column = rows * (element_bytes(problem.type) / 4 + (is_complex(problem.type) ? 4 : 1));
-  const int for_pivot = 9 * rows + 12;
-  const int unrolled = n * (n + 1) / 2 * for_column + n * for_pivot;
-  return std::min(4, (unrolled + cached_instructions - 1) / cached_instructions);
+  const int for_entry = element_bytes(problem.type) / 4 + (is_complex(problem.type) ? 4 : 1);
+  int unrolled = 0;
+  for (int left = 1; left <= problem.n; ++left) {
+    const int rows = config.retires ? divide_up(left, lanes) : slots(problem, lanes);
+    unrolled += rows * (left * for_entry + 9) + 12;
+  }
+  return std::min(4, divide_up(unrolled, cached_instructions));
 }
 
 std::vector<Config> candidates(const Problem& problem, const Target& target) {
@@ -74,16 +93,17 @@ std::vector<Config> candidates(const Problem& problem, const Target& target) {
     if (std::ranges::find(found, config) == found.end()) found.push_back(config);
   };
   for (Config config : teams(problem)) {
-    config.steps_per_loop = steps_per_loop(problem, config.lanes);
+    config.retires = can_retire(problem, config.lanes);
+    config.steps_per_loop = steps_per_loop(problem, config);
     for (const Staging staging : {Staging::none, Staging::vectors, Staging::all}) {
       for (const int threads : {32, 64, 128, 256}) {
         config.staging = staging;
         config.threads = threads;
-        if (problem.n > 32 && (staging != Staging::none || threads > 128)) continue;
+        if (threads > most_threads(problem) || (problem.n > 32 && staging != Staging::none)) continue;
         if (plan_tiles(problem, config).bytes > max_shared_bytes) continue;
         add(config);
         if (threads == 32 && staging != Staging::vectors)
-          std::ranges::for_each(other_loops(problem, config), add);
+          std::ranges::for_each(other_eliminations(problem, config), add);
       }
     }
   }
@@ -103,9 +123,10 @@ std::string to_text(const Config& config) {
   }
   constexpr std::string_view stagings[] = {"none", "vectors", "all"};
   return fmt::format(
-      "{} lanes={} threads={} staging={}{}", name(config.algorithm), config.lanes, config.threads,
+      "{} lanes={} threads={} staging={}{}{}", name(config.algorithm), config.lanes, config.threads,
       stagings[static_cast<int>(config.staging)],
-      config.steps_per_loop == 1 ? "" : fmt::format(" steps_per_loop={}", config.steps_per_loop));
+      config.steps_per_loop == 1 ? "" : fmt::format(" steps_per_loop={}", config.steps_per_loop),
+      config.retires ? " retires" : "");
 }
 
 }  // namespace shoal::generator

@@ -31,6 +31,7 @@ struct Config {
   int threads = 64;  // in a block
   Staging staging = Staging::all;
   int steps_per_loop = 1;  // of the elimination across lanes, which share their instructions
+  bool retires = false;    // whether its finished rows give up their slots
   Blocking blocking = {};
 
   [[nodiscard]] int systems_per_block() const { return threads / lanes; }
@@ -54,7 +55,10 @@ int slots(const Problem& problem, int lanes);
 
 /// The fewest that keep the elimination's code within the instruction cache. For a getrs that streams its
 /// factors, the columns that it loads together.
-int steps_per_loop(const Problem& problem, int lanes);
+int steps_per_loop(const Problem& problem, const Config& config);
+
+/// Whether a team has slots that it could give up.
+bool can_retire(const Problem& problem, int lanes);
 
 /// The registers that a system's entries take in each thread of a team.
 int data_registers(const Problem& problem, int lanes);

@@ -56,6 +56,7 @@ std::string team_constants(const Problem& problem, const Config& config, const T
   if (problem.operation == Operation::gesv)
     text += constant("bool cramer", config.algorithm == Algorithm::cramer);
   if (config.lanes > 1) text += constant("int steps_per_loop", config.steps_per_loop);
+  if (config.lanes > 1 && problem.factors()) text += constant("bool retires", config.retires);
   text += constant("bool any_staged", tiles.a || tiles.pivots || tiles.b || tiles.x);
   return text + tile_struct("Work", tiles.work, 2) + tile_struct("Taken", tiles.taken, 2);
 }

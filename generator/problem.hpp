@@ -73,6 +73,11 @@ inline int panel_width(const Problem& problem) {
 
 inline bool shares_matrix(const Problem& problem) { return problem.a.kind() == Layout::Kind::shared; }
 
+inline bool any_interleaved(const Problem& problem) {
+  constexpr Layout::Kind kind = Layout::Kind::interleaved;
+  return problem.a.kind() == kind || problem.b.kind() == kind || problem.x.kind() == kind;
+}
+
 /// One matrix has one set of pivots.
 inline Layout pivot_layout(const Problem& problem) {
   return shares_matrix(problem) ? Layout::shared() : Layout::column_major();

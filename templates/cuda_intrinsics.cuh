@@ -67,6 +67,8 @@ SHOAL_DEVICE unsigned group_max(unsigned value) {
 }
 
 SHOAL_DEVICE bool warp_any(bool condition) { return __any_sync(all_lanes, condition); }
+SHOAL_DEVICE unsigned warp_votes(bool condition) { return __ballot_sync(all_lanes, condition); }
+SHOAL_DEVICE int count_ones(unsigned bits) { return __popc(bits); }
 
 SHOAL_DEVICE void atomic_increment(int* counter) { atomicAdd(counter, 1); }
 

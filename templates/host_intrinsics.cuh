@@ -52,7 +52,14 @@ unsigned group_max(unsigned value) {
   return value;
 }
 
-inline bool warp_any(bool condition) { return group_max<warp_lanes>(condition ? 1 : 0) != 0; }
+inline unsigned warp_votes(bool condition) {
+  const unsigned long long* values = shoal_host->warp_exchange(condition ? 1 : 0);
+  unsigned votes = 0;
+  for (int lane = 0; lane < warp_lanes; ++lane) votes |= static_cast<unsigned>(values[lane]) << lane;
+  return votes;
+}
+inline bool warp_any(bool condition) { return warp_votes(condition) != 0; }
+inline int count_ones(unsigned bits) { return __builtin_popcount(bits); }
 
 inline void atomic_increment(int* counter) { __atomic_add_fetch(counter, 1, __ATOMIC_RELAXED); }
 inline bool try_lock(int* lock) { return __atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE) == 0; }

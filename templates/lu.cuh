@@ -11,7 +11,7 @@ SHOAL_DEVICE int factor(System<K, Carried>& system, int team) {
   if constexpr (K::lanes == 1) {
     factor_in_thread(system);
   } else {
-    LaneLu<K, Carried>(system, team).factor();
+    factor_across_lanes(system, team);
   }
   return system.info();
 }

@@ -23,6 +23,11 @@ struct Team {
     return value;
   }
 
+  // A bit for each member.
+  static SHOAL_DEVICE unsigned votes(bool condition) {
+    return warp_votes(condition) >> (thread_index() & (warp_lanes - Lanes)) & (~0U >> (warp_lanes - Lanes));
+  }
+
   // Whether this team must take a rare path that some member asks for. It may be told to when only a
   // neighbour asked, as teams that share a warp must stay in step.
   static SHOAL_DEVICE bool must_detour(bool wanted) { return Lanes == 1 ? wanted : warp_any(wanted); }
