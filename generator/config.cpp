@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -32,6 +33,13 @@ std::vector<Config> teams(const Problem& problem) {
     found.push_back({.algorithm = Algorithm::registers, .lanes = lanes});
     // A wider team would only shuffle more.
     if (data_registers(problem, lanes) <= 40) break;
+  }
+  // A few lanes more than a power of two may save a slot, and still leave a warp more systems than the next.
+  for (const auto& [lanes, narrower] : {std::pair{5, 4}, {6, 5}, {10, 8}}) {
+    const int rows = slots(problem, lanes);
+    if (problem.factors() && problem.n > 8 && rows <= 3 && rows < slots(problem, narrower) &&
+        data_registers(problem, lanes) <= 200)
+      found.push_back({.algorithm = Algorithm::registers, .lanes = lanes});
   }
   return found;
 }

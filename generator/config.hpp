@@ -34,7 +34,9 @@ struct Config {
   bool retires = false;    // whether its finished rows give up their slots
   Blocking blocking = {};
 
-  [[nodiscard]] int systems_per_block() const { return threads / lanes; }
+  [[nodiscard]] int systems_per_block() const {
+    return lanes > 32 || 32 % lanes == 0 ? threads / lanes : threads / 32 * (32 / lanes);
+  }
 
   friend bool operator==(const Config&, const Config&) = default;
 };

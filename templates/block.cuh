@@ -1,4 +1,4 @@
-// A thread block's share of the batch: K::threads / K::lanes consecutive systems, one for each team.
+// A thread block's share of the batch: consecutive systems, one for each team.
 //
 // In the last block some teams have no system. They still compute, since their warp's shuffles and the
 // block's barriers need them, but nothing that they make reaches global memory.
@@ -6,15 +6,17 @@
 
 #include "arguments.cuh"
 #include "layout.cuh"
+#include "team.cuh"
 
 namespace shoal::device {
 
 template <class K>
 struct Block {
-  static constexpr int systems = K::threads / K::lanes;
+  static constexpr int systems = Team<K::lanes>::fills_warp
+                                     ? K::threads / K::lanes
+                                     : K::threads / warp_lanes * Team<K::lanes>::in_a_warp;
 
-  SHOAL_DEVICE explicit Block(const Arguments& arguments)
-      : team(static_cast<int>(static_cast<unsigned>(thread_index()) / K::lanes)) {
+  SHOAL_DEVICE explicit Block(const Arguments& arguments) : team(Team<K::lanes>::index()) {
     move_to(arguments.first + static_cast<Index>(block_index()) * systems, arguments.end);
   }
 

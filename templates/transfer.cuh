@@ -59,7 +59,7 @@ SHOAL_DEVICE void send_factors(const Block<K>& block, const Arguments& arguments
 
 template <class K>
 SHOAL_DEVICE void send_info(const Block<K>& block, const Arguments& arguments, int info) {
-  if (block.live() && Team<K::lanes>::lane() == 0 && slice_index() == 0) {
+  if (block.live() && Team<K::lanes>::leads() && slice_index() == 0) {
     report(arguments, block.first + block.team, info);
   }
 }

@@ -2,7 +2,6 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
-#include <bit>
 #include <functional>
 #include <random>
 #include <string>
@@ -119,9 +118,9 @@ void check_config(const Problem& problem, const Config& config) {
   REQUIRE_FALSE((config.algorithm == Algorithm::cramer && problem.has_pivots()));
   REQUIRE((config.lanes == 1) ==
           (config.algorithm == Algorithm::cramer || config.algorithm == Algorithm::unrolled));
-  REQUIRE(std::has_single_bit(static_cast<unsigned>(config.lanes)));
+  REQUIRE(config.systems_per_block() >= 1);
+  REQUIRE(config.systems_per_block() * config.lanes <= config.threads);
   REQUIRE((config.threads >= 32 && config.threads <= 1024 && config.threads % 32 == 0));
-  REQUIRE(config.threads % config.lanes == 0);
   if (config.algorithm == Algorithm::block) return check_blocking(problem, config, target);
   check_tiles(problem, config);
 }

@@ -18,10 +18,10 @@ TEST_CASE("twice the exchange matrix is solved exactly at every order") {
     const Index n = kernel.problem.n;
     const auto system = [&](Index k) {
       Matrix a(n, n);
-      Matrix x(n, 1);
+      Matrix x(n, kernel.problem.nrhs);
       for (Index i = 0; i < n; ++i) {
         a(i, n - 1 - i) = 2;
-        x(i, 0) = static_cast<double>((n - i) * (k + 1));
+        for (Index j = 0; j < x.columns(); ++j) x(i, j) = static_cast<double>((n - i) * (k + j + 1));
       }
       return with_lapack_answer(kernel.problem.type, exact_system("exchange", a, x));
     };

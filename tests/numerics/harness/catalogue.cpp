@@ -143,6 +143,25 @@ void add_mixed_layouts(Recipes& recipes, Random& random) {
   }
 }
 
+// Teams that leave some lanes of a warp spare, which only tuning chooses.
+void add_uneven_teams(Recipes& recipes, Random& random) {
+  Index turn = 0;
+  for (const Index n : {9, 12, 14, 17, 19, 27}) {
+    for (Index sample = 0; sample < (on_gpu() ? 10 : 2); ++sample) {
+      Problem problem = next_combination(
+          turn, n, [](const Problem& p) { return p.factors() && (p.n < 19 || p.type != Type::c128); });
+      if (problem.solves()) problem.nrhs = n > 17 ? 1 : random.pick<Index>({1, 1, 2, 6});
+      const Kind a = in_turn(all_kinds, random.below(problem.writes_factors() ? 4 : 5));
+      const Kind b = in_turn(own_kinds, random.below(4));
+      problem = generator::checked(laid_out(problem, a, b, b, random));
+      std::vector<generator::Config> configs = generator::candidates(problem, target());
+      std::erase_if(configs,
+                    [](const auto& config) { return config.lanes % 32 == 0 || 32 % config.lanes == 0; });
+      if (!configs.empty()) add(recipes, problem, random.pick(configs));
+    }
+  }
+}
+
 // On a GPU every order to 130 gets every operation and every type, and every pair within four orders.
 void add_orders_past_the_lanes(Recipes& recipes) {
   Index turn = 0;
@@ -266,6 +285,7 @@ Recipes of_every_layout() {
   add_layouts_of_order_three(recipes, random);
   add_layouts_of_other_orders(recipes, random);
   add_mixed_layouts(recipes, random);
+  add_uneven_teams(recipes, random);
   for (const Recipe& recipe : of_every_blocking()) recipes.push_back(recipe);
   return recipes;
 }

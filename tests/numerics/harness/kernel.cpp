@@ -41,7 +41,8 @@ Kernel planned(const Recipe& recipe) {
                                          : EngineAccess::plan(planner, recipe.problem));
   }
   const PlanInfo info = kernel.plans.front().info();
-  kernel.systems_per_block = info.threads / info.lanes;
+  kernel.systems_per_block =
+      generator::Config{.lanes = info.lanes, .threads = info.threads}.systems_per_block();
   return kernel;
 }
 

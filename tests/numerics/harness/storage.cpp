@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <complex>
 #include <cstring>
+#include <stdexcept>
 
 #include "problem.hpp"
 #include "random.hpp"
@@ -85,6 +86,8 @@ Index Storage::byte_of(Index k, Index i, Index j) const {
 }
 
 void Storage::set(Index k, const Matrix& matrix) {
+  if (matrix.rows() != extents_.rows || matrix.columns() < extents_.columns)
+    throw std::logic_error("the test's matrix does not fill the operand");
   const auto write = is_single(type_) ? encode<float> : encode<double>;
   for (Index j = 0; j < extents_.columns; ++j) {
     for (Index i = 0; i < extents_.rows; ++i) {
