@@ -69,7 +69,8 @@ Choice choose_team(const Problem& problem) {
   } else {
     reason += fmt::format("Its entries take {} registers a thread. ", data_registers(problem, config.lanes));
   }
-  config.retires = can_retire(problem, config.lanes);
+  // A narrower team gives up its slots too soon after one another to repay the trips through shared memory.
+  config.retires = config.lanes >= 16 && can_retire(problem, config.lanes);
   config.steps_per_loop = steps_per_loop(problem, config);
   return {config, reason};
 }
