@@ -47,6 +47,18 @@ class Triangles {
     }
   }
 
+  SHOAL_DEVICE auto diagonal(const MatrixAccess<K>& a) const {
+    if constexpr (held) {
+      Entries<K> entries;
+      SHOAL_UNROLL
+      for (int r = 0; r < RowsOf<K>::slots; ++r)
+        entries[r] = load_entry<K::op>(a, RowsOf<K>::row(r), RowsOf<K>::row(r));
+      return Diagonal(entries);
+    } else {
+      return StreamedDiagonal<typename K::Element>{};
+    }
+  }
+
   template <Triangle Which, class AnyDiagonal>
   SHOAL_DEVICE void solve(const AnyDiagonal& diagonal, Entries<K>* x) const {
     if constexpr (held) {
@@ -70,12 +82,8 @@ SHOAL_DEVICE void getrs(const Arguments& arguments) {
   pivots.fetch();
 
   const Triangles<K> factors(a, block, arguments);
-  Entries<K> entries;
-  SHOAL_UNROLL
-  for (int r = 0; r < RowsOf<K>::slots; ++r)
-    entries[r] = load_entry<K::op>(a, RowsOf<K>::row(r), RowsOf<K>::row(r));
+  const auto diagonal = factors.diagonal(a);
   const RowList<K> origins = origins_from<K>(pivots);
-  const Diagonal diagonal(entries);
 
   do {
     Entries<K> x[K::panel];

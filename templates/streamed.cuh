@@ -7,11 +7,29 @@
 
 namespace shoal::device {
 
+// A diagonal that is read with the entries beside it. Read beforehand, its sectors would leave the cache and
+// come from memory again. It holds the divisor of one slot at a time.
+template <class T>
+struct StreamedDiagonal {
+  Divisor<T> divisor = Divisor<T>::in_range(one<T>());
+
+  SHOAL_DEVICE T divide(T entry, int /*r*/) const { return entry / divisor; }
+};
+
+template <class T, class Factors>
+SHOAL_DEVICE void read_diagonal(StreamedDiagonal<T>& diagonal, const Factors& factors, int row, bool wanted) {
+  const Divisor<T> divisor(wanted ? factors.load(row, row) : one<T>());
+  if (wanted) diagonal.divisor = divisor;
+}
+template <class Known, class Factors>
+SHOAL_DEVICE void read_diagonal(Known& /*diagonal*/, const Factors& /*factors*/, int /*row*/,
+                                bool /*wanted*/) {}
+
 // With Whole, it also reads the diagonal blocks' other triangles, so that no load hangs on a condition. That
 // suits factors on chip.
 template <class Held, int Panel, int Chunk, Triangle Which, bool Whole = false, class Factors,
           class AnyDiagonal, class T>
-SHOAL_DEVICE void substitute_streamed(const Factors& factors, const AnyDiagonal& diagonal,
+SHOAL_DEVICE void substitute_streamed(const Factors& factors, AnyDiagonal diagonal,
                                       Column<T, Held::slots>* b) {
   constexpr bool lower = Which == Triangle::lower;
   constexpr int lanes = Held::Team::lanes;
@@ -43,6 +61,8 @@ SHOAL_DEVICE void substitute_streamed(const Factors& factors, const AnyDiagonal&
           a[m][r] = Whole || waits(r, lane) ? own.load(0, lower ? m : -m) : unset<T>();
         });
       }
+      const int own_step = (lower ? Held::Team::lane() : count - 1 - Held::Team::lane()) - done;
+      read_diagonal(diagonal, factors, Held::row(slot), own_step >= 0 && own_step < Chunk);
       for_each_step([&](int m, int lane) {
         SHOAL_UNROLL
         for (int j = 0; j < Panel; ++j) {
