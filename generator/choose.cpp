@@ -69,8 +69,7 @@ Choice choose_team(const Problem& problem) {
   } else {
     reason += fmt::format("Its entries take {} registers a thread. ", data_registers(problem, config.lanes));
   }
-  // A narrower team gives up its slots too soon after one another to repay the trips through shared memory.
-  config.retires = config.lanes >= 16 && can_retire(problem, config.lanes);
+  config.retires = gains_from_retiring(problem, config.lanes);
   config.steps_per_loop = steps_per_loop(problem, config);
   return {config, reason};
 }
@@ -103,14 +102,15 @@ int best_threads(const Problem& problem, const Config& config) {
   if (interleaved(problem)) return std::clamp(128 / element_bytes(problem.type) * config.lanes, 128, 256);
   if (matrix_bytes(problem) <= 128) return 128;
   // Small blocks wait for fewer copies at their barriers, and pack shared memory more tightly.
-  return config.lanes == 1 ? 32 : 64;
+  return config.lanes == 1 || problem.factors() ? 32 : 64;
 }
 
 // The last order at which lanes beat a block that has the FP64 tensor cores. Those gain most on many columns.
 int last_order_before_tensor_cores(const Problem& problem) {
   const bool complex = is_complex(problem.type);
   if (shares_matrix(problem)) return 12;
-  if (!has_many_rhs(problem)) return !problem.factors() ? 32 : complex ? 17 : 30;
+  if (!has_many_rhs(problem))
+    return !problem.factors() ? 32 : complex ? 18 : problem.writes_factors() ? 28 : 30;
   return problem.factors() ? (complex ? 13 : 20) : (complex ? 11 : 16);
 }
 

@@ -75,9 +75,19 @@ int data_registers(const Problem& problem, int lanes) {
 
 int slots(const Problem& problem, int lanes) { return (static_cast<int>(problem.n) + lanes - 1) / lanes; }
 
-bool can_retire(const Problem& problem, int lanes) {
-  // Two lanes would give up a slot every other step, which costs more than it saves.
-  return problem.factors() && lanes > 2 && slots(problem, lanes) > 1;
+bool gains_from_retiring(const Problem& problem, int lanes) {
+  // A narrower team gives up its slots too soon after one another to repay the trips through shared memory.
+  return problem.factors() && lanes > 8 && slots(problem, lanes) > 1;
+}
+
+bool prefetches(const Problem& problem, const Config& config) {
+  const Layout::Kind kind = problem.a.kind();
+  const bool packed = (kind == Layout::Kind::column_major || kind == Layout::Kind::row_major) &&
+                      leading_dimension(problem.a, problem.n, problem.n) == problem.n;
+  if (!packed || !problem.factors() || has_many_rhs(problem) || problem.n <= 12) return false;
+  // Staged copies already overlap, and so do the loads of the many blocks that fit at small orders.
+  if (config.algorithm != Algorithm::block) return config.staging != Staging::all;
+  return config.blocking.strip == problem.n && (problem.n > 32 || problem.writes_factors());
 }
 
 int steps_per_loop(const Problem& problem, const Config& config) {
@@ -101,7 +111,7 @@ std::vector<Config> candidates(const Problem& problem, const Target& target) {
     if (std::ranges::find(found, config) == found.end()) found.push_back(config);
   };
   for (Config config : teams(problem)) {
-    config.retires = can_retire(problem, config.lanes);
+    config.retires = gains_from_retiring(problem, config.lanes);
     config.steps_per_loop = steps_per_loop(problem, config);
     for (const Staging staging : {Staging::none, Staging::vectors, Staging::all}) {
       for (const int threads : {32, 64, 128, 256}) {

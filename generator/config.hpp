@@ -59,8 +59,11 @@ int slots(const Problem& problem, int lanes);
 /// factors, the columns that it loads together.
 int steps_per_loop(const Problem& problem, const Config& config);
 
-/// Whether a team has slots that it could give up.
-bool can_retire(const Problem& problem, int lanes);
+/// Whether a team has slots that are worth giving up.
+bool gains_from_retiring(const Problem& problem, int lanes);
+
+/// Whether each block asks the L2 cache for a later one's systems.
+bool prefetches(const Problem& problem, const Config& config);
 
 /// The registers that a system's entries take in each thread of a team.
 int data_registers(const Problem& problem, int lanes);

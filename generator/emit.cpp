@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "blocking.hpp"
+#include "rounding.hpp"
 #include "text.hpp"
 #include "tiles.hpp"
 
@@ -91,6 +92,17 @@ std::string operands(const Problem& problem, const Tiles& tiles) {
   return text;
 }
 
+std::string prefetch_calls(const Problem& problem, const Config& config) {
+  // Far enough to cover the latency of memory, and a small part of the L2 cache.
+  constexpr int bytes_ahead = 4 << 20;
+  const int systems = config.systems_per_block();
+  const auto call = [&](std::string_view layout, std::string_view argument, std::int64_t columns) {
+    return fmt::format("  prefetch<Kernel, Kernel::{}, {}, {}, {}>(arguments, arguments.{});\n", layout,
+                       columns, systems, divide_up(bytes_ahead, systems * matrix_bytes(problem)), argument);
+  };
+  return call("A", "a", problem.n) + (problem.solves() ? call("B", "b", problem.nrhs) : "");
+}
+
 }  // namespace
 
 Source emit(const Problem& problem, const Config& config) {
@@ -113,18 +125,20 @@ Source emit(const Problem& problem, const Config& config) {
     source.shared_bytes = tiles.bytes;
     members += team_constants(problem, config, tiles) + operands(problem, tiles);
   }
+  const std::string calls = prefetches(problem, config) ? prefetch_calls(problem, config) : "";
   source.text = fmt::format(R"(#include "{0}.cuh"
-
+{4}
 using namespace shoal::device;
 
 struct Kernel {{
 {1}}};
 
 extern "C" __global__ void __launch_bounds__({2}) {3}(const Arguments arguments) {{
-  {0}<Kernel>(arguments);
+{5}  {0}<Kernel>(arguments);
 }}
 )",
-                            function, members, bounds, source.name);
+                            function, members, bounds, source.name,
+                            calls.empty() ? "" : "#include \"prefetch.cuh\"\n", calls);
   return source;
 }
 

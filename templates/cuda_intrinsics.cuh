@@ -113,6 +113,14 @@ SHOAL_DEVICE void await_copies() {
 #endif
 }
 
+// Into the L2 cache. The start and the count are rounded down to multiples of 16.
+SHOAL_DEVICE void prefetch_bytes(const void* start, unsigned count) {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(__cvta_generic_to_global(start) & ~15ULL),
+               "r"(count & ~15U));
+#endif
+}
+
 // A select that the optimiser cannot see through. It folds a chain of `?:` over a register array into a
 // run-time index, and the array then lives in local memory.
 #define SHOAL_PICK(Word, type, constraint)                                              \

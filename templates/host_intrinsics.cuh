@@ -77,6 +77,7 @@ void copy_async(Word* to, const Word* from) {
   *to = *from;
 }
 inline void await_copies() {}
+inline void prefetch_bytes(const void* /*start*/, unsigned /*count*/) {}
 
 template <class Word>
 Word pick(bool condition, Word if_true, Word if_false) {

@@ -166,6 +166,15 @@ TEST_CASE("to order 32, a block is chosen only for the tensor cores, and never f
   CHECK(algorithm("gesv c128 n=24 b=interleaved", 90) == Algorithm::registers);
 }
 
+TEST_CASE("only packed matrices are prefetched, as the span of any other may not be the caller's") {
+  const auto prefetched = [](const std::string& layout) {
+    return chosen_source(parse_problem("getrf f64 n=64 a=" + layout)).text.find("prefetch") !=
+           std::string::npos;
+  };
+  for (const char* layout : {"column-major", "row-major:64"}) CHECK(prefetched(layout));
+  for (const char* layout : {"column-major:65", "interleaved", "pointers"}) CHECK_FALSE(prefetched(layout));
+}
+
 TEST_CASE("a card too small for a problem refuses it") {
   CHECK_THROWS_WITH(choose(parse_problem("gesv c128 n=512"), {.sm = 60}),
                     "'gesv c128 n=512' needs more shared memory than sm_60 has: use cuSOLVER");
