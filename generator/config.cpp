@@ -35,9 +35,12 @@ std::vector<Config> teams(const Problem& problem) {
     if (data_registers(problem, lanes) <= 40) break;
   }
   // A few lanes more than a power of two may save a slot, and still leave a warp more systems than the next.
+  // Keeping L writes each entry twice, and a warp's spare lanes would race with those that they double.
+  if (!problem.factors() || problem.writes_factors() || has_many_rhs(problem) || shares_matrix(problem))
+    return found;
   for (const auto& [lanes, narrower] : {std::pair{5, 4}, {6, 5}, {10, 8}}) {
     const int rows = slots(problem, lanes);
-    if (problem.factors() && problem.n > 8 && rows <= 3 && rows < slots(problem, narrower) &&
+    if (problem.n > 8 && rows <= 3 && rows < slots(problem, narrower) &&
         data_registers(problem, lanes) <= 200)
       found.push_back({.algorithm = Algorithm::registers, .lanes = lanes});
   }

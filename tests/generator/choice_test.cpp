@@ -201,6 +201,21 @@ TEST_CASE("the candidates start with the choice, are distinct, and are all as so
   });
 }
 
+TEST_CASE("teams that leave lanes spare are offered only where L is not kept") {
+  const auto offered = [](const char* text) {
+    return std::ranges::any_of(candidates(parse_problem(text), target), [](const Config& config) {
+      return config.algorithm == Algorithm::registers && 32 % config.lanes != 0;
+    });
+  };
+  CHECK(offered("gesv f32 n=27"));
+  CHECK(offered("gesv f32 n=27 nrhs=2 a=row-major"));
+  CHECK(!offered("gesv f32 n=27 keep_factors"));
+  CHECK(!offered("gesv f32 n=27 nrhs=27"));
+  CHECK(!offered("gesv f32 n=27 a=shared"));
+  CHECK(!offered("getrf f32 n=27"));
+  CHECK(!offered("getrs f32 n=27"));
+}
+
 TEST_CASE("a choice comes with its reason, and a source with its name and launch shape") {
   for_each_problem(20, [](const Problem& problem) {
     const Choice choice = choose(problem, target);

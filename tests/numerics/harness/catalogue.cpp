@@ -147,11 +147,12 @@ void add_mixed_layouts(Recipes& recipes, Random& random) {
 void add_uneven_teams(Recipes& recipes, Random& random) {
   Index turn = 0;
   for (const Index n : {9, 12, 14, 17, 19, 27}) {
-    for (Index sample = 0; sample < (on_gpu() ? 10 : 2); ++sample) {
-      Problem problem = next_combination(
-          turn, n, [](const Problem& p) { return p.factors() && (p.n < 19 || p.type != Type::c128); });
-      if (problem.solves()) problem.nrhs = n > 17 ? 1 : random.pick<Index>({1, 1, 2, 6});
-      const Kind a = in_turn(all_kinds, random.below(problem.writes_factors() ? 4 : 5));
+    for (Index sample = 0; sample < (on_gpu() ? 6 : 2); ++sample) {
+      Problem problem = next_combination(turn, n, [](const Problem& p) {
+        return p.factors() && !p.writes_factors() && (p.n < 27 || p.type != Type::c128);
+      });
+      problem.nrhs = n > 17 ? 1 : random.pick<Index>({1, 1, 2});
+      const Kind a = in_turn(own_kinds, random.below(4));
       const Kind b = in_turn(own_kinds, random.below(4));
       problem = generator::checked(laid_out(problem, a, b, b, random));
       std::vector<generator::Config> configs = generator::candidates(problem, target());
