@@ -63,14 +63,15 @@ Run measure(const std::vector<Case>& cases, const Settings& settings,
       const Result result = time_solver(
           workload,
           {.name = {}, .in_place = false, .run = [&](const Batch& batch) { plan.run(batch.arguments()); }});
-      run.rows.push_back({.problem = generator::to_text(one.problem),
-                          .config = generator::to_text(config),
-                          .registers = plan.info().registers,
-                          .batch = workload.batch(),
-                          .floor = workload.bytes_per_system() / run.copy_bandwidth * 1e9,
-                          .shoal = result,
-                          .peers = peer_results,
-                          .extra_device_bytes = free_before - free_device_bytes()});
+      run.rows.push_back(
+          {.problem = generator::to_text(one.problem),
+           .config = generator::to_text(config),
+           .registers = plan.info().registers,
+           .batch = workload.batch(),
+           .floor = workload.bytes_per_system() / run.copy_bandwidth * 1e9,
+           .shoal = result,
+           .peers = peer_results,
+           .extra_device_bytes = plan.info().workspace_bytes + free_before - free_device_bytes()});
       progress(run);
     }
   };

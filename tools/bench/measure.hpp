@@ -48,7 +48,7 @@ struct Row {
   double floor = 0;  // nanoseconds a system
   Result shoal;
   std::vector<std::optional<Result>> peers;  // in the order of Run::peers
-  std::int64_t extra_device_bytes = 0;       // that the card lost while Shoal ran
+  std::int64_t extra_device_bytes = 0;       // the plan's workspace, and what the card lost while it ran
 };
 
 struct Run {
