@@ -45,11 +45,13 @@ void check_plannable(const generator::Problem& parsed) {
           "a problem's text parses back to it");
   const auto work = generator::work_of(parsed);
   if (!work) return;
-  for (const generator::Target target : {generator::Target{70}, generator::Target{90}}) {
+  for (const generator::Target target :
+       {generator::Target{70}, generator::Target{75}, generator::Target{90}}) {
     const generator::Source source = generator::emit(*work, generator::choose(*work, target).config);
     promise(source.text.find(source.name) != std::string::npos, "the source has its entry point");
     promise(source.threads > 0 && source.threads <= 1024, "a block has from 1 to 1024 threads");
-    promise(source.shared_bytes >= 0 && source.shared_bytes <= 48 * 1024, "shared memory needs no opt-in");
+    promise(source.shared_bytes >= 0 && source.shared_bytes <= target.shared_bytes(),
+            "shared memory fits the card");
   }
 }
 
