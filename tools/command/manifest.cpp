@@ -18,7 +18,7 @@
 namespace shoal::command {
 namespace {
 
-constexpr std::size_t longest_line = 65'536;
+constexpr std::size_t longest_manifest_line = 65'536;
 
 std::vector<std::string_view> words_of(std::string_view text) {
   std::vector<std::string_view> words = generator::split(text, " \t\r\n");
@@ -34,13 +34,14 @@ bool is_operation(std::string_view word) {
 }
 
 bool next_line(std::istream& stream, std::string& line) {
-  const bool found = read_line(stream, line, longest_line);
+  const bool found = read_line(stream, line, longest_manifest_line);
   const auto control = std::ranges::find_if(line, [](unsigned char c) { return c < ' ' && c != '\t'; });
   if (control != line.end()) {
     throw bad_input("the byte {} is not text, so this file is binary or UTF-16; save a manifest as UTF-8",
                     excerpt({&*control, 1}));
   }
-  if (line.size() > longest_line) throw bad_input("the line is longer than {} bytes", longest_line);
+  if (line.size() > longest_manifest_line)
+    throw bad_input("the line is longer than {} bytes", longest_manifest_line);
   if (stream.bad()) throw bad_input("the file cannot be read");
   return found;
 }
