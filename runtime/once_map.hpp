@@ -6,7 +6,11 @@
 #include <functional>
 #include <future>
 #include <mutex>
+#include <string>
 #include <unordered_map>
+#include <variant>
+
+#include <shoal/error.hpp>
 
 namespace shoal::detail {
 
@@ -20,17 +24,24 @@ class OnceMap {
   Value get(const Key& key, Make make) {
     std::unique_lock lock(mutex_);
     if (const auto found = values_.find(key); found != values_.end() && !found->second.orphaned()) {
-      const std::shared_future<Value> value = found->second.value;
+      const std::shared_future<Outcome> outcome = found->second.outcome;
       lock.unlock();
-      return value.get();
+      if (const auto* failure = std::get_if<Failure>(&outcome.get()))
+        throw Error(failure->kind, failure->message);
+      return std::get<Value>(outcome.get());
     }
-    std::promise<Value> promise;
+    std::promise<Outcome> promise;
     values_.insert_or_assign(key, Slot{promise.get_future(), getpid()});
     lock.unlock();
     try {
       Value value = make();
       promise.set_value(value);
       return value;
+    } catch (const Error& error) {
+      lock.lock();
+      values_.erase(key);
+      promise.set_value(Failure{error.kind(), error.what()});
+      throw;
     } catch (...) {
       lock.lock();
       values_.erase(key);
@@ -40,13 +51,21 @@ class OnceMap {
   }
 
  private:
+  // Each waiter throws an Error of its own. A shared one is freed by a count inside the C++ library, which
+  // ThreadSanitizer cannot see, so it would report a race in the user's handler.
+  struct Failure {
+    Error::Kind kind;
+    std::string message;
+  };
+  using Outcome = std::variant<Value, Failure>;
+
   struct Slot {
-    std::shared_future<Value> value;
+    std::shared_future<Outcome> outcome;
     pid_t maker;
 
     // A forked child has none of the threads that were making values, and would wait for ever.
     [[nodiscard]] bool orphaned() const {
-      return value.wait_for(std::chrono::seconds(0)) != std::future_status::ready && maker != getpid();
+      return outcome.wait_for(std::chrono::seconds(0)) != std::future_status::ready && maker != getpid();
     }
   };
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <exception>
 #include <future>
 #include <latch>
 
@@ -111,8 +112,19 @@ TEST_CASE("a failed compile reaches all who wait for it, and is tried again" * d
   }
   compiler.release();
   for (const std::future<Plan>& plan : plans) plan.wait();
-  for (std::future<Plan>& plan : plans)
-    CHECK_THROWS_WITH_AS(plan.get(), doctest::Contains("told to fail"), Error);
+  std::vector<std::exception_ptr> errors;
+  for (std::future<Plan>& plan : plans) {
+    try {
+      plan.get();
+    } catch (const Error& error) {
+      CHECK(error.kind() == Error::Kind::compilation);
+      CHECK(contains(error.what(), "told to fail"));
+      // No two threads share an exception object.
+      CHECK(std::ranges::count(errors, std::current_exception()) == 0);
+      errors.push_back(std::current_exception());
+    }
+  }
+  CHECK(errors.size() == crowd);
   CHECK(compiler.started() == 1);
 
   compiler.set_failing(false);
@@ -130,7 +142,9 @@ TEST_CASE("a miss in cache-only mode reaches every thread and future, and is not
     return fails_with(Error::Kind::cache_miss, [&] { return engine.plan(first); });
   };
   CHECK(count_together(misses) == crowd);
-  CHECK(fails_with(Error::Kind::cache_miss, [&] { return engine.prepare(first).get(); }));
+  // Outlives the handler, so that ThreadSanitizer sees the error read before the worker can free it.
+  const std::shared_future<Plan> prepared = engine.prepare(first);
+  CHECK(fails_with(Error::Kind::cache_miss, [&] { return prepared.get(); }));
 
   CHECK(warmer.plan(first).info().origin == Origin::compiler);
   CHECK(engine.plan(first).info().origin == Origin::disk);
