@@ -13,8 +13,6 @@ namespace {
 
 int order(const Problem& problem) { return static_cast<int>(problem.n); }
 
-bool takes_sides_in_turn(const Problem& problem) { return has_many_rhs(problem) || shares_matrix(problem); }
-
 int panel_warps(const Problem& problem, const Blocking& blocking) {
   return divide_up(order(problem), 32 * blocking.slots);
 }

@@ -122,7 +122,7 @@ bool needs_block(const Problem& problem, const Target& target) {
            problem.n > last_order_before_tensor_cores(problem);
   }
   // A warp streams stored factors well only if it reads them once, and along their columns.
-  const bool streams = lanes_coalesce(problem) && !has_many_rhs(problem) && !shares_matrix(problem);
+  const bool streams = lanes_coalesce(problem) && !takes_sides_in_turn(problem);
   return !streams || problem.n > order_limit(Algorithm::registers, problem);
 }
 

@@ -36,8 +36,7 @@ std::vector<Config> teams(const Problem& problem) {
   }
   // A few lanes more than a power of two may save a slot, and still leave a warp more systems than the next.
   // Keeping L writes each entry twice, and a warp's spare lanes would race with those that they double.
-  if (!problem.factors() || problem.writes_factors() || has_many_rhs(problem) || shares_matrix(problem))
-    return found;
+  if (!problem.factors() || problem.writes_factors() || takes_sides_in_turn(problem)) return found;
   for (const auto& [lanes, narrower] : {std::pair{5, 4}, {6, 5}, {10, 8}}) {
     const int rows = slots(problem, lanes);
     if (problem.n > 8 && rows <= 3 && rows < slots(problem, narrower) &&
@@ -128,7 +127,7 @@ std::vector<Config> candidates(const Problem& problem, const Target& target) {
       }
     }
   }
-  const int hopeless = has_many_rhs(problem) || shares_matrix(problem) ? 8 : 16;
+  const int hopeless = takes_sides_in_turn(problem) ? 8 : 16;
   if (problem.algorithm == Algorithm::block ||
       (problem.algorithm == Algorithm::automatic && problem.n > hopeless)) {
     for (const Config& config : blocking_candidates(problem, target)) add(config);

@@ -73,6 +73,11 @@ inline int panel_width(const Problem& problem) {
 
 inline bool shares_matrix(const Problem& problem) { return problem.a.kind() == Layout::Kind::shared; }
 
+/// Whether one matrix serves several panels of right-hand sides, one after another.
+inline bool takes_sides_in_turn(const Problem& problem) {
+  return has_many_rhs(problem) || shares_matrix(problem);
+}
+
 inline bool any_interleaved(const Problem& problem) {
   constexpr Layout::Kind kind = Layout::Kind::interleaved;
   return problem.a.kind() == kind || problem.b.kind() == kind || problem.x.kind() == kind;

@@ -68,7 +68,7 @@ Tiles plan_tiles(const Problem& problem, const Config& config) {
   Planner planner(config);
   Tiles tiles;
   const bool needs_work = problem.factors() && config.lanes > 1;
-  const bool carries = needs_work && problem.solves() && !has_many_rhs(problem) && !shares_matrix(problem);
+  const bool carries = needs_work && problem.solves() && !takes_sides_in_turn(problem);
   const int columns = n + (carries ? panel_width(problem) : 0);
   if (config.staging == Staging::all)
     tiles.a = planner.place(problem.a, n, columns, bytes, problem.op != Op::none);
