@@ -1,5 +1,6 @@
 add_library(shoal_generator OBJECT
-  blocking.cpp choose.cpp config.cpp emit.cpp problem.cpp target.cpp text.cpp tiles.cpp)
+  blocking.cpp choose.cpp config.cpp emit.cpp operands.cpp problem.cpp product_tiles.cpp target.cpp text.cpp
+  tiles.cpp tiling.cpp)
 
 file(GLOB tables CONFIGURE_DEPENDS tuned/*.txt)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${tables})

@@ -26,18 +26,13 @@ struct Shape {
   bool on_chip = true;
 };
 
-int blocks_that_fit(const Target& target, int bytes) {
-  constexpr int reserved = 1024;  // by the driver, in each block
-  return (target.shared_bytes() + reserved) / (bytes + reserved);
-}
-
 // Shared memory alone should limit the blocks of a multiprocessor, unless that leaves too few registers.
 int wanted_blocks(const Problem& problem, const Config& config, const Target& target) {
   const int words = element_bytes(problem.type) / 4;
   const int slots = problem.factors() ? config.blocking.slots : 1;
   const int registers =
       round_up(std::max(32 + (slots + 1) * config.blocking.rank * words, 32 + 16 * words), 8);
-  const int by_memory = blocks_that_fit(target, plan_block_memory(problem, config).bytes);
+  const int by_memory = target.blocks_that_fit(plan_block_memory(problem, config).bytes);
   return std::clamp(std::min(by_memory, 65536 / (registers * config.threads)), 1, 32);
 }
 
@@ -64,7 +59,7 @@ std::optional<Config> configure(const Problem& problem, const Target& target, co
                           (problem.factors() || takes_sides_in_turn(problem));
 
   const auto fits = [&] {
-    return blocks_that_fit(target, plan_block_memory(problem, config).bytes) >= shape.sharers;
+    return target.blocks_that_fit(plan_block_memory(problem, config).bytes) >= shape.sharers;
   };
   blocking.panel = !problem.solves() ? 0 : takes_sides_in_turn(problem) ? 32 : panel_width(problem);
   const int narrowest = shape.on_chip ? 16 : rank;
@@ -147,7 +142,7 @@ BlockMemory plan_block_memory(const Problem& problem, const Config& config) {
     memory.notes_bytes = round_up(n * (divisor + 4), 16);
   }
   memory.bytes = memory.notes_offset + memory.notes_bytes;
-  if (!on_chip && !problem.has_pivots()) {
+  if (!on_chip && problem.drops_factors()) {
     memory.workspace_ld = round_up(n, 16);
     memory.workspace_bytes = std::int64_t{memory.workspace_ld} * n * bytes;
   }
@@ -182,7 +177,7 @@ std::vector<Config> blocking_candidates(const Problem& problem, const Target& ta
   }
   if (!problem.factors()) {
     for (const int warps : {1, 2, 4, 8}) add(shape_of(problem, warps, 1, false));
-  } else if (blocks_that_fit(target, matrix_bytes(problem)) <= 3) {
+  } else if (target.blocks_that_fit(matrix_bytes(problem)) <= 3) {
     for (const int sharers : {1, 2, 3, 4, 6}) {
       for (const int warps : {8, 16})
         add(shape_of(problem, static_cast<int>(std::bit_floor(1U * warps / sharers)), sharers, false));

@@ -8,6 +8,7 @@
 #include "blocking.hpp"
 #include "config.hpp"
 #include "tiles.hpp"
+#include "tiling.hpp"
 
 namespace shoal::generator {
 namespace {
@@ -47,7 +48,7 @@ Choice choose_team(const Problem& problem) {
     algorithm = Algorithm::registers;
     reason = "The system is too large to be quick in one thread. ";
     // Only a single float is too few bytes to hide the guards behind.
-    if (problem.n <= order_limit(Algorithm::cramer, problem) && !problem.has_pivots() &&
+    if (problem.n <= order_limit(Algorithm::cramer, problem) && problem.drops_factors() &&
         matrix_bytes(problem) > 4) {
       algorithm = Algorithm::cramer;
       reason =
@@ -129,6 +130,8 @@ bool needs_block(const Problem& problem, const Target& target) {
 }  // namespace
 
 Choice choose(const Problem& problem, const Target& target) {
+  if (problem.multiplies()) return choose_tiling(problem, target);
+  if (problem.side == Side::right) return choose(from_the_left(problem), target);
   if (needs_block(problem, target)) return choose_blocking(problem, target);
   auto [config, reason] = choose_team(problem);
   if (matrix_gains_from_staging(problem, config.lanes)) {

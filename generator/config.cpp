@@ -10,6 +10,7 @@
 #include "rounding.hpp"
 #include "text.hpp"
 #include "tiles.hpp"
+#include "tiling.hpp"
 
 namespace shoal::generator {
 namespace {
@@ -17,7 +18,7 @@ namespace {
 bool allowed(const Problem& problem, Algorithm algorithm) {
   return (problem.algorithm == Algorithm::automatic || problem.algorithm == algorithm) &&
          problem.n <= order_limit(algorithm, problem) &&
-         (algorithm != Algorithm::cramer || !problem.has_pivots());
+         (algorithm != Algorithm::cramer || problem.drops_factors());
 }
 
 std::vector<Config> teams(const Problem& problem) {
@@ -108,10 +109,15 @@ int steps_per_loop(const Problem& problem, const Config& config) {
 }
 
 std::vector<Config> candidates(const Problem& problem, const Target& target) {
+  if (problem.side == Side::right) return candidates(from_the_left(problem), target);
   std::vector<Config> found{choose(problem, target).config};
   const auto add = [&found](const Config& config) {
     if (std::ranges::find(found, config) == found.end()) found.push_back(config);
   };
+  if (problem.multiplies()) {
+    std::ranges::for_each(tiling_candidates(problem, target), add);
+    return found;
+  }
   for (Config config : teams(problem)) {
     config.retires = gains_from_retiring(problem, config.lanes);
     config.steps_per_loop = steps_per_loop(problem, config);
@@ -140,6 +146,12 @@ std::string to_text(const Config& config) {
     return fmt::format("block threads={} rank={} slots={} strip={}{}{}", config.threads, blocking.rank,
                        blocking.slots, blocking.strip, blocking.look_ahead ? " look_ahead" : "",
                        blocking.tensor_cores ? " tensor_cores" : "");
+  }
+  if (const Tiling& tiling = config.tiling; config.algorithm == Algorithm::tiled) {
+    return fmt::format("tiled lanes={}x{}x{} patch={}x{}x{} depth={}{}{}{}", tiling.systems.lanes,
+                       tiling.rows.lanes, tiling.columns.lanes, tiling.systems.patch, tiling.rows.patch,
+                       tiling.columns.patch, tiling.depth, tiling.keeps_a ? " keeps_a" : "",
+                       tiling.keeps_b ? " keeps_b" : "", tiling.weaves ? " weaves" : "");
   }
   constexpr std::string_view stagings[] = {"none", "vectors", "all"};
   return fmt::format(

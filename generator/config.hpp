@@ -25,16 +25,44 @@ struct Blocking {
   friend bool operator==(const Blocking&, const Blocking&) = default;
 };
 
+/// One of the three indices of a tile of C.
+struct Axis {
+  int lanes = 1;  // the threads along it
+  int patch = 1;  // the places along it that each of them has
+
+  [[nodiscard]] int tile() const { return lanes * patch; }
+
+  friend bool operator==(const Axis&, const Axis&) = default;
+};
+
+/// The parameters of Algorithm::tiled.
+struct Tiling {
+  Axis systems;
+  Axis rows;
+  Axis columns;
+  int depth = 0;         // the terms of the sums that are on chip at once
+  bool keeps_a = false;  // a shared operand stays on chip, with all of its terms
+  bool keeps_b = false;
+  bool weaves = false;  // see templates/patch.cuh
+  int blocks = 0;       // that a multiprocessor's registers must hold
+
+  [[nodiscard]] int workers() const { return systems.lanes * rows.lanes * columns.lanes; }
+
+  friend bool operator==(const Tiling&, const Tiling&) = default;
+};
+
 struct Config {
   Algorithm algorithm = Algorithm::unrolled;
   int lanes = 1;     // threads that hold one system
   int threads = 64;  // in a block
   Staging staging = Staging::all;
-  int steps_per_loop = 1;  // of the elimination across lanes, which share their instructions
+  int steps_per_loop = 1;  // of an elimination across lanes, or of a sum, which share their instructions
   bool retires = false;    // whether its finished rows give up their slots
   Blocking blocking = {};
+  Tiling tiling = {};
 
   [[nodiscard]] int systems_per_block() const {
+    if (algorithm == Algorithm::tiled) return tiling.systems.tile();
     return lanes > 32 || 32 % lanes == 0 ? threads / lanes : threads / 32 * (32 / lanes);
   }
 

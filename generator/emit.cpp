@@ -1,10 +1,12 @@
 #include "emit.hpp"
 
 #include <algorithm>
+#include <vector>
 
 #include <fmt/format.h>
 
 #include "blocking.hpp"
+#include "product_tiles.hpp"
 #include "rounding.hpp"
 #include "text.hpp"
 #include "tiles.hpp"
@@ -24,30 +26,40 @@ std::string tile_struct(std::string_view struct_name, const std::optional<Tile>&
       indent, struct_name, tile->offset, tile->system, tile->row, tile->column);
 }
 
-std::string operand(std::string_view struct_name, const Layout& layout, std::int64_t ld,
-                    const std::optional<Tile>& tile) {
-  std::string kind(name(layout.kind()));
-  std::ranges::replace(kind, '-', '_');
-  return fmt::format(R"(  struct {} {{
-    static constexpr Layout layout = Layout::{};
-    static constexpr Index ld = {};
-    static constexpr bool staged = {};
-{}  }};
-)",
-                     struct_name, kind, ld, tile.has_value(), tile_struct("Tile", tile, 4));
-}
-
 std::string constant(std::string_view declaration, const auto& value) {
   return fmt::format("  static constexpr {} = {};\n", declaration, value);
 }
 
-std::string problem_constants(const Problem& problem) {
-  std::string text = fmt::format("  using Element = {};\n", element_name(problem.type));
-  text += constant("int n", problem.n);
+// `unusual` is constants that replace those of Plain.
+std::string operand(std::string_view struct_name, const Shape& shape, const std::optional<Tile>& tile,
+                    const std::vector<std::string>& unusual = {}) {
+  std::string kind(name(shape.layout.kind()));
+  std::ranges::replace(kind, '-', '_');
+  std::string text = fmt::format(
+      R"(  struct {} : Plain {{
+    static constexpr Layout layout = Layout::{};
+    static constexpr Index ld = {};
+    static constexpr bool staged = {};
+)",
+      struct_name, kind, leading_dimension(shape.layout, shape.rows, shape.columns), tile.has_value());
+  for (const std::string& line : unusual) text += "  " + line;
+  return text + tile_struct("Tile", tile, 4) + "  };\n";
+}
+
+std::string op_constant(std::string_view declaration, Op op) {
+  return constant(declaration, fmt::format("Op::{}", name(op)));
+}
+
+std::string solver_constants(const Problem& problem) {
+  std::string text = constant("int n", problem.n);
   if (problem.solves()) text += constant("bool many_rhs", has_many_rhs(problem));
   if (problem.factors()) text += constant("bool writes_factors", problem.writes_factors());
-  if (problem.operation == Operation::getrs)
-    text += constant("Op op", fmt::format("Op::{}", name(problem.op)));
+  if (!problem.factors()) text += op_constant("Op op", problem.op);
+  if (problem.operation == Operation::trsm) {
+    const bool lower = (from_the_left(problem).triangle == Triangle::lower) == (problem.op == Op::none);
+    text += constant("Triangle triangle", lower ? "Triangle::lower" : "Triangle::upper") +
+            constant("bool unit", problem.diagonal == Diagonal::unit);
+  }
   return text;
 }
 
@@ -74,22 +86,48 @@ std::string block_constants(const Problem& problem, const Config& config, const 
   if (problem.solves() && !has_many_rhs(problem)) text += constant("int nrhs", problem.nrhs);
   text += constant("int ld", memory.ld) + constant("int notes_offset", memory.notes_offset) +
           constant("int notes_bytes", memory.notes_bytes);
-  if (memory.workspace_bytes > 0) text += operand("Home", Layout::column_major(), memory.workspace_ld, {});
+  if (memory.workspace_bytes > 0)
+    text += operand("Home", {.name = {}, .layout = Layout::column_major(memory.workspace_ld)}, {});
   return text;
 }
 
-std::string operands(const Problem& problem, const Tiles& tiles) {
-  std::string text = operand("A", problem.a, leading_dimension(problem.a, problem.n, problem.n), tiles.a);
-  if (problem.has_pivots()) text += operand("Pivots", pivot_layout(problem), problem.n, tiles.pivots);
-  if (problem.solves()) {
-    // A count that comes with the launch must not reach the source as a packed row's length.
-    const std::int64_t columns = has_many_rhs(problem) ? 0 : panel_width(problem);
-    text += operand("B", problem.b, leading_dimension(problem.b, problem.n, columns), tiles.b);
-    text += problem.x == problem.b
-                ? "  using X = B;\n"
-                : operand("X", problem.x, leading_dimension(problem.x, problem.n, columns), tiles.x);
+std::string operands(Problem problem, const Tiles& tiles) {
+  // A count that comes with the launch must not reach the source as a packed operand's leading dimension.
+  if (has_many_rhs(problem)) problem.nrhs = 0;
+  std::vector<std::string> view;
+  if (problem.side == Side::right) view.push_back(constant("bool transposed", true));
+  std::vector<std::string> of_a = view;
+  if (problem.operation == Operation::trsm) {
+    of_a.push_back(
+        constant("Part part", fmt::format("Part::{}{}", problem.diagonal == Diagonal::unit ? "strictly_" : "",
+                                          name(from_the_left(problem).triangle))));
+  }
+  std::string text;
+  for (const Shape& shape : operands_of(problem)) {
+    if (shape.slot == Slot::a) text += operand("A", shape, tiles.a, of_a);
+    if (shape.slot == Slot::pivots) text += operand("Pivots", shape, tiles.pivots);
+    if (shape.slot == Slot::b) text += operand("B", shape, tiles.b, view);
+    if (shape.slot == Slot::x)
+      text += problem.x == problem.b ? "  using X = B;\n" : operand("X", shape, tiles.x, view);
   }
   return text;
+}
+
+std::string axis_struct(std::string_view struct_name, const PlacedAxis& axis) {
+  return fmt::format("  struct {} {{ static constexpr int lanes = {}, patch = {}, run = {}, step = {}; }};\n",
+                     struct_name, axis.lanes, axis.patch, axis.run, axis.step);
+}
+
+std::string product_constants(const Product& product, const Config& config, const ProductTiles& tiles) {
+  const Tiling& tiling = config.tiling;
+  return constant("int m", product.m) + constant("int n", product.n) + constant("int k", product.k) +
+         op_constant("Op op_a", product.op_a) + op_constant("Op op_b", product.op_b) +
+         constant("int threads", config.threads) + constant("int depth", tiling.depth) +
+         constant("int steps_per_loop", config.steps_per_loop) + constant("int weave", tiles.weave) +
+         constant("bool keeps_a", tiling.keeps_a) + constant("bool keeps_b", tiling.keeps_b) +
+         axis_struct("Systems", tiles.systems) + axis_struct("Rows", tiles.rows) +
+         axis_struct("Columns", tiles.columns) + operand("A", product.a, tiles.a) +
+         operand("B", product.b, tiles.b) + operand("C", product.c, tiles.c);
 }
 
 std::string prefetch_calls(const Problem& problem, const Config& config) {
@@ -110,20 +148,30 @@ Source emit(const Problem& problem, const Config& config) {
   source.name = fmt::format("shoal_{}_{}_n{}", name(problem.operation), name(problem.type), problem.n);
   source.threads = config.threads;
   std::string function(name(problem.operation));
-  std::string members = problem_constants(problem);
+  std::string members = fmt::format("  using Element = {};\n", element_name(problem.type));
+  std::string_view parameter = "Arguments";
   std::string bounds = std::to_string(config.threads);
-  if (config.algorithm == Algorithm::block) {
+  if (config.algorithm == Algorithm::tiled) {
+    const Product product(problem);
+    const ProductTiles tiles = plan_product_tiles(product, config.tiling);
+    source.shared_bytes = tiles.bytes;
+    source.bounds_blocks = true;
+    function = "product";
+    parameter = "__grid_constant__ Products";
+    members += product_constants(product, config, tiles);
+    bounds += fmt::format(", {}", config.tiling.blocks);
+  } else if (config.algorithm == Algorithm::block) {
     const BlockMemory memory = plan_block_memory(problem, config);
     source.shared_bytes = memory.bytes;
     source.workspace_bytes = memory.workspace_bytes;
     source.bounds_blocks = true;
     function += "_block";
-    members += block_constants(problem, config, memory) + operands(problem, {});
+    members += solver_constants(problem) + block_constants(problem, config, memory) + operands(problem, {});
     bounds += fmt::format(", {}", config.blocking.blocks);
   } else {
-    const Tiles tiles = plan_tiles(problem, config);
+    const Tiles tiles = plan_tiles(from_the_left(problem), config);
     source.shared_bytes = tiles.bytes;
-    members += team_constants(problem, config, tiles) + operands(problem, tiles);
+    members += solver_constants(problem) + team_constants(problem, config, tiles) + operands(problem, tiles);
   }
   const std::string calls = prefetches(problem, config) ? prefetch_calls(problem, config) : "";
   source.text = fmt::format(R"(#include "{0}.cuh"
@@ -133,12 +181,12 @@ using namespace shoal::device;
 struct Kernel {{
 {1}}};
 
-extern "C" __global__ void __launch_bounds__({2}) {3}(const Arguments arguments) {{
+extern "C" __global__ void __launch_bounds__({2}) {3}(const {6} arguments) {{
 {5}  {0}<Kernel>(arguments);
 }}
 )",
                             function, members, bounds, source.name,
-                            calls.empty() ? "" : "#include \"prefetch.cuh\"\n", calls);
+                            calls.empty() ? "" : "#include \"prefetch.cuh\"\n", calls, parameter);
   return source;
 }
 

@@ -13,24 +13,38 @@ namespace shoal::generator {
 inline constexpr int max_order = 512;
 inline constexpr std::int64_t max_count = INT32_MAX;  // of right-hand sides, and of a leading dimension
 
-enum class Operation { gesv, getrf, getrs };
+enum class Operation { gesv, getrf, getrs, trsm, gemv, gemm };
 
+/// A field that the operation does not have keeps its default.
 struct Problem {
   Operation operation = Operation::gesv;
   Type type = Type::f64;
+  std::int64_t m = 0;
   std::int64_t n = 0;
+  std::int64_t k = 0;
   std::int64_t nrhs = 1;
-  Op op = Op::none;
+  Side side = Side::left;
+  Triangle triangle = Triangle::lower;
+  Op op = Op::none;  // of A
+  Op op_b = Op::none;
+  Diagonal diagonal = Diagonal::non_unit;
   Layout a = {};
   Layout b = {};
   Layout x = {};
+  Layout y = {};
+  Layout c = {};
   bool keep_factors = false;
   Algorithm algorithm = Algorithm::automatic;
 
-  [[nodiscard]] bool factors() const { return operation != Operation::getrs; }
-  [[nodiscard]] bool solves() const { return operation != Operation::getrf; }
+  [[nodiscard]] bool factors() const { return operation == Operation::gesv || operation == Operation::getrf; }
+  [[nodiscard]] bool multiplies() const {
+    return operation == Operation::gemv || operation == Operation::gemm;
+  }
+  [[nodiscard]] bool solves() const { return operation != Operation::getrf && !multiplies(); }
   [[nodiscard]] bool writes_factors() const { return operation == Operation::getrf || keep_factors; }
-  [[nodiscard]] bool has_pivots() const { return operation != Operation::gesv || keep_factors; }
+  [[nodiscard]] bool has_pivots() const { return operation == Operation::getrs || writes_factors(); }
+  [[nodiscard]] bool drops_factors() const { return factors() && !writes_factors(); }
+  [[nodiscard]] bool has_alpha() const { return operation == Operation::trsm || multiplies(); }
 
   friend bool operator==(const Problem&, const Problem&) = default;
 };
@@ -42,12 +56,10 @@ struct ProblemHash {
 /// Refuses a bad problem with Error::Kind::invalid_argument, and returns a good one in canonical form.
 Problem checked(Problem problem);
 
-Problem make_problem(const Gesv& descriptor);
-Problem make_problem(const Getrf& descriptor);
-Problem make_problem(const Getrs& descriptor);
+Problem make_problem(const Descriptor& descriptor);
 
-/// What a kernel must compute for the problem. With no right-hand sides LAPACK's gesv still factors; any
-/// other empty problem leaves nothing.
+/// What a kernel must compute for the problem. With no right-hand sides LAPACK's gesv still factors, and
+/// with k = 0 BLAS's gemm still scales C; any other empty problem leaves nothing.
 std::optional<Problem> work_of(const Problem& problem);
 
 constexpr bool is_complex(Type type) { return type == Type::c64 || type == Type::c128; }
@@ -87,6 +99,10 @@ inline bool any_interleaved(const Problem& problem) {
 inline Layout pivot_layout(const Problem& problem) {
   return shares_matrix(problem) ? Layout::shared() : Layout::column_major();
 }
+
+/// X op(A) = B is op(A') X' = B'. This is the solve from the left whose accesses run the same way in memory,
+/// for choosing and planning a kernel; its leading dimensions mean nothing.
+Problem from_the_left(Problem problem);
 
 /// The layout of a kind. Interleaved has no leading dimension.
 Layout with_ld(Layout::Kind kind, std::optional<std::int64_t> ld);

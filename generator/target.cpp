@@ -25,6 +25,11 @@ int Target::shared_bytes() const {
   return 1024 * (known != std::end(kibibytes) ? known->second : sm >= 70 ? 64 : 48);
 }
 
+int Target::blocks_that_fit(int bytes) const {
+  constexpr int reserved = 1024;  // by the driver, in each block
+  return (shared_bytes() + reserved) / (bytes + reserved);
+}
+
 std::string Target::name() const { return fmt::format("sm_{}", sm); }
 
 }  // namespace shoal::generator

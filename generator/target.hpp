@@ -15,6 +15,8 @@ struct Target {
 
   /// The most shared memory that a block can ask for.
   [[nodiscard]] int shared_bytes() const;
+  /// On a multiprocessor, as far as their shared memory goes.
+  [[nodiscard]] int blocks_that_fit(int bytes) const;
   /// Other cards have them only for compatibility, if at all.
   [[nodiscard]] bool has_fp64_tensor_cores() const { return sm == 80 || sm == 90 || sm == 100; }
 

@@ -5,6 +5,7 @@
 #include <map>
 #include <span>
 
+#include "operands.hpp"
 #include "refuse.hpp"
 #include "words.hpp"
 
@@ -33,11 +34,15 @@ struct Vocabulary {
   }
 };
 
-constexpr Vocabulary<Operation, 3> operations{"operation", {"gesv", "getrf", "getrs"}};
+constexpr Vocabulary<Operation, 6> operations{"operation",
+                                              {"gesv", "getrf", "getrs", "trsm", "gemv", "gemm"}};
 constexpr Vocabulary<Type, 4> types{"type", {"f32", "f64", "c64", "c128"}};
 constexpr Vocabulary<Op, 3> ops{"op", {"none", "transpose", "adjoint"}};
-constexpr Vocabulary<Algorithm, 5> algorithms{"algorithm",
-                                              {"automatic", "cramer", "unrolled", "registers", "block"}};
+constexpr Vocabulary<Side, 2> sides{"side", {"left", "right"}};
+constexpr Vocabulary<Triangle, 2> triangles{"triangle", {"lower", "upper"}};
+constexpr Vocabulary<Diagonal, 2> diagonals{"diagonal", {"non-unit", "unit"}};
+constexpr Vocabulary<Algorithm, 6> algorithms{
+    "algorithm", {"automatic", "cramer", "unrolled", "registers", "block", "tiled"}};
 constexpr Vocabulary<Layout::Kind, 5> layouts{
     "layout", {"column-major", "row-major", "interleaved", "pointers", "shared"}};
 constexpr Vocabulary<bool, 2> truths{"keep_factors value", {"false", "true"}};
@@ -46,9 +51,12 @@ std::span<const std::string_view> keys_of(Operation operation) {
   static constexpr std::string_view gesv[] = {"n", "nrhs", "a", "b", "x", "keep_factors", "algorithm"};
   static constexpr std::string_view getrf[] = {"n", "a", "algorithm"};
   static constexpr std::string_view getrs[] = {"n", "nrhs", "op", "a", "b", "x", "algorithm"};
-  if (operation == Operation::gesv) return gesv;
-  if (operation == Operation::getrf) return getrf;
-  return getrs;
+  static constexpr std::string_view trsm[] = {"n",        "nrhs", "side", "triangle", "op",
+                                              "diagonal", "a",    "b",    "x",        "algorithm"};
+  static constexpr std::string_view gemv[] = {"m", "n", "op", "a", "x", "y"};
+  static constexpr std::string_view gemm[] = {"m", "n", "k", "op_a", "op_b", "a", "b", "c"};
+  const std::span<const std::string_view> all[] = {gesv, getrf, getrs, trsm, gemv, gemm};
+  return all[static_cast<int>(operation)];
 }
 
 std::int64_t parse_number(std::string_view text, std::string_view word) {
@@ -100,9 +108,17 @@ class Expansion {
     multiply(field, values, word);
   }
 
-  std::vector<Problem> finish(bool x_follows_b) && {
+  template <class Enum, std::size_t Size>
+  void vary_word(Enum Problem::*field, std::string_view list, std::string_view word,
+                 const Vocabulary<Enum, Size>& vocabulary) {
+    vary(field, list, word, [&](std::string_view item) { return vocabulary.value(item); });
+  }
+
+  std::vector<Problem> finish(const std::map<std::string, std::string_view>& given) && {
     for (Problem& problem : problems_) {
-      if (x_follows_b) problem.x = problem.b;
+      if (problem.solves() && !given.contains("x")) problem.x = problem.b;
+      if (problem.multiplies() && !given.contains("m")) problem.m = problem.n;
+      if (problem.operation == Operation::gemm && !given.contains("k")) problem.k = problem.n;
       problem = checked(problem);
     }
     return std::move(problems_);
@@ -132,17 +148,22 @@ class Expansion {
 };
 
 void apply(Expansion& expansion, std::string_view key, std::string_view list, std::string_view word) {
-  const auto layout = [word](std::string_view item) { return parse_layout(item, word); };
+  if (key == "m") expansion.vary_number(&Problem::m, list, word);
   if (key == "n") expansion.vary_number(&Problem::n, list, word);
+  if (key == "k") expansion.vary_number(&Problem::k, list, word);
   if (key == "nrhs") expansion.vary_number(&Problem::nrhs, list, word);
-  if (key == "op") expansion.vary(&Problem::op, list, word, [](auto item) { return ops.value(item); });
-  if (key == "a") expansion.vary(&Problem::a, list, word, layout);
-  if (key == "b") expansion.vary(&Problem::b, list, word, layout);
-  if (key == "x") expansion.vary(&Problem::x, list, word, layout);
-  if (key == "keep_factors") {
-    expansion.vary(&Problem::keep_factors, list, word, [](auto item) { return truths.value(item); });
+  if (key == "side") expansion.vary_word(&Problem::side, list, word, sides);
+  if (key == "triangle") expansion.vary_word(&Problem::triangle, list, word, triangles);
+  if (key == "op" || key == "op_a") expansion.vary_word(&Problem::op, list, word, ops);
+  if (key == "op_b") expansion.vary_word(&Problem::op_b, list, word, ops);
+  if (key == "diagonal") expansion.vary_word(&Problem::diagonal, list, word, diagonals);
+  if (key == "keep_factors") expansion.vary_word(&Problem::keep_factors, list, word, truths);
+  if (key == "algorithm") expansion.vary_word(&Problem::algorithm, list, word, algorithms);
+  for (const Slot slot : {Slot::a, Slot::b, Slot::x, Slot::y, Slot::c}) {
+    if (key != name(slot)) continue;
+    expansion.vary(layout_field(slot), list, word,
+                   [word](std::string_view item) { return parse_layout(item, word); });
   }
-  if (key == "algorithm") expansion.vary(&Problem::algorithm, list, word, parse_algorithm);
 }
 
 }  // namespace
@@ -155,7 +176,7 @@ std::vector<Problem> parse_problems(std::string_view text) {
   if (words.size() < 2) refuse("'{0}' needs a type and an order, as in '{0} f64 n=3'", words[0]);
 
   Expansion expansion(operation);
-  expansion.vary(&Problem::type, words[1], words[1], [](auto item) { return types.value(item); });
+  expansion.vary_word(&Problem::type, words[1], words[1], types);
   const auto keys = keys_of(operation);
   std::map<std::string, std::string_view> seen;
   for (const std::string_view word : std::span(words).subspan(2)) {
@@ -171,7 +192,7 @@ std::vector<Problem> parse_problems(std::string_view text) {
     apply(expansion, key, flag ? "true" : word.substr(equals + 1), word);
   }
   if (!seen.contains("n")) refuse("'{}' gives no order: add one such as n=3", fmt::join(words, " "));
-  return std::move(expansion).finish(!seen.contains("x"));
+  return std::move(expansion).finish(seen);
 }
 
 Problem parse_problem(std::string_view text) {
@@ -185,11 +206,19 @@ std::string to_text(const Problem& problem) {
   const auto add = [&text](std::string_view key, const auto& value) {
     text += fmt::format(" {}={}", key, value);
   };
+  const bool gemm = problem.operation == Operation::gemm;
+  if (problem.multiplies() && problem.m != problem.n) add("m", problem.m);
+  if (gemm && problem.k != problem.n) add("k", problem.k);
   if (problem.nrhs != 1) add("nrhs", problem.nrhs);
-  if (problem.op != Op::none) add("op", name(problem.op));
-  if (problem.a != Layout{}) add("a", to_text(problem.a));
-  if (problem.b != Layout{}) add("b", to_text(problem.b));
-  if (problem.x != problem.b) add("x", to_text(problem.x));
+  if (problem.side != Side::left) add("side", name(problem.side));
+  if (problem.triangle != Triangle::lower) add("triangle", name(problem.triangle));
+  if (problem.op != Op::none) add(gemm ? "op_a" : "op", name(problem.op));
+  if (problem.op_b != Op::none) add("op_b", name(problem.op_b));
+  if (problem.diagonal != Diagonal::non_unit) add("diagonal", name(problem.diagonal));
+  for (const Shape& shape : operands_of(problem)) {
+    const Layout usual = shape.slot == Slot::x ? problem.b : Layout{};
+    if (shape.slot != Slot::pivots && shape.layout != usual) add(shape.name, to_text(shape.layout));
+  }
   if (problem.keep_factors) add("keep_factors", true);
   if (problem.algorithm != Algorithm::automatic) add("algorithm", name(problem.algorithm));
   return text;
@@ -200,6 +229,9 @@ Algorithm parse_algorithm(std::string_view word) { return algorithms.value(word)
 std::string_view name(Operation operation) { return operations.word(operation); }
 std::string_view name(Type type) { return types.word(type); }
 std::string_view name(Op op) { return ops.word(op); }
+std::string_view name(Side side) { return sides.word(side); }
+std::string_view name(Triangle triangle) { return triangles.word(triangle); }
+std::string_view name(Diagonal diagonal) { return diagonals.word(diagonal); }
 std::string_view name(Algorithm algorithm) { return algorithms.word(algorithm); }
 std::string_view name(Layout::Kind kind) { return layouts.word(kind); }
 

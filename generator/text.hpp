@@ -29,6 +29,9 @@ Algorithm parse_algorithm(std::string_view word);
 std::string_view name(Operation operation);
 std::string_view name(Type type);
 std::string_view name(Op op);
+std::string_view name(Side side);
+std::string_view name(Triangle triangle);
+std::string_view name(Diagonal diagonal);
 std::string_view name(Algorithm algorithm);
 std::string_view name(Layout::Kind kind);
 

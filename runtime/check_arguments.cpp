@@ -3,26 +3,19 @@
 #include <algorithm>
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
 #include "refuse.hpp"
+#include "roles.hpp"
 #include "text.hpp"
 
 namespace shoal::detail {
 namespace {
 
 using generator::Problem;
+using generator::Slot;
 using Kind = Layout::Kind;
 __extension__ using Wide = __int128;  // holds any product of two sizes
-
-// What an operand must be.
-struct Role {
-  std::string_view name;
-  Layout layout;
-  std::int64_t rows;
-  std::int64_t columns;
-  Element element;
-  bool written;
-};
 
 struct ElementFacts {
   std::string_view name;
@@ -126,6 +119,7 @@ std::int64_t checked_stride(const Role& role, const std::optional<std::int64_t>&
 }
 
 device::Operand checked(const Role& role, const Pointer& pointer, std::int64_t batch) {
+  if (role.rows == 0 || role.columns == 0) return {};
   check_pointer(role, pointer);
   return {const_cast<void*>(pointer.address), checked_stride(role, pointer.stride, batch)};
 }
@@ -136,29 +130,45 @@ void check_separate(std::string_view name, const void* address, std::string_view
     refuse("{} is {} itself, but must be separate from it", name, other_name);
 }
 
-void check_aliases(const Problem& problem, const device::Arguments& launch) {
-  // The arrays of integers come last, and each must differ from all before it.
-  const std::pair<std::string_view, const void*> arrays[] = {
-      {"a", launch.a.data},           {"b", launch.b.data},  {"x", launch.x.data},
-      {"pivots", launch.pivots.data}, {"info", launch.info}, {"failures", launch.failures}};
-  for (std::size_t i = 3; i < std::size(arrays); ++i) {
-    for (std::size_t j = i; j-- > 0;)
-      check_separate(arrays[i].first, arrays[i].second, arrays[j].first, arrays[j].second);
-  }
-  if (!problem.solves()) return;
-  // Under a launch's teams, a is read while x is written, and written while b is read.
-  check_separate("x", launch.x.data, "a", launch.a.data);
-  if (launch.a.data == launch.b.data && problem.writes_factors())
-    refuse("b is a itself, which the factors replace");
-  if (launch.x.data != launch.b.data) return;
-  if (problem.x != problem.b || launch.x.stride != launch.b.stride) {
+void check_in_place(const Problem& problem, bool same_stride, const Arguments& arguments) {
+  if (problem.x != problem.b || !same_stride)
     refuse("x is b itself, so it needs the same layout and stride as b");
-  }
-  if (problem.factors() && launch.info == nullptr) {
+  if (problem.factors() && arguments.info == nullptr) {
     refuse(
         "info is null and x is b, so a singular system, which keeps its b, would pass for solved: give info, "
         "or a separate x");
   }
+}
+
+void check_aliases(const Problem& problem, const PerOperand<Role>& roles,
+                   const PerOperand<device::Operand>& operands, const Arguments& arguments) {
+  for (std::size_t i = 0; i < roles.size(); ++i) {
+    check_separate("info", arguments.info, roles[i].name, operands[i].data);
+    check_separate("failures", arguments.failures, roles[i].name, operands[i].data);
+    for (std::size_t j = 0; j < i; ++j) {
+      const bool solves_in_place = roles[i].slot == Slot::x && roles[j].slot == Slot::b;
+      if (solves_in_place && operands[i].data == operands[j].data) {
+        check_in_place(problem, operands[i].stride == operands[j].stride, arguments);
+      } else if (roles[i].written || roles[j].written || roles[i].element != roles[j].element) {
+        const auto [first, second] = roles[j].slot == Slot::pivots ? std::pair(j, i) : std::pair(i, j);
+        check_separate(roles[first].name, operands[first].data, roles[second].name, operands[second].data);
+      }
+    }
+  }
+  check_separate("failures", arguments.failures, "info", arguments.info);
+}
+
+void check_scalar(std::string_view name, const Scalar& scalar, const Problem& problem) {
+  const auto& value = value_of(scalar);
+  if (value && value->imag() != 0 && !generator::is_complex(problem.type)) {
+    refuse("{} has an imaginary part of {}, but the plan's type is {}", name, value->imag(),
+           generator::name(problem.type));
+  }
+}
+
+device::Number number_of(const Scalar& scalar, double usual) {
+  const std::complex<double> value = value_of(scalar).value_or(usual);
+  return {value.real(), value.imag()};
 }
 
 }  // namespace
@@ -168,47 +178,67 @@ void check_call(const Problem& problem, const Arguments& arguments) {
   if (arguments.batch > INT64_MAX / std::int64_t{sizeof(void*)}) {
     refuse("batch is {}: its size in bytes overflows 64 bits", arguments.batch);
   }
-  const auto forbid = [&](std::string_view name, const void* address, bool taken) {
-    if (address != nullptr && !taken)
-      refuse("{} is given, but '{}' does not take it", name, generator::to_text(problem));
+  const auto forbid = [&](std::string_view name, bool given, bool taken) {
+    if (given && !taken) refuse("{} is given, but '{}' does not take it", name, generator::to_text(problem));
   };
-  forbid("pivots", pointer_of(arguments.pivots).address, problem.has_pivots());
-  forbid("b", pointer_of(arguments.b).address, problem.solves());
-  forbid("x", pointer_of(arguments.x).address, problem.solves());
-  forbid("info", arguments.info, problem.factors());
-  forbid("failures", arguments.failures, problem.factors());
+  const auto shapes = generator::operands_of(problem);
+  for (const Slot slot : {Slot::pivots, Slot::b, Slot::x, Slot::y, Slot::c}) {
+    forbid(generator::name(slot), pointer_of(arguments.*member_of(slot)).address != nullptr,
+           std::ranges::count(shapes, slot, &generator::Shape::slot) > 0);
+  }
+  forbid("info", arguments.info != nullptr, problem.factors());
+  forbid("failures", arguments.failures != nullptr, problem.factors());
+  forbid("alpha", value_of(arguments.alpha).has_value(), problem.has_alpha());
+  forbid("beta", value_of(arguments.beta).has_value(), problem.multiplies());
+  check_scalar("alpha", arguments.alpha, problem);
+  check_scalar("beta", arguments.beta, problem);
   check_alignment("info", arguments.info, alignof(std::int32_t));
   check_alignment("failures", arguments.failures, alignof(std::int32_t));
 }
 
-device::Arguments kernel_arguments(const Problem& problem, const Arguments& arguments) {
-  static_assert(static_cast<int>(Element::c128) == static_cast<int>(Type::c128));
-  const auto element = static_cast<Element>(problem.type);
-  const std::int64_t batch = arguments.batch;
-  const std::int64_t n = problem.n;
+PerOperand<device::Operand> checked_operands(const Problem& problem, const Arguments& arguments) {
+  const PerOperand<Role> roles = roles_of(problem);
+  PerOperand<device::Operand> operands;
+  for (const Role& role : roles) {
+    Pointer pointer = pointer_of(arguments.*role.member);
+    // A stride of 0 shares one matrix as the layout does, and its pivots with it.
+    if (role.slot == Slot::pivots && !role.written && !pointer.stride && problem.a.kind() != Kind::pointers &&
+        operands[0].stride == 0) {
+      pointer.stride = 0;
+    }
+    operands.push_back(checked(role, pointer, arguments.batch));
+  }
+  check_aliases(problem, roles, operands, arguments);
+  return operands;
+}
 
+device::Arguments kernel_arguments(const Problem& problem, const Arguments& arguments) {
+  const PerOperand<device::Operand> operands = checked_operands(problem, arguments);
   device::Arguments launch{};
+  launch.a = operands[0];
+  if (problem.has_pivots()) launch.pivots = operands[1];
+  if (problem.solves()) {
+    launch.b = operands[operands.size() - 2];
+    launch.x = operands[operands.size() - 1];
+  }
   launch.info = arguments.info;
   launch.failures = arguments.failures;
-  launch.end = batch;
+  launch.end = arguments.batch;
   launch.nrhs = static_cast<int>(problem.nrhs);
-  launch.a =
-      checked({"a", problem.a, n, n, element, problem.writes_factors()}, pointer_of(arguments.a), batch);
-  if (problem.has_pivots()) {
-    Pointer pivots = pointer_of(arguments.pivots);
-    // A stride of 0 shares one matrix as the layout does, and its pivots with it.
-    if (!pivots.stride && !problem.factors() && problem.a.kind() != Kind::pointers && launch.a.stride == 0) {
-      pivots.stride = 0;
-    }
-    launch.pivots = checked(
-        {"pivots", generator::pivot_layout(problem), n, 1, Element::i32, problem.factors()}, pivots, batch);
-  }
-  if (problem.solves()) {
-    launch.b = checked({"b", problem.b, n, problem.nrhs, element, false}, pointer_of(arguments.b), batch);
-    launch.x = checked({"x", problem.x, n, problem.nrhs, element, true}, pointer_of(arguments.x), batch);
-  }
-  check_aliases(problem, launch);
+  launch.alpha = number_of(arguments.alpha, 1);
   return launch;
+}
+
+device::Product product_arguments(const Problem& problem, const Arguments& arguments) {
+  const PerOperand<device::Operand> operands = checked_operands(problem, arguments);
+  return {.a = operands[0],
+          .b = operands[1],
+          .c = operands[2],
+          .alpha = operands[0].data == nullptr ? device::Number{} : number_of(arguments.alpha, 1),
+          .beta = number_of(arguments.beta, 0),
+          .systems = arguments.batch,
+          .first_turn = 0,
+          .end_turn = 0};
 }
 
 }  // namespace shoal::detail

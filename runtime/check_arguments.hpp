@@ -12,7 +12,10 @@ namespace shoal::detail {
 void check_call(const generator::Problem& problem, const Arguments& arguments);
 
 /// The kernel's arguments for the whole batch, with every default filled in. Needs a problem and a batch that
-/// are not empty. Neither function allocates unless it throws.
+/// are not empty. No function here allocates unless it throws.
 device::Arguments kernel_arguments(const generator::Problem& problem, const Arguments& arguments);
+
+/// The same for a product, less its turns. With k = 0 there is nothing to sum, and alpha is 0.
+device::Product product_arguments(const generator::Problem& problem, const Arguments& arguments);
 
 }  // namespace shoal::detail

@@ -122,14 +122,10 @@ class CudaKernel final : public Kernel {
   }
 
   void launch(device::Arguments arguments, Grid grid, Stream stream) const override {
-    CUstream handle = driver_handle(stream);
-    std::optional<OnDevice> context;
-    if (is_default(handle)) context.emplace(driver_, device_);
-    if (need_.slot_bytes > 0) arguments.workspace = workspace_for(driver_, handle, need_);
-    void* parameters[] = {&arguments};
-    driver_.check(driver_.launch(reinterpret_cast<CUfunction>(kernel_), grid.blocks, grid.slices, 1, threads_,
-                                 1, 1, shared_bytes_, handle, parameters, nullptr),
-                  "launching a kernel");
+    launch_with(&arguments, &arguments.workspace, grid, stream);
+  }
+  void launch(const device::Products& products, Grid grid, Stream stream) const override {
+    launch_with(&products, nullptr, grid, stream);
   }
 
   [[nodiscard]] int registers() const override { return registers_; }
@@ -139,6 +135,17 @@ class CudaKernel final : public Kernel {
   [[nodiscard]] std::int64_t workspace_bytes() const override { return workspace_bytes_; }
 
  private:
+  void launch_with(const void* parameter, device::Workspace* workspace, Grid grid, Stream stream) const {
+    CUstream handle = driver_handle(stream);
+    std::optional<OnDevice> context;
+    if (is_default(handle)) context.emplace(driver_, device_);
+    if (workspace != nullptr && need_.slot_bytes > 0) *workspace = workspace_for(driver_, handle, need_);
+    void* parameters[] = {const_cast<void*>(parameter)};
+    driver_.check(driver_.launch(reinterpret_cast<CUfunction>(kernel_), grid.blocks, grid.slices, 1, threads_,
+                                 1, 1, shared_bytes_, handle, parameters, nullptr),
+                  "launching a kernel");
+  }
+
   const Driver& driver_ = Driver::get();
   CUdevice device_;
   CUkernel kernel_ = nullptr;

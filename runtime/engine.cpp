@@ -54,18 +54,10 @@ Engine::Engine(const EngineOptions& options) : Engine(options, detail::Hooks{}) 
 Engine::Engine(const EngineOptions& options, const detail::Hooks& hooks)
     : state_(handle_to(std::make_shared<EngineState>(options, hooks))) {}
 
-Plan Engine::plan(const Gesv& problem) const { return state_->plan(generator::make_problem(problem)); }
-Plan Engine::plan(const Getrf& problem) const { return state_->plan(generator::make_problem(problem)); }
-Plan Engine::plan(const Getrs& problem) const { return state_->plan(generator::make_problem(problem)); }
+Plan Engine::plan(const Descriptor& problem) const { return state_->plan(generator::make_problem(problem)); }
 Plan Engine::plan(std::string_view problem) const { return state_->plan(generator::parse_problem(problem)); }
 
-std::future<Plan> Engine::prepare(const Gesv& problem) const {
-  return plan_in_background(state_, generator::make_problem(problem));
-}
-std::future<Plan> Engine::prepare(const Getrf& problem) const {
-  return plan_in_background(state_, generator::make_problem(problem));
-}
-std::future<Plan> Engine::prepare(const Getrs& problem) const {
+std::future<Plan> Engine::prepare(const Descriptor& problem) const {
   return plan_in_background(state_, generator::make_problem(problem));
 }
 std::future<Plan> Engine::prepare(std::string_view problem) const {

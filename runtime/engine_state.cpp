@@ -40,6 +40,7 @@ Plan EngineState::plan(const generator::Problem& problem, const std::optional<ge
   if (const auto work = generator::work_of(problem)) {
     const generator::Decision decision = config ? generator::Decision{.config = *config} : decide(*work);
     if (!decision.ignored.empty()) log(decision.ignored);
+    state->work = *work;
     state->config = decision.config;
     const generator::Source source = generator::emit(*work, state->config);
     state->name = source.name;

@@ -64,9 +64,9 @@ struct Fibre {
 
 class BlockRunner {
  public:
-  BlockRunner(const HostLaunch& launch, const device::Arguments& arguments)
+  BlockRunner(const HostLaunch& launch, const std::function<void()>& entry)
       : launch_(launch),
-        arguments_(arguments),
+        entry_(entry),
         stacks_(std::make_unique_for_overwrite<char[]>(launch.threads * stack_bytes)),
         shared_(launch.shared_bytes),
         fibres_(launch.threads) {
@@ -147,7 +147,7 @@ class BlockRunner {
                                     from_caller ? &self.caller_.stack_size : nullptr);
 #endif
     for (;;) {
-      self.launch_.entry(self.arguments_);
+      self.entry_();
       self.fibres_[self.turn_].progress.finished = true;
       self.pass_to(self.turn_ + 1, self.follows_in_block());
     }
@@ -189,7 +189,7 @@ class BlockRunner {
   static inline thread_local BlockRunner* running = nullptr;
 
   HostLaunch launch_;
-  device::Arguments arguments_;
+  const std::function<void()>& entry_;
   std::unique_ptr<char[]> stacks_;
   std::vector<unsigned char> shared_;
   std::vector<Fibre> fibres_;  // in the order that they run
@@ -207,8 +207,8 @@ const device::HostServices& host_services() {
   return services;
 }
 
-void run_grid(const HostLaunch& launch, const device::Arguments& arguments, Grid grid) {
-  BlockRunner runner(launch, arguments);
+void run_grid(const HostLaunch& launch, Grid grid, const std::function<void()>& entry) {
+  BlockRunner runner(launch, entry);
   for (int slice = 0; slice < grid.slices; ++slice) {
     for (int block = 0; block < grid.blocks; ++block) {
       runner.run(launch.reverse ? grid.blocks - 1 - block : block, slice, grid);

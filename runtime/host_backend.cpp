@@ -32,11 +32,8 @@ class HostKernel final : public Kernel {
                               dlerror()));
     }
     *static_cast<const device::HostServices**>(dlsym(library_.get(), "shoal_host")) = &host_services();
-    launch_ = {
-        .entry = reinterpret_cast<decltype(HostLaunch::entry)>(dlsym(library_.get(), source.name.c_str())),
-        .threads = source.threads,
-        .shared_bytes = source.shared_bytes,
-        .reverse = reverse};
+    entry_ = dlsym(library_.get(), source.name.c_str());
+    launch_ = {.threads = source.threads, .shared_bytes = source.shared_bytes, .reverse = reverse};
   }
 
   void launch(device::Arguments arguments, Grid grid, Stream /*stream*/) const override {
@@ -44,7 +41,10 @@ class HostKernel final : public Kernel {
     std::vector<unsigned char> slot(workspace_bytes_, 0xff);
     int lock = 0;
     arguments.workspace = {slot.data(), &lock, workspace_bytes_, 1, 1};
-    run_grid(launch_, arguments, grid);
+    run(arguments, grid);
+  }
+  void launch(const device::Products& products, Grid grid, Stream /*stream*/) const override {
+    run(products, grid);
   }
 
   [[nodiscard]] int registers() const override { return 0; }
@@ -53,11 +53,17 @@ class HostKernel final : public Kernel {
   [[nodiscard]] std::int64_t workspace_bytes() const override { return workspace_bytes_; }
 
  private:
+  template <class Parameter>
+  void run(const Parameter& parameter, Grid grid) const {
+    run_grid(launch_, grid, [&] { reinterpret_cast<void (*)(Parameter)>(entry_)(parameter); });
+  }
+
   struct Close {
     void operator()(void* library) const { dlclose(library); }
   };
 
   std::unique_ptr<void, Close> library_;
+  void* entry_ = nullptr;
   HostLaunch launch_;
   std::int64_t workspace_bytes_;
 };

@@ -5,7 +5,10 @@
 
 #include "check_arguments.hpp"
 #include "plan_state.hpp"
+#include "refuse.hpp"
+#include "roles.hpp"
 #include "text.hpp"
+#include "tiling.hpp"
 
 namespace shoal {
 namespace {
@@ -31,28 +34,88 @@ detail::Grid grid_for(const detail::PlanState& state, const generator::Problem& 
           static_cast<int>(std::max<std::int64_t>(1, std::min(resident / blocks, most)))};
 }
 
+// Whether a call that check_call has passed leaves a kernel anything to do.
+bool has_work(const detail::PlanState& state, const Arguments& arguments) {
+  return arguments.batch > 0 && state.kernel &&
+         (state.problem.nrhs > 0 || detail::pointer_of(arguments.a).address != nullptr);
+}
+
+void check_one_of_several(const detail::PlanState& state, const Arguments& arguments, std::size_t index) try {
+  detail::check_call(state.problem, arguments);
+  if (has_work(state, arguments)) detail::checked_operands(state.work, arguments);
+} catch (const Error& error) {
+  refuse("in batch {}: {}", index, error.what());
+}
+
+void run_solver(const detail::PlanState& state, const Arguments& arguments, Stream stream) {
+  if (!has_work(state, arguments)) {
+    if (arguments.info != nullptr && arguments.batch > 0)
+      state.backend->zero(arguments.info, arguments.batch, stream);
+    return;
+  }
+  const generator::Problem& work = state.work;
+  device::Arguments launch = detail::kernel_arguments(work, arguments);
+  const std::int64_t chunk =
+      generator::shares_matrix(work) ? arguments.batch : state.max_blocks * state.config.systems_per_block();
+  for (; launch.first < arguments.batch; launch.first = launch.end) {
+    launch.end = std::min<std::int64_t>(arguments.batch, launch.first + chunk);
+    state.kernel->launch(launch, grid_for(state, work, launch.end - launch.first), stream);
+  }
+}
+
+void launch_products(const detail::PlanState& state, device::Products& products, std::int64_t turns,
+                     Stream stream) {
+  const generator::Tiling& tiling = state.config.tiling;
+  std::int64_t blocks = state.max_blocks;
+  std::int64_t chunk = blocks;
+  if (tiling.keeps_a || tiling.keeps_b) {
+    // A block that meets the same tile of C in every turn never has to replace what it keeps.
+    const std::int64_t tiles = generator::tiles_of(state.work, tiling);
+    blocks = std::min(blocks, std::max<std::int64_t>(1, state.kernel->resident_blocks() / tiles) * tiles);
+    chunk = turns;
+  }
+  for (products.first = 0; products.first < turns; products.first = products.end) {
+    products.end = std::min<std::int64_t>(turns, products.first + chunk);
+    state.kernel->launch(
+        products, {.blocks = static_cast<int>(std::min<std::int64_t>(blocks, products.end - products.first))},
+        stream);
+  }
+}
+
+void run_products(const detail::PlanState& state, std::span<const Arguments> batches, Stream stream) {
+  device::Products products{};
+  std::int64_t turns = 0;
+  int count = 0;
+  for (const Arguments& arguments : batches) {
+    if (!has_work(state, arguments)) continue;
+    device::Product& batch = products.batches[count] = detail::product_arguments(state.work, arguments);
+    batch.first_turn = turns;
+    turns += divide_up(batch.systems, state.config.systems_per_block()) *
+             generator::tiles_of(state.work, state.config.tiling);
+    batch.end_turn = turns;
+    if (++count < device::max_products) continue;
+    launch_products(state, products, turns, stream);
+    turns = count = 0;
+  }
+  if (count > 0) launch_products(state, products, turns, stream);
+}
+
 }  // namespace
 
 Plan::Plan(std::shared_ptr<const detail::PlanState> state, Origin origin)
     : state_(std::move(state)), origin_(origin) {}
 
-void Plan::run(const Arguments& arguments, Stream stream) const {
-  const detail::PlanState& state = *state_;
-  detail::check_call(state.problem, arguments);
-  if (arguments.batch == 0) return;
-  const auto work = generator::work_of(state.problem);
-  if (!work || (state.problem.nrhs == 0 && detail::pointer_of(arguments.a).address == nullptr)) {
-    if (arguments.info != nullptr) state.backend->zero(arguments.info, arguments.batch, stream);
-    return;
-  }
+void Plan::run(const Arguments& arguments, Stream stream) const { run_all({&arguments, 1}, stream); }
 
-  device::Arguments launch = detail::kernel_arguments(*work, arguments);
-  const std::int64_t chunk =
-      generator::shares_matrix(*work) ? arguments.batch : state.max_blocks * state.config.systems_per_block();
-  for (; launch.first < arguments.batch; launch.first = launch.end) {
-    launch.end = std::min<std::int64_t>(arguments.batch, launch.first + chunk);
-    state.kernel->launch(launch, grid_for(state, *work, launch.end - launch.first), stream);
+void Plan::run_all(std::span<const Arguments> batches, Stream stream) const {
+  const detail::PlanState& state = *state_;
+  if (batches.size() == 1) {
+    detail::check_call(state.problem, batches.front());
+  } else {
+    for (std::size_t i = 0; i < batches.size(); ++i) check_one_of_several(state, batches[i], i);
   }
+  if (state.problem.multiplies()) return run_products(state, batches, stream);
+  for (const Arguments& arguments : batches) run_solver(state, arguments, stream);
 }
 
 PlanInfo Plan::info() const {

@@ -11,6 +11,7 @@ namespace shoal::detail {
 
 struct PlanState {
   generator::Problem problem;
+  generator::Problem work;  // work_of(problem), if there is a kernel
   generator::Config config;
   std::string name;
   int shared_bytes = 0;

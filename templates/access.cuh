@@ -23,7 +23,10 @@ class Access {
 
   SHOAL_DEVICE void fetch() const { copy<Way::in>(); }
 
-  SHOAL_DEVICE T load(int i, int j) const { return covers(j) ? entry(i, j) : T{}; }
+  // What a tile holds of the entries that are not read is arbitrary.
+  SHOAL_DEVICE T load(int i, int j) const {
+    return covers(j) && (P::staged || is_read<P>(i, j)) ? entry(i, j) : T{};
+  }
 
   // A team with no system has a place in a tile, but none in global memory.
   SHOAL_DEVICE bool takes_stores() const { return P::staged || block_.live(); }

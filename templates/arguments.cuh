@@ -12,6 +12,11 @@ struct Operand {
   Index stride;  // in elements; see layout.cuh
 };
 
+struct Number {
+  double re;
+  double im;
+};
+
 // See workspace.cuh.
 struct Workspace {
   unsigned char* data;
@@ -32,6 +37,28 @@ struct Arguments {
   Index end;
   int nrhs;
   Workspace workspace;
+  Number alpha;
+};
+
+// One batch of C = alpha op(A) op(B) + beta C. A turn is a tile of C in some of its systems; see product.cuh.
+struct Product {
+  Operand a;
+  Operand b;
+  Operand c;
+  Number alpha;
+  Number beta;
+  Index systems;
+  Index first_turn;
+  Index end_turn;
+};
+
+inline constexpr int max_products = 16;
+
+// Batches whose turns follow each other.
+struct Products {
+  Index first;  // this launch takes the turns from `first` up to `end`
+  Index end;
+  Product batches[max_products];
 };
 
 }  // namespace shoal::device

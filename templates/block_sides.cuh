@@ -16,6 +16,19 @@ SHOAL_DEVICE int* own_pivots(const Arguments& arguments) {
   return Global<int, typename K::Pivots, K::n>(arguments.pivots, 0).system(own_system(arguments));
 }
 
+// On chip if K::strip says so, and then complete after await_entries().
+template <class K>
+SHOAL_DEVICE auto read_only_matrix(const Crew<K>& crew, const Arguments& arguments) {
+  const InMemory<K, typename K::A> a(arguments.a, own_system(arguments));
+  if constexpr (K::strip == K::n) {
+    const auto matrix = Strip<K, K::n>::at(crew, 0, 0, K::n);
+    fetch_strip(crew, matrix, a);
+    return matrix;
+  } else {
+    return a;
+  }
+}
+
 template <class K>
 SHOAL_DEVICE void report_info(const Crew<K>& crew, const Arguments& arguments, int info) {
   if (slice_index() != 0) return;
@@ -87,7 +100,7 @@ class BlockSides {
   // Whether neighbouring columns of the strip are neighbours in memory.
   template <class P>
   static constexpr bool across =
-      shares_matrix<K> && !K::many_rhs ? P::layout == Layout::interleaved : P::layout == Layout::row_major;
+      shares_matrix<K> && !K::many_rhs ? P::layout == Layout::interleaved : InMemory<K, P>::by_rows;
 
   template <class P>
   SHOAL_DEVICE T& entry(const Operand& operand, int i, int j) const {

@@ -5,6 +5,7 @@
 #include "arguments.cuh"
 
 #define SHOAL_DEVICE __device__ __forceinline__
+#define SHOAL_CONSTEXPR __device__ constexpr
 #define SHOAL_RARE __device__ __noinline__
 #define SHOAL_UNROLL _Pragma("unroll")
 #define SHOAL_PRAGMA(text) _Pragma(#text)

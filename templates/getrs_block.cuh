@@ -28,12 +28,14 @@ SHOAL_DEVICE void find_origins(const Crew<K>& crew, const int* pivots, int* orig
   }
 }
 
-template <class K, class Stored>
-SHOAL_DEVICE void getrs_from(const Crew<K>& crew, const Arguments& arguments, const Stored& stored) {
+template <class K>
+SHOAL_DEVICE void getrs_block(const Arguments& arguments) {
+  const Crew<K> crew;
+  const auto stored = read_only_matrix(crew, arguments);
   auto& kept = crew.template notes<SolveNotes<K>>();
   find_origins(crew, own_pivots<K>(arguments), kept.origins);
   await_entries<K>();
-  const Applied<K::op, Stored> factors{stored};
+  const Applied<K::op, decltype(stored)> factors{stored};
   const auto diagonal = share_diagonal(crew, factors, kept.diagonal);
   BlockSides<K> sides(crew, arguments);
   do {
@@ -51,19 +53,6 @@ SHOAL_DEVICE void getrs_from(const Crew<K>& crew, const Arguments& arguments, co
       sides.store(false, kept.origins);
     }
   } while (sides.next());
-}
-
-template <class K>
-SHOAL_DEVICE void getrs_block(const Arguments& arguments) {
-  const Crew<K> crew;
-  const InMemory<K, typename K::A> a(arguments.a, own_system(arguments));
-  if constexpr (K::strip == K::n) {
-    const auto matrix = Strip<K, K::n>::at(crew, 0, 0, K::n);
-    fetch_strip(crew, matrix, a);
-    getrs_from(crew, arguments, matrix);
-  } else {
-    getrs_from(crew, arguments, a);
-  }
 }
 
 }  // namespace shoal::device

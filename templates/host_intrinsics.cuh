@@ -7,8 +7,10 @@
 // NOLINTBEGIN(bugprone-reserved-identifier): these are CUDA's names
 #define __global__ __attribute__((visibility("default")))
 #define __launch_bounds__(...)
+#define __grid_constant__
 // NOLINTEND(bugprone-reserved-identifier)
 #define SHOAL_DEVICE inline
+#define SHOAL_CONSTEXPR constexpr
 #define SHOAL_RARE inline
 #define SHOAL_UNROLL
 #define SHOAL_UNROLL_BY(count)

@@ -3,6 +3,7 @@
 // An operand is described by a struct P of constants that the generator emits:
 //   layout, ld   the layout and its leading dimension; an ld of 0 is the launch's nrhs
 //   staged       whether it passes through shared memory, and if so its Tile
+// and that may replace those of Plain.
 #pragma once
 
 #include "arguments.cuh"
@@ -11,6 +12,20 @@
 namespace shoal::device {
 
 enum class Layout { column_major, row_major, interleaved, pointers, shared };
+
+enum class Part { whole, lower, upper, strictly_lower, strictly_upper };
+
+struct Plain {
+  static constexpr bool transposed = false;  // entry (i, j) is the stored (j, i)
+  static constexpr Part part = Part::whole;  // that may be read
+};
+
+template <class P>
+SHOAL_DEVICE bool is_read(int i, int j) {
+  if (P::part == Part::whole) return true;
+  if (i == j) return P::part == Part::lower || P::part == Part::upper;
+  return (i > j) == (P::part == Part::lower || P::part == Part::strictly_lower);
+}
 
 // A kernel for one shared matrix factors or loads it once, and its blocks then take the systems in turn.
 template <class K>
@@ -21,14 +36,17 @@ class Global {
  public:
   // Which index neighbours in memory differ in; if neither of these, the row.
   static constexpr bool systems_adjacent = P::layout == Layout::interleaved;
-  static constexpr bool columns_adjacent = P::layout == Layout::row_major;
+  static constexpr bool columns_adjacent =
+      !systems_adjacent && (P::layout == Layout::row_major) != P::transposed;
 
   SHOAL_DEVICE Global(const Operand& operand, int nrhs) : operand_(operand), nrhs_(nrhs) {}
 
   // Whether matrices of Width columns can follow each other with no gap, and whether they do.
   template <int Width>
-  static constexpr bool may_be_dense = (P::layout == Layout::column_major && P::ld == Height) ||
-                                       (P::layout == Layout::row_major && P::ld == Width);
+  static constexpr bool may_be_dense =
+      (P::layout == Layout::column_major || P::layout == Layout::row_major) && P::ld == (columns_adjacent
+                                                                                             ? Width
+                                                                                             : Height);
   SHOAL_DEVICE bool dense(int width) const { return operand_.stride == Height * width; }
 
   // Entry (0, 0) of system k.
@@ -45,10 +63,12 @@ class Global {
 
   // From there to entry (i, j).
   SHOAL_DEVICE Index offset(int i, Index j) const {
-    if constexpr (systems_adjacent) {
+    if constexpr (systems_adjacent && P::transposed) {
+      return (i * ld() + j) * operand_.stride;
+    } else if constexpr (systems_adjacent) {
       return i * operand_.stride + j * Height * operand_.stride;
     } else if constexpr (columns_adjacent) {
-      return i * (P::ld != 0 ? P::ld : nrhs_) + j;
+      return i * ld() + j;
     } else {
       return j * P::ld + i;
     }
@@ -58,9 +78,9 @@ class Global {
   template <int Width>
   SHOAL_DEVICE Index offset_in_order(unsigned first, int step) const {
     constexpr unsigned run = columns_adjacent ? Width : Height;
-    if constexpr (systems_adjacent) {
+    if constexpr (systems_adjacent && !P::transposed) {
       return first * operand_.stride + step * operand_.stride;
-    } else if constexpr (P::ld == run) {
+    } else if constexpr (!systems_adjacent && P::ld == run) {
       return static_cast<Index>(first) + step;
     } else {
       const unsigned e = first + step;
@@ -69,6 +89,8 @@ class Global {
   }
 
  private:
+  SHOAL_DEVICE Index ld() const { return P::ld != 0 ? P::ld : nrhs_; }
+
   Operand operand_;
   Index nrhs_;
 };

@@ -121,6 +121,11 @@ SHOAL_DEVICE Complex<Real> minus_product(Complex<Real> c, Complex<Real> a, Compl
           fused_multiply_add(a.im, -b.re, fused_multiply_add(a.re, -b.im, c.im))};
 }
 
+template <class T>
+SHOAL_DEVICE T plus_product(T c, T a, T b) {
+  return minus_product(c, a, -b);
+}
+
 template <class Real>
 SHOAL_DEVICE Real conjugate(Real x) {
   return x;
@@ -137,6 +142,21 @@ SHOAL_DEVICE bool is_zero(Real x) {
 template <class Real>
 SHOAL_DEVICE bool is_zero(Complex<Real> x) {
   return x.re == 0 && x.im == 0;
+}
+
+template <class T>
+SHOAL_DEVICE T element_from(Number number) {
+  if constexpr (Parts<T>::count == 1) {
+    return static_cast<T>(number.re);
+  } else {
+    return {static_cast<RealOf<T>>(number.re), static_cast<RealOf<T>>(number.im)};
+  }
+}
+
+// As in BLAS, a factor of zero gives zero even from NaN.
+template <class T>
+SHOAL_DEVICE T scaled(T x, T factor) {
+  return is_zero(factor) ? T{} : x * factor;
 }
 
 // LAPACK's measure of a pivot.

@@ -15,8 +15,6 @@ struct Panel {
   int width;
 };
 
-enum class Way { in, out };
-
 template <class K, class P, class T, int Height, int Width, bool Sliding, Way Which>
 class Stage {
   using Memory = Global<T, P, Height>;
@@ -51,6 +49,11 @@ class Stage {
     return static_cast<unsigned>(thread_index()) % K::threads / parts;
   }
 
+  // Entry e of a system, in the order of memory.
+  static SHOAL_DEVICE bool wanted(unsigned e) {
+    return Memory::columns_adjacent ? is_read<P>(e / run, e % run) : is_read<P>(e % run, e / run);
+  }
+
   static SHOAL_DEVICE void copy_entry(T* near, T* far) {
     const unsigned part = static_cast<unsigned>(thread_index()) % parts;
     if constexpr (Which == Way::in) {
@@ -70,6 +73,7 @@ class Stage {
     for (int step = 0; step < systems * entries; step += copiers) {
       const unsigned e = step + copier;
       if (step + copiers > systems * entries && e >= systems * entries) break;
+      if (!wanted(e % entries)) continue;
       copy_entry(near + (e / run * run_padding + e / entries * system_padding) + step, far + step);
     }
   }
@@ -98,6 +102,7 @@ class Stage {
         if (step + across > entries && e >= entries) break;
         if (Sliding && static_cast<int>(Memory::columns_adjacent ? e % Width : e / Height) >= panel.width)
           continue;
+        if (!wanted(e)) continue;
         copy_entry(near + e / run * run_padding + step * pitch,
                    far + memory.template offset_in_order<Width>(first_entry, step));
       }

@@ -3,6 +3,7 @@
 
 #include "crew.cuh"
 #include "in_memory.cuh"
+#include "tile.cuh"
 
 namespace shoal::device {
 
@@ -70,17 +71,6 @@ SHOAL_DEVICE void for_each_entry(const Crew<K>& crew, const Strip<K, Most>& stri
   }
 }
 
-// Complete after await_entries(). A complex entry goes as two words, as nothing aligns it to its whole size.
-template <class T>
-SHOAL_DEVICE void fetch_entry(T& to, const T& from) {
-  if constexpr (Parts<T>::count == 1) {
-    copy_async(&to, &from);
-  } else {
-    copy_async(&to.re, &from.re);
-    copy_async(&to.im, &from.im);
-  }
-}
-
 template <class K>
 SHOAL_DEVICE void await_entries() {
   await_copies();
@@ -90,7 +80,7 @@ SHOAL_DEVICE void await_entries() {
 template <class K, int Most, class P>
 SHOAL_DEVICE void fetch_strip(const Crew<K>& crew, const Strip<K, Most>& strip, const InMemory<K, P>& a) {
   for_each_entry<InMemory<K, P>::by_rows>(crew, strip, [&](int i, int j, int di, int dj) {
-    fetch_entry(strip.from(i, j).entry(di, dj), a.from(i, j).entry(di, dj));
+    if (is_read<P>(i + di, j + dj)) fetch_entry(strip.from(i, j).entry(di, dj), a.from(i, j).entry(di, dj));
   });
 }
 

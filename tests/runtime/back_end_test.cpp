@@ -53,7 +53,7 @@ struct Scripts {
   void run(bool reverse) {
     device::Arguments arguments{};
     arguments.a.data = this;
-    detail::run_grid({.entry = follow, .threads = threads, .reverse = reverse}, arguments, {});
+    detail::run_grid({.threads = threads, .reverse = reverse}, {}, [&] { follow(arguments); });
   }
 };
 

@@ -3,14 +3,20 @@
 
 #include <cstdint>
 #include <optional>
+#include <variant>
 
 namespace shoal {
 
 /// Element types. c64 is a pair of floats and c128 a pair of doubles.
 enum class Type { f32, f64, c64, c128 };
 
-/// Whether to solve with A, its transpose or its conjugate transpose.
+/// Whether to use a matrix, its transpose or its conjugate transpose.
 enum class Op { none, transpose, adjoint };
+
+enum class Side { left, right };
+enum class Triangle { lower, upper };
+/// A unit diagonal is taken to be ones, and is not read.
+enum class Diagonal { non_unit, unit };
 
 enum class Algorithm {
   automatic,  ///< The fastest of the others.
@@ -18,6 +24,7 @@ enum class Algorithm {
   unrolled,   ///< LU in one thread, while the matrix fits its registers.
   registers,  ///< LU in the registers of 2 to 32 lanes.
   block,      ///< Blocked LU by a whole block of threads.
+  tiled,      ///< Products, and nothing else: tiles in shared memory.
 };
 
 /// Where entry (i, j) of system k lies. `ld` defaults to packed; `stride` is given at launch (see Operand).
@@ -85,5 +92,50 @@ struct Getrs {
   std::optional<Layout> x = {};  ///< Follows b unless given.
   Algorithm algorithm = Algorithm::automatic;
 };
+
+/// Solves op(A) X = alpha B, or on the right X op(A) = alpha B, for a triangular A of order n. B and X are
+/// n x nrhs, or on the right nrhs x n. Takes a, b and x, and optionally alpha.
+struct Trsm {
+  Type type = Type::f64;
+  std::int64_t n = 0;
+  std::int64_t nrhs = 1;
+  Side side = Side::left;
+  Triangle triangle = Triangle::lower;  ///< Of A as it is stored. The other is not read.
+  Op op = Op::none;
+  Diagonal diagonal = Diagonal::non_unit;
+  Layout a = {};
+  Layout b = {};
+  std::optional<Layout> x = {};  ///< Follows b unless given.
+  Algorithm algorithm = Algorithm::automatic;
+};
+
+/// y = alpha op(A) x + beta y, where A is m x n and a vector is a matrix of one column.
+/// Takes a, x and y, and optionally alpha and beta.
+struct Gemv {
+  Type type = Type::f64;
+  std::optional<std::int64_t> m = {};  ///< Follows n unless given.
+  std::int64_t n = 0;
+  Op op = Op::none;
+  Layout a = {};
+  Layout x = {};
+  Layout y = {};
+};
+
+/// C = alpha op(A) op(B) + beta C, where op(A) is m x k and op(B) is k x n.
+/// Takes a, b and c, and optionally alpha and beta.
+struct Gemm {
+  Type type = Type::f64;
+  std::optional<std::int64_t> m = {};  ///< Follows n unless given.
+  std::int64_t n = 0;
+  std::optional<std::int64_t> k = {};  ///< Follows n unless given.
+  Op op_a = Op::none;
+  Op op_b = Op::none;
+  Layout a = {};
+  Layout b = {};
+  Layout c = {};
+};
+
+/// Any of the above. Later releases add alternatives.
+using Descriptor = std::variant<Gesv, Getrf, Getrs, Trsm, Gemv, Gemm>;
 
 }  // namespace shoal

@@ -11,6 +11,7 @@
 namespace shoal {
 
 class Operand;
+class Scalar;
 
 namespace detail {
 
@@ -48,6 +49,7 @@ struct Pointer {
 };
 
 inline const Pointer& pointer_of(const Operand& operand);
+inline const std::optional<std::complex<double>>& value_of(const Scalar& scalar);
 
 }  // namespace detail
 
@@ -75,6 +77,28 @@ class Operand {
 
 inline const detail::Pointer& detail::pointer_of(const Operand& operand) { return operand.pointer_; }
 
+/// A real or complex number on the host, which is rounded to the plan's type.
+class Scalar {
+ public:
+  Scalar() = default;
+  Scalar(double value) : value_(value) {}
+
+  template <class Real>
+  Scalar(std::complex<Real> value) : value_(value) {}
+  /// A cuComplex or a cuDoubleComplex.
+  template <class T, class = decltype(T::x + T::y)>
+  Scalar(T value) : value_({value.x, value.y}) {}
+
+ private:
+  friend const std::optional<std::complex<double>>& detail::value_of(const Scalar& scalar);
+
+  std::optional<std::complex<double>> value_;
+};
+
+inline const std::optional<std::complex<double>>& detail::value_of(const Scalar& scalar) {
+  return scalar.value_;
+}
+
 /// The arguments of Plan::run. Each descriptor says which it takes; the others stay unset.
 struct Arguments {
   std::int64_t batch = 0;
@@ -88,6 +112,12 @@ struct Arguments {
   std::int32_t* info = nullptr;
   /// One counter, raised by one for each system whose info is not 0. The caller zeroes it.
   std::int32_t* failures = nullptr;
+  Operand y = {};
+  Operand c = {};
+  /// 1 unless given. At 0 the other inputs do not matter, even if they hold NaN.
+  Scalar alpha = {};
+  /// 0 unless given. At 0 the output is not read.
+  Scalar beta = {};
 };
 
 }  // namespace shoal

@@ -75,18 +75,14 @@ class Engine {
   explicit Engine(const EngineOptions& options);
 
   /// Does all the slow work: chooses, generates, compiles (or reads from the cache) and loads a kernel.
-  [[nodiscard]] Plan plan(const Gesv& problem) const;
-  [[nodiscard]] Plan plan(const Getrf& problem) const;
-  [[nodiscard]] Plan plan(const Getrs& problem) const;
+  [[nodiscard]] Plan plan(const Descriptor& problem) const;
   /// From the text form, such as "getrs c128 n=6 nrhs=2 op=adjoint a=row-major".
   [[nodiscard]] Plan plan(std::string_view problem) const;
 
   /// Plans on a background thread. The future may be dropped: a later plan() finds the result, or waits for
   /// it. A bad problem is refused at once; any other error reaches the future, and that later plan().
   // NOLINTBEGIN(modernize-use-nodiscard)
-  std::future<Plan> prepare(const Gesv& problem) const;
-  std::future<Plan> prepare(const Getrf& problem) const;
-  std::future<Plan> prepare(const Getrs& problem) const;
+  std::future<Plan> prepare(const Descriptor& problem) const;
   std::future<Plan> prepare(std::string_view problem) const;
   // NOLINTEND(modernize-use-nodiscard)
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 
 #include <shoal/arguments.hpp>
@@ -38,6 +39,10 @@ class Plan {
  public:
   /// Checks the arguments and queues the work on the stream. The host back end finishes before it returns.
   void run(const Arguments& arguments, Stream stream = {}) const;
+
+  /// Several separate batches, all checked before any is queued. None may write what another reads or writes.
+  /// A product takes up to 16 of them in one launch.
+  void run_all(std::span<const Arguments> batches, Stream stream = {}) const;
 
   [[nodiscard]] PlanInfo info() const;
 

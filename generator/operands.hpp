@@ -1,0 +1,51 @@
+// The matrices that a problem reads and writes. Whatever treats them all alike works from this list.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "problem.hpp"
+
+namespace shoal::generator {
+
+/// The field of shoal::Arguments that an operand comes in.
+enum class Slot { a, pivots, b, x, y, c };
+
+/// One system's part of an operand, as it is stored.
+struct Shape {
+  Slot slot = Slot::a;
+  std::string_view name;
+  Layout layout;
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+  bool read = false;  // a product's output is, unless beta is 0
+  bool written = false;
+};
+
+/// At most one item for each operand of a problem. It never allocates, so a launch may use it.
+template <class Item>
+class PerOperand {
+ public:
+  void push_back(const Item& item) { items_.at(size_++) = item; }
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] const Item* begin() const { return items_.data(); }
+  [[nodiscard]] const Item* end() const { return items_.data() + size_; }
+  const Item& operator[](std::size_t i) const { return items_[i]; }
+
+ private:
+  std::array<Item, 4> items_{};
+  std::size_t size_ = 0;
+};
+
+std::string_view name(Slot slot);
+
+/// The pivots have none.
+Layout Problem::*layout_field(Slot slot);
+
+/// In the order of their slots.
+PerOperand<Shape> operands_of(const Problem& problem);
+
+}  // namespace shoal::generator

@@ -1,0 +1,28 @@
+// The plan of a product kernel's shared memory, and of which threads read what.
+#pragma once
+
+#include "product.hpp"
+#include "tiles.hpp"
+
+namespace shoal::generator {
+
+/// An axis as templates/patch.cuh takes it.
+struct PlacedAxis : Axis {
+  int run = 1;
+  int step = 1;
+};
+
+struct ProductTiles {
+  PlacedAxis systems;
+  PlacedAxis rows;
+  PlacedAxis columns;
+  int weave = 0;
+  Tile a;
+  Tile b;
+  Tile c;
+  int bytes = 0;
+};
+
+ProductTiles plan_product_tiles(const Product& product, const Tiling& tiling);
+
+}  // namespace shoal::generator

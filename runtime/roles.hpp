@@ -1,0 +1,40 @@
+// What each operand of a call must be.
+#pragma once
+
+#include <shoal/arguments.hpp>
+
+#include "arguments.cuh"
+#include "operands.hpp"
+
+namespace shoal::detail {
+
+using generator::PerOperand;
+
+struct Role : generator::Shape {
+  Operand Arguments::*member = nullptr;
+  Element element = Element::f64;
+};
+
+inline Operand Arguments::*member_of(generator::Slot slot) {
+  constexpr Operand Arguments::*members[] = {&Arguments::a, &Arguments::pivots, &Arguments::b,
+                                             &Arguments::x, &Arguments::y,      &Arguments::c};
+  return members[static_cast<int>(slot)];
+}
+
+inline PerOperand<Role> roles_of(const generator::Problem& problem) {
+  static_assert(static_cast<int>(Element::c128) == static_cast<int>(Type::c128));
+  PerOperand<Role> roles;
+  for (const generator::Shape& shape : generator::operands_of(problem)) {
+    const bool pivots = shape.slot == generator::Slot::pivots;
+    roles.push_back(
+        {shape, member_of(shape.slot), pivots ? Element::i32 : static_cast<Element>(problem.type)});
+  }
+  return roles;
+}
+
+/// The address and the batch stride of each of roles_of(problem), with every default filled in; a null
+/// address for one with no entries. Needs check_call, and a batch and a problem (from work_of) that are not
+/// empty. Allocates only if it throws.
+PerOperand<device::Operand> checked_operands(const generator::Problem& problem, const Arguments& arguments);
+
+}  // namespace shoal::detail
