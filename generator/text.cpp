@@ -216,8 +216,8 @@ std::string to_text(const Problem& problem) {
   if (problem.op_b != Op::none) add("op_b", name(problem.op_b));
   if (problem.diagonal != Diagonal::non_unit) add("diagonal", name(problem.diagonal));
   for (const Shape& shape : operands_of(problem)) {
-    const Layout usual = shape.slot == Slot::x ? problem.b : Layout{};
-    if (shape.slot != Slot::pivots && shape.layout != usual) add(shape.name, to_text(shape.layout));
+    const bool usual = shape.slot == Slot::x ? shape.layout == problem.b : shape.layout == Layout{};
+    if (shape.slot != Slot::pivots && !usual) add(shape.name, to_text(shape.layout));
   }
   if (problem.keep_factors) add("keep_factors", true);
   if (problem.algorithm != Algorithm::automatic) add("algorithm", name(problem.algorithm));

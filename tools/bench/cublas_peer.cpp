@@ -1,9 +1,11 @@
-// getrfBatched and getrsBatched.
+#include <algorithm>
 #include <stdexcept>
+#include <type_traits>
 
 #include <cublas_v2.h>
 #include <fmt/format.h>
 
+#include "operands.hpp"
 #include "peer.hpp"
 
 namespace shoal::bench {
@@ -13,22 +15,103 @@ void check(cublasStatus_t status) {
   if (status != CUBLAS_STATUS_SUCCESS) throw std::runtime_error(cublasGetStatusString(status));
 }
 
-template <class T, class Getrf, class Getrs>
-void run_as(cublasHandle_t handle, const Batch& batch, Getrf getrf, Getrs getrs) {
+cublasOperation_t cublas_op(Op op) {
   constexpr cublasOperation_t ops[] = {CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C};
-  const generator::Problem& problem = batch.problem;
-  const int n = static_cast<int>(problem.n);
-  const int lda = static_cast<int>(batch.a.ld());
-  const int count = static_cast<int>(batch.count);
-  T** a = reinterpret_cast<T**>(batch.a.pointers);
-  if (problem.factors()) check(getrf(handle, n, a, lda, batch.pivots, batch.info, count));
-  if (problem.solves()) {
-    int bad_argument = 0;
-    check(getrs(handle, ops[static_cast<int>(problem.op)], n, static_cast<int>(problem.nrhs), a, lda,
-                batch.pivots, reinterpret_cast<T**>(batch.x.pointers), static_cast<int>(batch.x.ld()),
-                &bad_argument, count));
-  }
+  return ops[static_cast<int>(op)];
 }
+
+#define SHOAL_CUBLAS_ROUTINES(Name, Element, letter)                 \
+  struct Name {                                                      \
+    using T = Element;                                               \
+    static constexpr auto getrf = cublas##letter##getrfBatched;      \
+    static constexpr auto getrs = cublas##letter##getrsBatched;      \
+    static constexpr auto trsm = cublas##letter##trsmBatched;        \
+    static constexpr auto gemv = cublas##letter##gemvStridedBatched; \
+    static constexpr auto gemm = cublas##letter##gemmStridedBatched; \
+    static constexpr auto one_gemm = cublas##letter##gemm_v2;        \
+  }
+SHOAL_CUBLAS_ROUTINES(CublasF32, float, S);
+SHOAL_CUBLAS_ROUTINES(CublasF64, double, D);
+SHOAL_CUBLAS_ROUTINES(CublasC64, cuComplex, C);
+SHOAL_CUBLAS_ROUTINES(CublasC128, cuDoubleComplex, Z);
+#undef SHOAL_CUBLAS_ROUTINES
+
+// A batch in cuBLAS's terms.
+template <class Routines>
+class CublasCall {
+  using T = typename Routines::T;
+
+  struct Matrix {
+    explicit Matrix(const Matrices& m)
+        : data(reinterpret_cast<T*>(m.data)),
+          pointers(reinterpret_cast<T**>(m.pointers)),
+          rows(static_cast<int>(m.rows)),
+          columns(static_cast<int>(m.columns)),
+          ld(static_cast<int>(m.ld())),
+          stride(m.layout.kind() == Layout::Kind::shared ? 0 : m.extent()) {}
+
+    T* data;
+    T** pointers;
+    int rows;
+    int columns;
+    int ld;
+    std::int64_t stride;
+  };
+
+ public:
+  CublasCall(cublasHandle_t handle, const Batch& batch) : handle_(handle), batch_(batch) {
+    using Real = std::conditional_t<sizeof(T) == 4 || std::is_same_v<T, cuComplex>, float, double>;
+    *reinterpret_cast<Real*>(&one_) = 1;
+  }
+
+  void batched() const {
+    switch (problem_.operation) {
+      case generator::Operation::gemv:
+        return check(Routines::gemv(handle_, op_, a_.rows, a_.columns, &one_, a_.data, a_.ld, a_.stride,
+                                    b_.data, 1, b_.stride, &zero_, x_.data, 1, x_.stride, count_));
+      case generator::Operation::gemm:
+        return check(Routines::gemm(handle_, op_, cublas_op(problem_.op_b), x_.rows, x_.columns, terms(),
+                                    &one_, a_.data, a_.ld, a_.stride, b_.data, b_.ld, b_.stride, &zero_,
+                                    x_.data, x_.ld, x_.stride, count_));
+      case generator::Operation::trsm:
+        return check(Routines::trsm(
+            handle_, problem_.side == Side::left ? CUBLAS_SIDE_LEFT : CUBLAS_SIDE_RIGHT,
+            problem_.triangle == Triangle::lower ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER, op_,
+            problem_.diagonal == Diagonal::unit ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT, x_.rows,
+            x_.columns, &one_, a_.pointers, a_.ld, x_.pointers, x_.ld, count_));
+      default: return lu();
+    }
+  }
+
+  // The columns of all the systems that share a matrix are one wide matrix.
+  void one_gemm() const {
+    check(Routines::one_gemm(handle_, op_, CUBLAS_OP_N, x_.rows, x_.columns * count_, terms(), &one_, a_.data,
+                             a_.ld, b_.data, b_.ld, &zero_, x_.data, x_.ld));
+  }
+
+ private:
+  [[nodiscard]] int terms() const { return problem_.op == Op::none ? a_.columns : a_.rows; }
+
+  void lu() const {
+    if (problem_.factors())
+      check(Routines::getrf(handle_, a_.rows, a_.pointers, a_.ld, batch_.pivots, batch_.info, count_));
+    if (!problem_.solves()) return;
+    int bad_argument = 0;
+    check(Routines::getrs(handle_, op_, a_.rows, x_.columns, a_.pointers, a_.ld, batch_.pivots, x_.pointers,
+                          x_.ld, &bad_argument, count_));
+  }
+
+  cublasHandle_t handle_;
+  const Batch& batch_;
+  const generator::Problem& problem_ = batch_.problem;
+  cublasOperation_t op_ = cublas_op(problem_.op);
+  Matrix a_{batch_.a};
+  Matrix b_{batch_.b};
+  Matrix x_{batch_.x};
+  int count_ = static_cast<int>(batch_.count);
+  T one_{};
+  T zero_{};
+};
 
 class Cublas final : public Peer {
  public:
@@ -42,20 +125,35 @@ class Cublas final : public Peer {
   }
 
   std::vector<Solver> solvers(const generator::Problem& problem, std::int64_t /*batch*/) override {
-    if (!is_lapack_form(problem)) return {};
-    return {{.name = "batched", .run = [this](const Batch& batch) { run(batch); }}};
+    const auto batched = on_each([](const auto& call) { call.batched(); });
+    if (!problem.multiplies()) {
+      if (!solves_by_columns(problem)) return {};
+      return {{.name = "batched", .run = batched}};
+    }
+    const auto shapes = generator::operands_of(problem);
+    const auto strided = [](const generator::Shape& shape) {
+      return shape.layout.kind() == Layout::Kind::column_major || shape.layout.kind() == Layout::Kind::shared;
+    };
+    if (!std::ranges::all_of(shapes, strided)) return {};
+    std::vector<Solver> found{{.name = "strided", .in_place = false, .run = batched}};
+    if (generator::shares_matrix(problem) && shapes[1].layout.kind() != Layout::Kind::shared &&
+        problem.op_b == Op::none)
+      found.push_back(
+          {.name = "gemm", .in_place = false, .run = on_each([](const auto& call) { call.one_gemm(); })});
+    return found;
   }
 
  private:
-  void run(const Batch& batch) const {
-    switch (batch.problem.type) {
-      case Type::f32: run_as<float>(handle_, batch, cublasSgetrfBatched, cublasSgetrsBatched); break;
-      case Type::f64: run_as<double>(handle_, batch, cublasDgetrfBatched, cublasDgetrsBatched); break;
-      case Type::c64: run_as<cuComplex>(handle_, batch, cublasCgetrfBatched, cublasCgetrsBatched); break;
-      case Type::c128:
-        run_as<cuDoubleComplex>(handle_, batch, cublasZgetrfBatched, cublasZgetrsBatched);
-        break;
-    }
+  template <class Make>
+  std::function<void(const Batch&)> on_each(Make make) const {
+    return [this, make](const Batch& batch) {
+      switch (batch.problem.type) {
+        case Type::f32: return make(CublasCall<CublasF32>(handle_, batch));
+        case Type::f64: return make(CublasCall<CublasF64>(handle_, batch));
+        case Type::c64: return make(CublasCall<CublasC64>(handle_, batch));
+        case Type::c128: return make(CublasCall<CublasC128>(handle_, batch));
+      }
+    };
   }
 
   cublasHandle_t handle_ = nullptr;

@@ -15,13 +15,13 @@ namespace {
 
 using namespace shoal;
 
-void add(std::vector<bench::Case>& cases, std::string_view problems, std::optional<std::int64_t> batch = {}) {
+void add(std::vector<bench::Case>& cases, std::string_view problems, std::optional<std::int64_t> batch = {},
+         std::int64_t parts = 1) {
   for (const generator::Problem& problem : generator::parse_problems(problems))
-    cases.push_back({problem, batch});
+    cases.push_back({problem, batch, parts});
 }
 
-std::vector<bench::Case> standard_cases() {
-  std::vector<bench::Case> cases;
+void add_solvers(std::vector<bench::Case>& cases) {
   add(cases, "gesv f32,f64,c64,c128 keep_factors=false,true n=1..32");
   add(cases, "getrf f32,f64,c64,c128 n=1..32");
   add(cases, "getrs f32,f64,c64,c128 op=none,transpose n=1..32");
@@ -46,7 +46,23 @@ std::vector<bench::Case> standard_cases() {
     add(cases, fmt::format("gesv f64 n={} a=shared", n));
   }
   add(cases, "gesv f64 n=4,16,54", 256);
-  return cases;
+}
+
+void add_blas(std::vector<bench::Case>& cases) {
+  add(cases, "gemv f32 n=128 a=shared", 144'000, 9);
+  add(cases, "gemv f32,f64 n=2..128,256,512");
+  add(cases, "gemv f32,f64 n=3,8,16,33,64,128,512 op=transpose");
+  add(cases, "gemv f32,f64 n=3,8,16,32,64,128,256,512 a=shared");
+  add(cases, "gemm f32,f64 n=2..32,48,64,128,256,512");
+  add(cases, "gemv c64,c128 n=3,8,16,33,64,128");
+  add(cases, "gemm c64,c128 n=3,8,16,32,64,128");
+  add(cases, "trsm f64 n=2..64,96,128,512");
+  add(cases, "trsm f64 n=3,8,16,32,64 triangle=upper op=none,transpose");
+  for (const int n : {8, 32, 128}) add(cases, fmt::format("trsm f64 n={0} nrhs={0} side=left,right", n));
+  for (const std::string_view layout : {"row-major", "interleaved", "pointers"}) {
+    add(cases, fmt::format("gemv f64 n=3,8,16 a={0} x={0} y={0}", layout));
+    add(cases, fmt::format("gemm f64 n=3,8,16 a={0} b={0} c={0}", layout));
+  }
 }
 
 }  // namespace
@@ -59,6 +75,10 @@ int main(int argc, char** argv) try {
   bench::Settings settings;
   app.add_option("problems", problems,
                  "Each in quotes, such as 'gesv f32,f64 n=2..8'; by default, the whole suite");
+  std::string suite;
+  app.add_option("--suite", suite, "Only one half of the suite")
+      ->check(CLI::IsMember({"solvers", "blas"}))
+      ->excludes("problems");
   app.add_option("--batch", batch,
                  "Systems in a batch of the given problems; by default, 512 MiB of matrices")
       ->check(CLI::PositiveNumber);
@@ -88,7 +108,9 @@ int main(int argc, char** argv) try {
   if (!*cusolverdx && std::ranges::count(settings.peers, "cusolverdx") > 0)
     throw std::invalid_argument("the peer cusolverdx needs --cusolverdx FOLDER");
 
-  std::vector<bench::Case> cases = problems.empty() ? standard_cases() : std::vector<bench::Case>{};
+  std::vector<bench::Case> cases;
+  if (problems.empty() && suite != "blas") add_solvers(cases);
+  if (problems.empty() && suite != "solvers") add_blas(cases);
   for (const std::string& text : problems) add(cases, text, batch > 0 ? std::optional(batch) : std::nullopt);
   const bench::Run run = bench::measure(cases, settings, bench::print_last_row);
   if (!json.empty()) bench::write_json(run, json);

@@ -26,10 +26,22 @@ void compile_all(const Engine& engine, const std::vector<Case>& cases, const Set
   for (const Case& one : cases) {
     for (const generator::Config& config : configs_of(engine, one, settings))
       kernels.emplace_back(one.problem, config);
+    if (const auto preparation = preparation_for(one.problem))
+      kernels.emplace_back(*preparation, EngineAccess::state(engine).decide(*preparation).config);
   }
   detail::parallel_for(kernels.size(), detail::hardware_threads(), [&](std::size_t i) {
     EngineAccess::plan(engine, kernels[i].first, kernels[i].second);
   });
+}
+
+void run_in_parts(const Plan& plan, const Batch& batch, std::int64_t parts) {
+  if (parts == 1) return plan.run(batch.arguments());
+  std::vector<Arguments> all;
+  for (std::int64_t part = 0; part < parts; ++part) {
+    const std::int64_t first = batch.count * part / parts;
+    all.push_back(batch.part(first, batch.count * (part + 1) / parts - first).arguments());
+  }
+  plan.run_all(all);
 }
 
 std::int64_t free_device_bytes() {
@@ -60,9 +72,10 @@ Run measure(const std::vector<Case>& cases, const Settings& settings,
     for (const generator::Config& config : configs_of(engine, one, settings)) {
       const Plan plan = EngineAccess::plan(engine, one.problem, config);
       const std::int64_t free_before = free_device_bytes();
-      const Result result = time_solver(
-          workload,
-          {.name = {}, .in_place = false, .run = [&](const Batch& batch) { plan.run(batch.arguments()); }});
+      const Result result =
+          time_solver(workload, {.name = {}, .in_place = false, .run = [&](const Batch& batch) {
+                                   run_in_parts(plan, batch, one.parts);
+                                 }});
       run.rows.push_back(
           {.problem = generator::to_text(one.problem),
            .config = generator::to_text(config),

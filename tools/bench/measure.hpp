@@ -14,6 +14,7 @@ namespace shoal::bench {
 struct Case {
   generator::Problem problem;
   std::optional<std::int64_t> batch;  // else as many as fit 512 MiB
+  std::int64_t parts = 1;             // separate batches, given to one run_all
 };
 
 inline constexpr std::array peer_keys = {"cublas", "magma", "cusolverdx"};

@@ -42,12 +42,16 @@ std::unique_ptr<Peer> open_magma(const std::string& library, const Engine& engin
 std::unique_ptr<Peer> open_cusolverdx(const std::filesystem::path& folder, const Engine& engine,
                                       const Arena& arena);
 
-/// Whether LAPACK's conventions can state the problem: column-major matrices, and X over B.
-inline bool is_lapack_form(const generator::Problem& problem) {
+/// Whether LAPACK's and BLAS's conventions can state a solve: column-major matrices, and X over B.
+inline bool solves_by_columns(const generator::Problem& problem) {
   const auto by_columns = [](const Layout& layout) {
     return layout.kind() == Layout::Kind::column_major || layout.kind() == Layout::Kind::pointers;
   };
   return by_columns(problem.a) && by_columns(problem.b) && problem.x == problem.b;
+}
+
+inline bool is_lapack_form(const generator::Problem& problem) {
+  return !problem.has_alpha() && solves_by_columns(problem);
 }
 
 }  // namespace shoal::bench

@@ -28,7 +28,7 @@ ChosenKernel choose_kernel(const KernelOptions& options) {
       generator::parse_problem(fmt::to_string(fmt::join(options.problem, " ")));
   const std::optional<generator::Problem> work = generator::work_of(problem);
   if (!work) {
-    throw bad_input("'{}' is empty and has no kernel; give n from 1 to {}, and nrhs from 1",
+    throw bad_input("'{}' is empty and has no kernel; give n from 1 to {}, and m or nrhs from 1",
                     generator::to_text(problem), generator::max_order);
   }
   const generator::Target target = find_target(options.arch);

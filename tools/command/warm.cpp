@@ -55,7 +55,7 @@ class Agenda {
   void add_candidates(const generator::Problem& work, const Architecture& architecture) {
     for (const generator::Config& config : generator::candidates(work, architecture.target))
       add({work, config, &architecture});
-    if (const auto getrf = bench::factoring_for(work)) add_chosen(*getrf, architecture);
+    if (const auto preparation = bench::preparation_for(work)) add_chosen(*preparation, architecture);
   }
 
   std::vector<Task> tasks;

@@ -6,6 +6,7 @@
 
 #include "engine_state.hpp"
 #include "refuse.hpp"
+#include "roles.hpp"
 #include "text.hpp"
 #include "worst_ratio.hpp"
 
@@ -43,12 +44,17 @@ double median_seconds(const detail::Backend& backend, int repeats, const std::fu
   return seconds[1 + repeats / 2];
 }
 
-// A, B and X, in no place yet.
+// A, the other input and the output, in no place yet. Getrf has only the first, and the others are nominal.
 std::array<Matrices, 3> shapes_of(const Problem& problem) {
-  const auto shape = [&](const Layout& layout, std::int64_t columns) {
-    return Matrices{.type = problem.type, .layout = layout, .rows = problem.n, .columns = columns};
-  };
-  return {shape(problem.a, problem.n), shape(problem.b, problem.nrhs), shape(problem.x, problem.nrhs)};
+  std::array<Matrices, 3> shapes;
+  shapes.fill({.type = problem.type, .layout = {}, .rows = problem.n, .columns = 1});
+  std::size_t next = 0;
+  for (const generator::Shape& shape : generator::operands_of(problem)) {
+    if (shape.slot == generator::Slot::pivots) continue;
+    shapes[next++] = {
+        .type = problem.type, .layout = shape.layout, .rows = shape.rows, .columns = shape.columns};
+  }
+  return shapes;
 }
 
 // The largest batch that the arena holds.
@@ -57,7 +63,7 @@ std::int64_t room_in(const Arena& arena, const Problem& problem) {
       static_cast<std::int64_t>(arena.operand_bytes / generator::element_bytes(problem.type));
   std::int64_t room = arena.max_batch;
   for (const Matrices& m : shapes_of(problem)) {
-    if (m.layout.kind() != Kind::shared || m.extent() > elements)
+    if (m.extent() > (m.layout.kind() == Kind::shared ? elements : 0))
       room = std::min(room, elements / m.extent());
   }
   return room;
@@ -107,23 +113,28 @@ auto with_element(Type type, Visit visit) {
   return visit(std::complex<double>{});
 }
 
-// Getrs is timed on real factors of the random matrices.
-void factor(const Engine& engine, const Problem& getrf, Batch batch) {
+void prepare(const Engine& engine, const Problem& preparation, Batch batch) {
   batch.a.backend->copy(batch.a.data, batch.original.data, batch.a.bytes());
   const std::int64_t count = batch.a.layout.kind() == Kind::shared ? 1 : batch.count;
-  batch.a.layout = getrf.a;
-  detail::EngineAccess::plan(engine, getrf)
-      .run({.batch = count, .a = batch.a.operand(), .pivots = batch.pivots});
+  const Plan plan = detail::EngineAccess::plan(engine, preparation);
+  if (preparation.factors()) {
+    batch.a.layout = preparation.a;
+    plan.run({.batch = count, .a = batch.a.operand(), .pivots = batch.pivots});
+  } else {
+    batch.a.layout = preparation.c;
+    plan.run({.batch = count, .c = batch.a.operand(), .beta = 1 / static_cast<double>(preparation.n)});
+  }
 }
 
 }  // namespace
 
-std::optional<Problem> factoring_for(const Problem& problem) {
-  if (problem.factors()) return std::nullopt;
+std::optional<Problem> preparation_for(const Problem& problem) {
+  if (problem.factors() || problem.multiplies()) return std::nullopt;
   const bool by_columns = problem.a.kind() == Kind::shared || problem.a.kind() == Kind::pointers;
-  return generator::make_problem(Getrf{.type = problem.type,
-                                       .n = problem.n,
-                                       .a = by_columns ? Layout::column_major(problem.a.ld()) : problem.a});
+  const Layout layout = by_columns ? Layout::column_major(problem.a.ld()) : problem.a;
+  if (problem.diagonal == Diagonal::unit)
+    return generator::make_problem(Gemm{.type = problem.type, .n = problem.n, .k = 0, .c = layout});
+  return generator::make_problem(Getrf{.type = problem.type, .n = problem.n, .a = layout});
 }
 
 Arena::Arena(const Engine& engine, std::size_t bytes_an_operand)
@@ -180,19 +191,32 @@ Matrices Matrices::at(const std::byte* place) const {
 }
 
 Arguments Batch::arguments() const {
-  return {.batch = count,
-          .a = a.operand(),
-          .pivots = problem.has_pivots() ? pivots : nullptr,
-          .b = problem.solves() ? b.operand() : nullptr,
-          .x = problem.solves() ? x.operand() : nullptr,
-          .info = problem.factors() ? info : nullptr};
+  Arguments arguments{.batch = count, .info = problem.factors() ? info : nullptr};
+  const std::array matrices{&a, &b, &x};
+  std::size_t next = 0;
+  for (const detail::Role& role : detail::roles_of(problem))
+    arguments.*role.member = role.slot == generator::Slot::pivots ? pivots : matrices[next++]->operand();
+  return arguments;
+}
+
+Batch Batch::part(std::int64_t first, std::int64_t systems) const {
+  Batch part = *this;
+  part.count = systems;
+  for (Matrices* m : {&part.a, &part.b, &part.x}) {
+    if (m->layout.kind() == Kind::interleaved) refuse("an interleaved batch cannot be run in parts");
+    if (m->layout.kind() != Kind::shared) m->data += first * m->extent() * generator::element_bytes(m->type);
+    m->pointers += first;
+  }
+  if (!generator::shares_matrix(problem)) part.pivots += first * problem.n;
+  part.info += first;
+  return part;
 }
 
 Workload::Workload(const Engine& engine, Arena& arena, const Problem& problem,
                    std::optional<std::int64_t> batch, int repeats)
     : arena_(arena), repeats_(repeats) {
-  if (problem.n == 0 || problem.nrhs == 0) refuse("'{}' is empty", generator::to_text(problem));
   auto [a, b, x] = shapes_of(problem);
+  if (a.rows * a.columns * x.rows * x.columns == 0) refuse("'{}' is empty", generator::to_text(problem));
   a.backend = b.backend = x.backend = &arena.backend;
   const std::int64_t room = room_in(arena, problem);
   // Whole tiles of systems keep an interleaved operand's rows aligned, as its users do.
@@ -202,8 +226,11 @@ Workload::Workload(const Engine& engine, Arena& arena, const Problem& problem,
     refuse("'{}' has room for batches of 1 to {}", generator::to_text(problem), room);
 
   const std::byte* random = arena.random(problem.type);
-  const std::byte* matrices = problem.factors() ? arena.work.data() : arena.factors.data();
-  const auto copies = static_cast<std::int64_t>(arena.operand_bytes / std::max(a.bytes(), b.bytes()));
+  const std::byte* matrices = problem.multiplies() ? random
+                              : problem.factors()  ? arena.work.data()
+                                                   : arena.factors.data();
+  const auto copies =
+      static_cast<std::int64_t>(arena.operand_bytes / std::max({a.bytes(), b.bytes(), x.bytes()}));
   for (std::int64_t turn = 0; turn < std::min<std::int64_t>({room / count, copies, repeats + 1}); ++turn) {
     a.pointers = arena.pointers.data() + turn * count;
     b.pointers = a.pointers + arena.max_batch;
@@ -217,7 +244,7 @@ Workload::Workload(const Engine& engine, Arena& arena, const Problem& problem,
                         .pivots = arena.pivots.data() + turn * count * problem.n,
                         .info = arena.info.data() + turn * count});
     const Batch& added = batches_.back();
-    if (const auto getrf = factoring_for(problem)) factor(engine, *getrf, added);
+    if (const auto preparation = preparation_for(problem)) prepare(engine, *preparation, added);
     for (const Matrices& m : {added.a, added.b, added.x}) {
       if (m.layout.kind() == Kind::pointers) point_at_systems(m);
     }
@@ -240,7 +267,12 @@ double Workload::bytes_per_system() const {
   };
   const int element = generator::element_bytes(problem.type);
   double bytes = moved(batch.a, element, problem.writes_factors() && problem.n > 1 ? 2 : 1);
-  if (problem.solves()) bytes += moved(batch.b, element, 1) + moved(batch.x, element, 1);
+  if (problem.operation == generator::Operation::trsm) {
+    const std::int64_t read = problem.n * (problem.n + (problem.diagonal == Diagonal::unit ? -1 : 1)) / 2;
+    bytes = moved({.layout = problem.a, .rows = read, .columns = 1}, element, 1);
+  }
+  if (problem.operation != generator::Operation::getrf)
+    bytes += moved(batch.b, element, 1) + moved(batch.x, element, 1);
   if (problem.has_pivots()) {
     bytes += moved({.layout = generator::pivot_layout(problem), .rows = problem.n, .columns = 1},
                    sizeof(std::int32_t), 1);
@@ -252,7 +284,7 @@ void Workload::restore() const {
   const Batch& first = batches_.front();
   if (first.problem.factors())
     arena_.backend.copy(first.a.data, first.original.data, first.a.bytes() * batches_.size());
-  if (first.problem.solves())
+  if (first.problem.operation != generator::Operation::getrf)
     arena_.backend.copy(first.x.data, first.b.data, first.x.bytes() * batches_.size());
 }
 

@@ -74,16 +74,19 @@ struct Batch {
   std::int64_t count = 0;
   Matrices original;  // never written
   Matrices a;
-  Matrices b;  // never written
-  Matrices x;
+  Matrices b;  // never written; a product's second factor
+  Matrices x;  // the output
   std::int32_t* pivots = nullptr;
   std::int32_t* info = nullptr;
 
   [[nodiscard]] Arguments arguments() const;
+  /// Some consecutive systems, as a batch to run.
+  [[nodiscard]] Batch part(std::int64_t first, std::int64_t systems) const;
 };
 
-/// The problem whose kernel a workload runs to make a getrs's factors.
-std::optional<generator::Problem> factoring_for(const generator::Problem& problem);
+/// The problem that a workload runs on random matrices to make a getrs's factors, or triangles whose
+/// solutions do not overflow.
+std::optional<generator::Problem> preparation_for(const generator::Problem& problem);
 
 /// A problem's batches. A large one fills the arena; small ones take turns in it, so that none is in the L2
 /// cache.

@@ -41,7 +41,8 @@ std::span<const Value> column_of(const Matrix& matrix, std::int64_t n, std::int6
 
 double matrix_norm(const Matrix& matrix, std::int64_t n) {
   double largest = 0;
-  for (std::int64_t j = 0; j < n; ++j) largest = worse(largest, norm(column_of(matrix, n, j)));
+  for (std::int64_t j = 0; j < std::ssize(matrix) / n; ++j)
+    largest = worse(largest, norm(column_of(matrix, n, j)));
   return largest;
 }
 
@@ -53,8 +54,8 @@ void subtract(std::span<Sum> sum, std::span<const Value> values, Sum factor) {
   for (std::size_t i = 0; i < values.size(); ++i) sum[i] -= Sum(values[i]) * factor;
 }
 
-std::int64_t groups_of(std::int64_t n, std::int64_t columns) {
-  return std::clamp<std::int64_t>(steps_a_system / (n * n), 1, columns);
+std::int64_t groups_of(std::int64_t entries, std::int64_t columns) {
+  return std::clamp<std::int64_t>(steps_a_system / entries, 1, columns);
 }
 
 double factor_error(const Batch& batch, std::int64_t k, const Matrix& a) {
@@ -64,7 +65,7 @@ double factor_error(const Batch& batch, std::int64_t k, const Matrix& a) {
   batch.a.backend->download(pivots.data(), batch.pivots + k * n, n * sizeof(std::int32_t), {});
   if (std::ranges::any_of(pivots, [n](std::int32_t row) { return row < 1 || row > n; })) return infinity;
 
-  const std::int64_t groups = groups_of(n, n);
+  const std::int64_t groups = groups_of(n * n, n);
   double worst = 0;
   for (std::int64_t group = 0; group < groups; ++group) {
     Column r(n);
@@ -84,20 +85,59 @@ double factor_error(const Batch& batch, std::int64_t k, const Matrix& a) {
   return worst / (static_cast<double>(n) * matrix_norm(a, n));
 }
 
-Matrix mirrored(const Matrix& a, std::int64_t n, Op op) {
+// op(A), for an A of `rows` rows.
+Matrix applied(Op op, const Matrix& a, std::int64_t rows) {
+  if (op == Op::none) return a;
+  const std::int64_t columns = std::ssize(a) / rows;
   Matrix result(a.size());
-  for (std::int64_t j = 0; j < n; ++j) {
-    for (std::int64_t i = 0; i < n; ++i)
-      result[j * n + i] = op == Op::adjoint ? std::conj(a[i * n + j]) : a[i * n + j];
+  for (std::int64_t j = 0; j < columns; ++j) {
+    for (std::int64_t i = 0; i < rows; ++i)
+      result[i * columns + j] = op == Op::adjoint ? std::conj(a[j * rows + i]) : a[j * rows + i];
   }
   return result;
 }
 
-double solve_error(const Batch& batch, std::int64_t k, const Matrix& a) {
+Matrix triangle_of(Matrix a, const generator::Problem& problem) {
+  for (std::int64_t j = 0; j < problem.n; ++j) {
+    for (std::int64_t i = 0; i < problem.n; ++i) {
+      if (i != j && (i > j) != (problem.triangle == Triangle::lower)) a[j * problem.n + i] = 0;
+    }
+    if (problem.diagonal == Diagonal::unit) a[j * problem.n + j] = 1;
+  }
+  return a;
+}
+
+// Against the sums of the terms' magnitudes, as BLAS's own tests measure it.
+double product_error(const Batch& batch, std::int64_t k) {
+  const std::int64_t m = batch.x.rows;
+  const Matrix a = applied(batch.problem.op, batch.a.read(k), batch.a.rows);
+  const Matrix b = applied(batch.problem.op_b, batch.b.read(k), batch.b.rows);
+  const Matrix c = batch.x.read(k);
+  const std::int64_t terms = std::ssize(a) / m;
+  const std::int64_t groups = groups_of(std::ssize(a), batch.x.columns);
+  double worst = 0;
+  for (std::int64_t group = 0; group < groups; ++group) {
+    Column r(m);
+    Column factors(terms);
+    double size = 0;
+    for (std::int64_t j = group; j < batch.x.columns; j += groups) {
+      add(r, column_of(c, m, j));
+      add(factors, column_of(b, terms, j));
+      size = std::hypot(size, norm(column_of(b, terms, j)));
+    }
+    for (std::int64_t p = 0; p < terms; ++p) subtract(r, column_of(a, m, p), factors[p]);
+    worst = worse(worst, norm(r) / size);
+  }
+  return worst / matrix_norm(a, m);
+}
+
+double solve_error(const Batch& batch, std::int64_t k, const Matrix& stored) {
   const std::int64_t n = batch.problem.n;
-  const Matrix b = batch.b.read(k);
-  const Matrix x = batch.x.read(k);
-  const std::int64_t groups = groups_of(n, batch.problem.nrhs);
+  const Op side = batch.problem.side == Side::right ? Op::transpose : Op::none;
+  const Matrix a = applied(side, applied(batch.problem.op, stored, n), n);
+  const Matrix b = applied(side, batch.b.read(k), batch.b.rows);
+  const Matrix x = applied(side, batch.x.read(k), batch.x.rows);
+  const std::int64_t groups = groups_of(n * n, batch.problem.nrhs);
   double worst = 0;
   for (std::int64_t group = 0; group < groups; ++group) {
     Column r(n);
@@ -119,15 +159,20 @@ double solve_error(const Batch& batch, std::int64_t k, const Matrix& a) {
 double worst_ratio(const Batch& batch) {
   const generator::Problem& problem = batch.problem;
   const std::int64_t n = problem.n;
-  const std::int64_t columns = std::max(problem.writes_factors() ? n : 1, problem.nrhs);
-  const std::int64_t steps = n * (n * groups_of(n, columns) + problem.nrhs);
+  const std::int64_t entries = batch.a.rows * batch.a.columns;
+  const std::int64_t columns =
+      problem.multiplies() ? batch.x.columns : std::max(problem.writes_factors() ? n : 1, problem.nrhs);
+  const std::int64_t steps = entries * groups_of(entries, columns) + batch.x.rows * batch.x.columns;
   const std::int64_t samples = std::clamp<std::int64_t>(steps_a_batch / steps, 2, 32);
   double worst = 0;
   for (std::int64_t sample = 0; sample < samples; ++sample) {
     const std::int64_t k = (batch.count - 1) * sample / (samples - 1);
-    Matrix a = batch.original.read(k);
+    if (problem.multiplies()) {
+      worst = worse(worst, product_error(batch, k));
+      continue;
+    }
+    const Matrix a = problem.has_alpha() ? triangle_of(batch.a.read(k), problem) : batch.original.read(k);
     if (problem.writes_factors()) worst = worse(worst, factor_error(batch, k, a));
-    if (problem.op != Op::none) a = mirrored(a, n, problem.op);
     if (problem.solves()) worst = worse(worst, solve_error(batch, k, a));
   }
   return worst / (generator::real_bytes(problem.type) == sizeof(float) ? 0x1p-24 : 0x1p-53);

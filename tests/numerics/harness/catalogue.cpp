@@ -65,19 +65,6 @@ Problem forced_unless_chosen(Problem problem, Algorithm algorithm) {
   return config(forced) == config(problem) ? problem : forced;
 }
 
-Layout any_layout(Kind kind, Index rows, Index columns, Random& random) {
-  std::optional<Index> ld;
-  if (random.coin()) ld = (kind == Kind::row_major ? columns : rows) + random.pick<Index>({1, 2, 5});
-  switch (kind) {
-    case Kind::column_major: return Layout::column_major(ld);
-    case Kind::row_major: return Layout::row_major(ld);
-    case Kind::interleaved: return Layout::interleaved();
-    case Kind::pointers: return Layout::pointers(ld);
-    case Kind::shared: break;
-  }
-  return Layout::shared(ld);
-}
-
 // An x of b's kind gets b's layout, so that the kernel can also solve in place.
 Problem laid_out(Problem problem, Kind a, Kind b, Kind x, Random& random) {
   problem.a = any_layout(a, problem.n, problem.n, random);
@@ -213,7 +200,13 @@ const std::vector<Problem>& operations() {
 
 bool takes(Algorithm algorithm, const Problem& problem) {
   return problem.n <= generator::order_limit(algorithm, problem) &&
-         (algorithm != Algorithm::cramer || !problem.has_pivots());
+         (algorithm != Algorithm::cramer || problem.drops_factors());
+}
+
+Layout any_layout(Kind kind, Index rows, Index columns, Random& random) {
+  std::optional<Index> ld;
+  if (random.coin()) ld = (kind == Kind::row_major ? columns : rows) + random.pick<Index>({1, 2, 5});
+  return generator::with_ld(kind, ld);
 }
 
 bool shares_an_operand(const Problem& problem) {

@@ -35,6 +35,9 @@ Recipes of_every_kind();
 Recipes where(Recipes recipes, const std::function<bool(const Problem&)>& wanted);
 Recipes of_order(Index n);
 
+/// Packed half of the time.
+Layout any_layout(Layout::Kind kind, Index rows, Index columns, Random& random);
+
 bool takes(Algorithm algorithm, const Problem& problem);
 bool shares_an_operand(const Problem& problem);
 

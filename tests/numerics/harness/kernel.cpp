@@ -32,6 +32,10 @@ const Engine& engine_with(detail::Hooks hooks) {
   return engines.at(key);
 }
 
+generator::Config config_of(const Recipe& recipe) {
+  return recipe.config ? *recipe.config : generator::decide(recipe.problem, target()).config;
+}
+
 Kernel planned(const Recipe& recipe) {
   Kernel kernel{.problem = recipe.problem, .plans = {}};
   for (const bool reverse : {false, true}) {
@@ -40,16 +44,12 @@ Kernel planned(const Recipe& recipe) {
     kernel.plans.push_back(recipe.config ? EngineAccess::plan(planner, recipe.problem, *recipe.config)
                                          : EngineAccess::plan(planner, recipe.problem));
   }
-  const PlanInfo info = kernel.plans.front().info();
-  kernel.systems_per_block =
-      generator::Config{.lanes = info.lanes, .threads = info.threads}.systems_per_block();
+  kernel.systems_per_block = config_of(recipe).systems_per_block();
   return kernel;
 }
 
 std::string describe(const Recipe& recipe) {
-  const generator::Config config =
-      recipe.config ? *recipe.config : generator::decide(recipe.problem, target()).config;
-  std::string text = to_text(recipe.problem) + " [" + to_text(config) + "]";
+  std::string text = to_text(recipe.problem) + " [" + to_text(config_of(recipe)) + "]";
   if (recipe.max_blocks != INT32_MAX) text += " max_blocks=" + std::to_string(recipe.max_blocks);
   return text;
 }
