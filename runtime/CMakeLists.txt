@@ -1,12 +1,15 @@
 add_library(shoal_runtime OBJECT
   background.cpp binaries.cpp buffer.cpp check_arguments.cpp cuda_backend.cpp cuda_driver.cpp
   cuda_workspace.cpp engine.cpp engine_state.cpp fibres.cpp host_backend.cpp host_compiler.cpp
-  nvrtc_compiler.cpp plan.cpp recorder.cpp settings.cpp temporary_folder.cpp tuning_files.cpp)
+  nvrtc_compiler.cpp plan.cpp recorder.cpp settings.cpp temporary_folder.cpp tuning_files.cpp
+  group/batch.cpp group/blas.cpp group/carrier.cpp group/cuda_port.cpp group/group.cpp group/host_port.cpp
+  group/large_gemm.cpp group/members.cpp group/pipeline.cpp group/spread.cpp group/sweep.cpp)
 target_include_directories(shoal_runtime PUBLIC . include)
 target_include_directories(shoal_runtime SYSTEM PRIVATE ${SHOAL_CUDA_INCLUDE_DIR} ${SHOAL_NVRTC_INCLUDE_DIR})
 target_link_libraries(shoal_runtime PUBLIC shoal_cache shoal_generator shoal_templates)
 set_property(SOURCE engine.cpp PROPERTY COMPILE_DEFINITIONS SHOAL_VERSION="${PROJECT_VERSION}")
-set_property(SOURCE nvrtc_compiler.cpp PROPERTY COMPILE_DEFINITIONS SHOAL_BUILD_NVRTC="${SHOAL_NVRTC_LIBRARY}")
+set_property(SOURCE nvrtc_compiler.cpp group/blas.cpp
+             PROPERTY COMPILE_DEFINITIONS SHOAL_BUILD_NVRTC="${SHOAL_NVRTC_LIBRARY}")
 set_property(SOURCE host_compiler.cpp PROPERTY COMPILE_DEFINITIONS SHOAL_BUILD_CXX="${CMAKE_CXX_COMPILER}")
 
 add_library(shoal

@@ -36,8 +36,6 @@ int Device::cuda_count() {
 namespace detail {
 namespace {
 
-CUdeviceptr address_of(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }
-
 // Asking with no context would be an error, which compute-sanitizer counts against the program.
 bool current_device(const Driver& driver, CUdevice& device) {
   CUcontext context = nullptr;

@@ -14,6 +14,8 @@ inline bool is_default(CUstream stream) {
   return stream == nullptr || stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD;
 }
 
+inline CUdeviceptr address_of(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }
+
 class Driver {
   PFN_cuGetProcAddress_v12000 get_address_;
 
@@ -72,6 +74,20 @@ class Driver {
   SHOAL_DRIVER_FUNCTION(destroy_event, cuEventDestroy, 4000);
   SHOAL_DRIVER_FUNCTION(record_event, cuEventRecord, 2000);
   SHOAL_DRIVER_FUNCTION(elapsed_time, cuEventElapsedTime, 2000);
+  SHOAL_DRIVER_FUNCTION(wait_for_event, cuStreamWaitEvent, 3020);
+  SHOAL_DRIVER_FUNCTION(await_event, cuEventSynchronize, 2000);
+  SHOAL_DRIVER_FUNCTION(capture_status, cuStreamIsCapturing, 10000);
+  SHOAL_DRIVER_FUNCTION(create_context, cuCtxCreate, 3020);
+  SHOAL_DRIVER_FUNCTION(push_context, cuCtxPushCurrent, 4000);
+  SHOAL_DRIVER_FUNCTION(pop_context, cuCtxPopCurrent, 4000);
+  SHOAL_DRIVER_FUNCTION(can_access_peer, cuDeviceCanAccessPeer, 4000);
+  SHOAL_DRIVER_FUNCTION(enable_peer_access, cuCtxEnablePeerAccess, 4000);
+  SHOAL_DRIVER_FUNCTION(allocate_pinned, cuMemHostAlloc, 2020);
+  SHOAL_DRIVER_FUNCTION(free_pinned, cuMemFreeHost, 2000);
+  SHOAL_DRIVER_FUNCTION(pointer_attributes, cuPointerGetAttributes, 7000);
+  SHOAL_DRIVER_FUNCTION(copy, cuMemcpyAsync, 4000);
+  SHOAL_DRIVER_FUNCTION(copy_to_peer, cuMemcpyPeerAsync, 4000);
+  SHOAL_DRIVER_FUNCTION(copy_rows_to_peer, cuMemcpy3DPeerAsync, 4000);
 #undef SHOAL_DRIVER_FUNCTION
 };
 

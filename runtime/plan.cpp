@@ -34,12 +34,6 @@ detail::Grid grid_for(const detail::PlanState& state, const generator::Problem& 
           static_cast<int>(std::max<std::int64_t>(1, std::min(resident / blocks, most)))};
 }
 
-// Whether a call that check_call has passed leaves a kernel anything to do.
-bool has_work(const detail::PlanState& state, const Arguments& arguments) {
-  return arguments.batch > 0 && state.kernel &&
-         (state.problem.nrhs > 0 || detail::pointer_of(arguments.a).address != nullptr);
-}
-
 void check_one_of_several(const detail::PlanState& state, const Arguments& arguments, std::size_t index) try {
   detail::check_call(state.problem, arguments);
   if (has_work(state, arguments)) detail::checked_operands(state.work, arguments);

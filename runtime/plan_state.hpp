@@ -20,4 +20,10 @@ struct PlanState {
   std::shared_ptr<const Kernel> kernel;  // none if the problem leaves nothing to compute
 };
 
+/// Whether a call that check_call has passed leaves a kernel anything to do.
+inline bool has_work(const PlanState& state, const Arguments& arguments) {
+  return arguments.batch > 0 && state.kernel &&
+         (state.problem.nrhs > 0 || pointer_of(arguments.a).address != nullptr);
+}
+
 }  // namespace shoal::detail

@@ -40,10 +40,6 @@ int status_of(pid_t child) {
   return status;
 }
 
-std::string with_fake_driver() {
-  return "LD_LIBRARY_PATH='" + fake_driver().parent_path().string() + "':\"$LD_LIBRARY_PATH\"";
-}
-
 // Many more kernels than there are threads to compile them.
 std::vector<std::future<Plan>> prepare_a_queue(const Engine& engine) {
   std::vector<std::future<Plan>> plans;

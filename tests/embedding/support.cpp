@@ -116,6 +116,10 @@ std::filesystem::path fake_driver() {
   return std::filesystem::read_symlink("/proc/self/exe").parent_path() / "fake-driver" / "libcuda.so.1";
 }
 
+std::string with_fake_driver() {
+  return "LD_LIBRARY_PATH='" + fake_driver().parent_path().string() + "':\"$LD_LIBRARY_PATH\"";
+}
+
 HeldCompiler::HeldCompiler() : engine_(held_engine(folder_)) {}
 
 int HeldCompiler::started() const { return static_cast<int>(file_size(folder_.path() / "started")); }

@@ -36,6 +36,8 @@ bool rerun_alone(const std::string& environment = {});
 
 /// The libcuda.so.1 made of fake_driver.cpp.
 std::filesystem::path fake_driver();
+/// A NAME=VALUE for the shell, under which that is the driver.
+std::string with_fake_driver();
 
 /// A host engine whose compiles wait to be let go.
 class HeldCompiler {

@@ -48,6 +48,7 @@ class Plan {
 
  private:
   friend class detail::EngineState;
+  friend class Group;
   Plan(std::shared_ptr<const detail::PlanState> state, Origin origin);
 
   std::shared_ptr<const detail::PlanState> state_;

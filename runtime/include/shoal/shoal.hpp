@@ -8,6 +8,7 @@
 #include <shoal/descriptors.hpp>
 #include <shoal/engine.hpp>
 #include <shoal/error.hpp>
+#include <shoal/group.hpp>
 #include <shoal/plan.hpp>
 #include <shoal/stream.hpp>
 

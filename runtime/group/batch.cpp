@@ -1,0 +1,235 @@
+// Shares out a batch. It knows an operation only by the roles of its operands.
+#include "batch.hpp"
+
+#include <algorithm>
+
+#include "carrier.hpp"
+#include "check_arguments.hpp"
+#include "parallel.hpp"
+#include "refuse.hpp"
+#include "roles.hpp"
+#include "text.hpp"
+
+namespace shoal::detail::group {
+namespace {
+
+// Large enough to hide what a step costs the host, and small enough that the first and the last, which
+// overlap nothing, are soon over.
+constexpr Size chunk_bytes = Size{32} << 20;
+
+// An array that the call reads or writes, and the arguments that name it: two for x in place of b.
+struct Binding {
+  Home home;
+  std::vector<Operand Arguments::*> operands;  // none for info
+};
+
+std::vector<Binding> bindings_of(const PlanState& state, const Arguments& arguments) {
+  std::vector<Binding> bindings;
+  if (has_work(state, arguments)) {
+    const auto roles = roles_of(state.work);
+    const auto operands = checked_operands(state.work, arguments);
+    const bool overwrites = state.work.multiplies() && value_of(arguments.beta).value_or(0) == 0.0;
+    for (std::size_t i = 0; i < roles.size(); ++i) {
+      if (operands[i].data == nullptr) continue;
+      const Role& role = roles[i];
+      const Size element = role.element == Element::i32 ? 4 : generator::element_bytes(state.work.type);
+      bindings.push_back(
+          {{role.layout, role.rows, role.columns, element, role.read && !(role.written && overwrites),
+            role.written, static_cast<std::byte*>(operands[i].data), operands[i].stride},
+           {role.member}});
+    }
+  }
+  if (arguments.info != nullptr) {
+    bindings.push_back({{.layout = {},
+                         .element = sizeof(std::int32_t),
+                         .written = true,
+                         .data = reinterpret_cast<std::byte*>(arguments.info),
+                         .stride = 1},
+                        {}});
+  }
+  return bindings;
+}
+
+void read_pointers(Members& members, Home& home, Size batch) {
+  home.systems.resize(batch);
+  members.copy_now(home.systems.data(), home.data, batch * Size{sizeof(void*)});
+}
+
+// Two arrays of pointers may lead to the same matrices.
+bool same_memory(const Home& input, const Home& output) {
+  if (!input.indirect() || !output.indirect()) return input.data == output.data;
+  if (input.systems == output.systems) return true;
+  const auto [met, other] = std::ranges::mismatch(input.systems, output.systems, std::not_equal_to{});
+  if (met != input.systems.end()) {
+    refuse("system {} is solved in place and others are not, but a group needs them all one way",
+           met - input.systems.begin());
+  }
+  return false;
+}
+
+// An output that is an input shares its buffer, so that the kernel sees that it is.
+void join_aliases(std::vector<Binding>& bindings) {
+  for (auto output = bindings.begin(); output != bindings.end(); ++output) {
+    const auto input = std::find_if(bindings.begin(), output, [&](const Binding& earlier) {
+      return output->home.written && same_memory(earlier.home, output->home);
+    });
+    if (input == output) continue;
+    input->home.written = true;
+    input->operands.push_back(output->operands.front());
+    output = bindings.erase(output) - 1;
+  }
+}
+
+// One member's share.
+class Shift {
+ public:
+  Shift(Member& member, Plan plan, const std::vector<Binding>& bindings, const Arguments& arguments,
+        Span share)
+      : member_(member), plan_(std::move(plan)), bindings_(bindings), arguments_(arguments), share_(share) {
+    for (const Binding& binding : bindings) carriers_.emplace_back(binding.home, *member.port, share);
+  }
+
+  [[nodiscard]] Need least_need() const { return need(1, 1); }
+
+  /// Chooses the chunks. Large systems get larger ones, since it takes `wave` to keep the card busy.
+  void fit(Size wave) {
+    const auto largest = [&](const auto& fits) {
+      Size low = 0;
+      for (Size high = share_.count; low < high;) {
+        const Size middle = high - (high - low) / 2;
+        if (fits(middle)) {
+          low = middle;
+        } else {
+          high = middle - 1;
+        }
+      }
+      return low;
+    };
+    const Size room = member_.cap - workspace_;
+    const Size wanted = largest([&](Size systems) {
+      return need(systems, 1).device - least_need().device <= (systems <= wave ? 8 : 1) * chunk_bytes;
+    });
+    slots_ = wanted == share_.count && need(wanted, 1).device <= room ? 1 : max_slots;
+    while (slots_ > 1 && need(1, slots_).device > room) --slots_;
+    capacity_ =
+        largest([&](Size systems) { return systems <= wanted && need(systems, slots_).device <= room; });
+  }
+
+  void reserve() { member_.reserve(need(capacity_, slots_)); }
+
+  /// Returns the systems that failed, if the caller counts them.
+  std::int32_t run(std::size_t threads, const std::atomic<bool>& stop) {
+    Room room{member_.memory.get(), member_.pinned.get()};
+    for (Carrier& carrier : carriers_) carrier.settle(capacity_, slots_, room);
+    const Transfer counter{room.device,
+                           {{.home = reinterpret_cast<std::byte*>(&failures_), .width = sizeof failures_}},
+                           {.home = room.pinned, .width = sizeof failures_}};
+    const Size steps = (share_.count + capacity_ - 1) / capacity_;
+    const auto step_at = [&](Size index) {
+      const Size first = share_.first + index * capacity_;
+      Step step;
+      Arguments arguments = place(index, {first, std::min(capacity_, share_.end() - first)}, step);
+      if (arguments.failures != nullptr) {
+        arguments.failures = reinterpret_cast<std::int32_t*>(counter.device);
+        if (index == 0) step.loads.push_back(counter);
+        if (index == steps - 1) step.stores.push_back(counter);
+      }
+      step.work = [plan = plan_, arguments](Stream stream) { plan.run(arguments, stream); };
+      return step;
+    };
+    run_schedule(*member_.port, {steps, slots_, step_at, threads}, stop);
+    return failures_;
+  }
+
+ private:
+  [[nodiscard]] Need need(Size capacity, int slots) const {
+    const Size counter = arguments_.failures != nullptr ? aligned(sizeof failures_) : 0;
+    Need sum{counter, counter, workspace_};
+    for (const Carrier& carrier : carriers_) {
+      const Need one = carrier.need(capacity, slots);
+      sum.device += one.device;
+      sum.pinned += one.pinned;
+    }
+    return sum;
+  }
+
+  Arguments place(Size index, Span chunk, Step& step) {
+    Arguments arguments = arguments_;
+    arguments.batch = chunk.count;
+    for (std::size_t i = 0; i < carriers_.size(); ++i) {
+      const Placed placed = carriers_[i].carry(index, chunk, step);
+      if (bindings_[i].operands.empty()) arguments.info = static_cast<std::int32_t*>(placed.data);
+      for (const auto operand : bindings_[i].operands) {
+        auto& pointer = const_cast<Pointer&>(pointer_of(arguments.*operand));
+        pointer.address = placed.data;
+        pointer.stride = placed.stride;
+      }
+    }
+    return arguments;
+  }
+
+  Member& member_;
+  Plan plan_;
+  Size workspace_ = plan_.info().workspace_bytes;
+  const std::vector<Binding>& bindings_;
+  const Arguments& arguments_;
+  Span share_;
+  std::vector<Carrier> carriers_;
+  Size capacity_ = 0;
+  int slots_ = 0;
+  std::int32_t failures_ = 0;
+};
+
+}  // namespace
+
+void run_batch(Members& members, const PlanState& state, const std::function<Plan(const Member&)>& plans,
+               const Arguments& arguments, Stream stream) {
+  check_call(state.problem, arguments);
+  if (arguments.batch == 0) return;
+  std::vector<Binding> bindings = bindings_of(state, arguments);
+  if (bindings.empty()) return;
+
+  std::vector<const void*> addresses{arguments.failures};
+  for (const Binding& binding : bindings) addresses.push_back(binding.home.data);
+  members[0].port->follow(stream, addresses);
+  for (Binding& binding : bindings) {
+    if (binding.home.indirect()) read_pointers(members, binding.home, arguments.batch);
+  }
+  join_aliases(bindings);
+
+  // With more members than systems, the last have no shift.
+  std::vector<Shift> shifts;
+  members.each([&](std::size_t member) {
+    const Span share = share_of(arguments.batch, member, members.size());
+    if (share.count > 0)
+      shifts.emplace_back(members[member], plans(members[member]), bindings, arguments, share);
+  });
+  const Size wave =
+      state.kernel ? Size{state.kernel->resident_blocks()} * state.config.systems_per_block() : 1;
+  for (std::size_t member = 0; member < shifts.size(); ++member) {
+    const Need least = shifts[member].least_need();
+    if (least.device + least.workspace > members[member].cap) {
+      refuse(
+          "memory_cap is {} bytes, but one system of '{}' needs {} on {}{}", members[member].cap,
+          generator::to_text(state.problem), least.device + least.workspace, members.name(member),
+          least.workspace > 0 ? fmt::format(", of which {} are the plan's workspace", least.workspace) : "");
+    }
+    shifts[member].fit(wave);
+  }
+  members.each([&](std::size_t member) {
+    if (member < shifts.size()) shifts[member].reserve();
+  });
+
+  const std::size_t threads = std::clamp<std::size_t>(hardware_threads() / shifts.size(), 1, 8);
+  std::atomic<std::int32_t> failures = 0;
+  members.together([&](std::size_t member, const std::atomic<bool>& stop) {
+    if (member < shifts.size()) failures += shifts[member].run(threads, stop);
+  });
+  if (failures == 0) return;
+  std::int32_t count = 0;
+  members.copy_now(&count, arguments.failures, sizeof count);
+  count = failures += count;
+  members.copy_now(arguments.failures, &count, sizeof count);
+}
+
+}  // namespace shoal::detail::group

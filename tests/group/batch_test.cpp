@@ -1,0 +1,354 @@
+// A batch on a group, against the same plan on one device and against LAPACK.
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <cstring>
+#include <future>
+#include <limits>
+
+#include <fmt/format.h>
+
+#include "device.hpp"
+#include "errors.hpp"
+#include "lapack.hpp"
+#include "random.hpp"
+#include "ratios.hpp"
+#include "rig.hpp"
+#include "roles.hpp"
+#include "support.hpp"
+#include "text.hpp"
+
+namespace shoal::test {
+namespace {
+
+using Kind = Layout::Kind;
+
+// All of one operand's memory. Its padding is as random as its entries, so a stray copy shows.
+struct Image {
+  detail::Role role;
+  Bytes bytes;
+  std::optional<Size> stride;
+  std::vector<Size> starts;  // in bytes
+};
+
+std::optional<Size> draw_stride(const detail::Role& role, Size batch, Size usual, Random& random) {
+  const Kind kind = role.layout.kind();
+  if (kind == Kind::pointers || kind == Kind::shared || random.coin()) return {};
+  if (kind == Kind::interleaved) return batch + random.below(70);
+  std::vector<Size> strides = {usual + 1, usual + 70};
+  if (kind == Kind::column_major && role.layout.ld() >= batch * role.rows) strides.push_back(role.rows);
+  if (!role.written) strides.insert(strides.end(), {0, 1});
+  return random.pick(strides);
+}
+
+Image draw_image(const detail::Role& role, Type type, Size batch, Random& random) {
+  const Kind kind = role.layout.kind();
+  const bool pivots = role.element == detail::Element::i32;
+  const Size element = pivots ? 4 : generator::element_bytes(type);
+  const Size ld = generator::leading_dimension(role.layout, role.rows, role.columns);
+  const Size runs = kind == Kind::row_major ? role.rows : role.columns;
+  Image image{role, {}, draw_stride(role, batch, runs * ld, random), {}};
+
+  Size step = kind == Kind::shared ? 0 : image.stride.value_or(runs * ld);
+  Size extent = (runs - 1) * ld + role.rows * role.columns / runs;
+  if (kind == Kind::interleaved) {
+    step = 1;
+    extent = (role.rows * role.columns - 1) * image.stride.value_or(batch) + 1;
+  }
+  const bool shuffled = kind == Kind::pointers && random.coin();
+  const std::vector<Index> order = random.permutation(batch);
+  for (Size k = 0; k < batch; ++k) image.starts.push_back((shuffled ? order[k] : k) * step * element);
+
+  const auto fill = [&](auto draw) {
+    std::vector<decltype(draw())> values(((batch - 1) * step + extent) * element / sizeof(draw()));
+    std::ranges::generate(values, draw);
+    image.bytes = bytes_of(values);
+  };
+  if (pivots) {
+    fill([&] { return static_cast<std::int32_t>(role.rows - random.below(2)); });
+  } else if (is_single(type)) {
+    fill([&] { return static_cast<float>(random.real()); });
+  } else {
+    fill([&] { return random.real(); });
+  }
+  // A zero first column makes some systems fail.
+  if (role.name == "a" && kind != Kind::shared && kind != Kind::interleaved) {
+    for (const Size start : image.starts) {
+      const bool fails = random.below(4) == 0;
+      for (Size i = 0; fails && i < role.rows; ++i)
+        std::fill_n(&image.bytes[start + i * (kind == Kind::row_major ? ld : 1) * element], element,
+                    std::byte{});
+    }
+  }
+  return image;
+}
+
+// A call's data, which can be put anywhere.
+class Call {
+ public:
+  Call(const generator::Problem& problem, Size batch, Random& random) : problem_(problem), batch_(batch) {
+    for (const detail::Role& role : detail::roles_of(problem))
+      images_.push_back(draw_image(role, problem.type, batch, random));
+    const bool solves = images_.back().role.name == "x";
+    if (solves && problem.x == problem.b && random.coin()) {
+      in_place_ = true;
+      own_pointers_ = random.coin();
+      Image& b = images_[images_.size() - 2];
+      b.role.written = true;
+      b = draw_image(b.role, problem.type, batch, random);
+    }
+    if (problem.has_alpha()) scalars_.alpha = random.real();
+    if (problem.multiplies() && random.coin()) scalars_.beta = random.real();
+  }
+
+  /// Every array's bytes after `run`, inputs included. `where` is asked once for each array.
+  std::vector<Bytes> outcome(const Rig& rig, const std::function<Where()>& where,
+                             const std::function<void(const Arguments&)>& run) const {
+    std::vector<std::pair<std::shared_ptr<std::byte>, std::size_t>> arrays;
+    const auto place = [&](const Bytes& bytes) {
+      return arrays.emplace_back(rig.place(bytes, where()), bytes.size()).first.get();
+    };
+    std::vector<std::shared_ptr<std::byte>> tables;
+    Arguments arguments = scalars_;
+    arguments.batch = batch_;
+    const Image* image = nullptr;
+    std::byte* data = nullptr;
+    for (const Image& next : images_) {
+      const bool is_b = in_place_ && next.role.name == "x";
+      if (!is_b) data = place((image = &next)->bytes);
+      if (image->role.layout.kind() == Kind::pointers && (!is_b || own_pointers_)) {
+        std::vector<std::byte*> pointers;
+        for (const Size start : image->starts) pointers.push_back(data + start);
+        tables.push_back(rig.place(bytes_of(pointers), where()));
+      }
+      arguments.*next.role.member = operand(*image, data, tables.empty() ? nullptr : tables.back().get());
+    }
+    if (problem_.factors()) {
+      arguments.info =
+          reinterpret_cast<std::int32_t*>(place(bytes_of(std::vector<std::int32_t>(batch_, -7))));
+      arguments.failures = reinterpret_cast<std::int32_t*>(place(bytes_of(std::vector<std::int32_t>{5})));
+    }
+    run(arguments);
+    std::vector<Bytes> after;
+    after.reserve(arrays.size());
+    for (const auto& [memory, size] : arrays) after.push_back(rig.read(memory.get(), size));
+    return after;
+  }
+
+  [[nodiscard]] std::string text() const {
+    std::string text =
+        fmt::format("{}, batch {}{}", generator::to_text(problem_), batch_, in_place_ ? ", in place" : "");
+    for (const Image& image : images_) {
+      if (image.stride) text += fmt::format(", {} stride {}", image.role.name, *image.stride);
+    }
+    return text;
+  }
+
+ private:
+  [[nodiscard]] Operand operand(const Image& image, void* data, void* table) const {
+    if (image.role.element == detail::Element::i32) return {static_cast<std::int32_t*>(data), image.stride};
+    return with_element(problem_.type, [&]<class T>(T* /*type*/) {
+      return image.role.layout.kind() == Kind::pointers ? Operand(static_cast<T**>(table))
+                                                        : Operand(static_cast<T*>(data), image.stride);
+    });
+  }
+
+  generator::Problem problem_;
+  Size batch_;
+  std::vector<Image> images_;
+  Arguments scalars_;
+  bool in_place_ = false;
+  bool own_pointers_ = false;  // x has another array of the same pointers
+};
+
+void check_like_one_device(const Rig& rig, const Plan& plan, const Call& call,
+                           const std::function<Where()>& where) {
+  const std::vector<Bytes> expected = call.outcome(
+      rig, [] { return Where::first_member; },
+      [&](const Arguments& arguments) {
+        plan.run(arguments);
+        the_engine().synchronize();
+      });
+  std::string places;
+  const auto noted = [&] {
+    const Where chosen = where();
+    places += " " + to_text(chosen);
+    return chosen;
+  };
+  INFO(call.text(), "; members ", rig->devices().size(), "; arrays", places);
+  std::vector<Bytes> found;
+  CHECK_NOTHROW(found =
+                    call.outcome(rig, noted, [&](const Arguments& arguments) { rig->run(plan, arguments); }));
+  for (std::size_t array = 0; array < found.size(); ++array) {
+    const auto wrong = std::ranges::mismatch(found[array], expected[array]).in1 - found[array].begin();
+    CHECK_MESSAGE(wrong == std::ssize(found[array]), "array ", array, " differs at this byte");
+  }
+  rig.check_tidy();
+}
+
+constexpr std::string_view plain = "gesv f64 n=3";
+
+}  // namespace
+
+TEST_CASE("a group gives one device's bits, whatever the layouts, the memories, the members and the cap") {
+  for (const std::string_view text : {plain,
+                                      {"gesv c64 n=2 nrhs=2 keep_factors a=row-major:3 b=pointers:4"},
+                                      {"getrs f32 n=4 nrhs=2 a=shared:5 b=interleaved"},
+                                      {"getrf f64 n=2 a=column-major:40"},
+                                      {"gemm f32 m=5 n=3 k=2 a=pointers b=shared c=column-major:7"}}) {
+    const Plan plan = the_engine().plan(text);
+    Random random(text);
+    for (int round = 0; round < (on_gpu() ? 8 : 16); ++round) {
+      const auto cap = random.pick<std::optional<Size>>({{}, 2600, 7000, 12000});
+      const Rig rig(random.pick<std::size_t>({1, 2, 3, 4}), cap, round);
+      CAPTURE(round);
+      // The second call meets what the first left in the buffers.
+      for (const Size batch : {random.between(40, 150), random.between(1, 20)}) {
+        check_like_one_device(rig, plan, Call(generator::parse_problem(text), batch, random),
+                              [&] { return random.pick(everywhere); });
+      }
+    }
+  }
+}
+
+TEST_CASE("a batch far larger than the cap streams through, from each kind of memory") {
+  Random random("streams");
+  const Call call(generator::parse_problem(plain), on_gpu() ? 600'001 : 601, random);
+  for (const Where where : everywhere) {
+    // On the GPU, the chunks are large enough for several threads to pack them.
+    const Rig rig(2, on_gpu() ? 24 << 20 : 8000);
+    check_like_one_device(rig, the_engine().plan(plain), call, [&] { return where; });
+    const std::size_t guest = where == Where::first_member ? 1 : 0;
+    CHECK(rig.watch(guest).launches > 1);
+    if (where != Where::pageable && where != Where::pinned) CHECK(rig.watch(1 - guest).launches == 1);
+  }
+}
+
+TEST_CASE("an uneven split, and one with more members than systems, agree with LAPACK") {
+  constexpr Size n = 3;
+  const Plan plan = the_engine().plan(plain);
+  const Group group({.devices = std::vector(4, device())});
+  Random random("lapack");
+  for (const Size batch : {1, 3, 4, 23}) {
+    std::vector<double> a(batch * n * n);
+    std::vector<double> b(batch * n);
+    for (auto* values : {&a, &b}) std::ranges::generate(*values, [&] { return random.real(); });
+    std::fill_n(a.end() - n, n, 0);
+    std::vector<double> x = b;
+    std::vector<std::int32_t> info(batch, -1);
+    std::int32_t failures = 0;
+    group.run(plan, {.batch = batch,
+                     .a = a.data(),
+                     .b = x.data(),
+                     .x = x.data(),
+                     .info = info.data(),
+                     .failures = &failures});
+
+    const auto matrix = [&](const std::vector<double>& values, Size k, Size columns) {
+      Matrix one(n, columns);
+      std::copy_n(&values[k * n * columns], n * columns, one.values().begin());
+      return one;
+    };
+    for (Size k = 0; k < batch; ++k) CHECK(info[k] == lapack::getrf(Type::f64, matrix(a, k, n)).info);
+    for (Size k = 0; k < batch - 1; ++k)
+      CHECK(solve_ratio(Type::f64, matrix(a, k, n), matrix(x, k, 1), matrix(b, k, 1)) < ratio_limit);
+    CHECK(matrix(x, batch - 1, 1) == matrix(b, batch - 1, 1));
+    CHECK(failures == 1);
+  }
+}
+
+TEST_CASE("only what must travel does: a shared matrix once, and no output that is not read") {
+  constexpr Size batch = 200;
+  const Plan plan = the_engine().plan("getrs f32 n=4 nrhs=2 a=shared:5 b=interleaved");
+  const std::vector<float> a(19, 1);
+  const std::vector<std::int32_t> pivots{1, 2, 3, 4};
+  const std::vector<float> b(batch * 8, 1);
+  std::vector<float> x(b.size());
+  // Each slot then holds eight systems.
+  const Rig rig(1, 8 * 256);
+  rig->run(plan, {.batch = batch, .a = a.data(), .pivots = pivots.data(), .b = b.data(), .x = x.data()});
+  CHECK(rig.watch(0).launches == batch / 8);
+  CHECK(rig.copied() == 4 * (19 + 4 + 2 * 8 * batch));
+}
+
+TEST_CASE("an empty batch or problem succeeds, and clears info as one device does") {
+  const Rig rig(3);
+  rig->run(the_engine().plan(plain), {});
+  CHECK(rig.watch(0).calls == 0);
+  std::vector<std::int32_t> info(5, 9);
+  rig->run(the_engine().plan(Gesv{.n = 0}), {.batch = 4, .info = info.data()});
+  CHECK(info == std::vector<std::int32_t>{0, 0, 0, 0, 9});
+}
+
+TEST_CASE("bad devices, caps and arguments are refused before any work") {
+  check_refused({"memory_cap is 0"}, [] { return Group({.devices = {device()}, .memory_cap = 0}); });
+  check_refused({"one kind"}, [] { return Group({.devices = {Device::host(), Device::cuda(0)}}); });
+  if (on_gpu()) check_refused({"no GPU 99"}, [] { return Group({.devices = {device(), Device::cuda(99)}}); });
+
+  const Plan plan = the_engine().plan(plain);
+  const Systems systems(3, 0);
+  std::vector<double> x(systems.x.size());
+  const Arguments good{.batch = Systems::batch, .a = systems.a.data(), .b = systems.b.data(), .x = x.data()};
+  const Rig rig(2, 767);
+  check_refused({"memory_cap is 767", "gesv f64 n=3", "needs 768"}, [&] { rig->run(plan, good); });
+  check_refused({"x is null"}, [&] { rig->run(plan, {.batch = 1, .a = good.a, .b = good.b}); });
+  check_refused({"batch is -1"}, [&] { rig->run(plan, {.batch = -1}); });
+  check_refused({"no member 2"}, [&] { return rig->route(0, 2); });
+
+  std::array<std::complex<float>, 24> values{};
+  std::array<std::int32_t, 6> integers{};
+  const std::array b = {&values[0], &values[8]};
+  const std::array partly_b = {&values[16], &values[8]};
+  std::array<std::complex<float>, 12> a{};
+  check_refused({"system 1", "in place"}, [&] {
+    rig->run(the_engine().plan("gesv c64 n=2 nrhs=2 keep_factors a=row-major:3 b=pointers:4"),
+             {.batch = 2,
+              .a = a.data(),
+              .pivots = integers.data(),
+              .b = b.data(),
+              .x = partly_b.data(),
+              .info = &integers[4]});
+  });
+  CHECK(rig.watch(0).calls + rig.watch(1).calls == 0);
+
+  Rig(2, 768)->run(plan, good);
+  CHECK(systems.solved_by(x));
+}
+
+TEST_CASE("a plan's workspace counts against the cap" * doctest::skip(!on_gpu())) {
+  constexpr std::string_view large = "gesv f64 n=200";
+  const Plan plan = the_engine().plan(large);
+  const Size workspace = plan.info().workspace_bytes;
+  REQUIRE(workspace > 0);
+  Random random("workspace");
+  const Call call(generator::parse_problem(large), 9, random);
+  const Rig tight(2, workspace);
+  check_refused({"the plan's workspace"}, [&] {
+    call.outcome(
+        tight, [] { return Where::pageable; },
+        [&](const Arguments& arguments) { tight->run(plan, arguments); });
+  });
+  const Rig rig(2, workspace + (1 << 20));
+  check_like_one_device(rig, plan, call, [] { return Where::pageable; });
+  CHECK(rig.watch(1).most_held <= 1 << 20);
+}
+
+TEST_CASE("threads may share a group, which keeps its buffers between their calls") {
+  const Plan plan = the_engine().plan(plain);
+  const Rig rig(2, 4000, 6);
+  const auto solve = [&](int seed) {
+    const Systems systems(3, seed);
+    std::vector<double> x(systems.x.size());
+    rig->run(plan, {.batch = Systems::batch, .a = systems.a.data(), .b = systems.b.data(), .x = x.data()});
+    return systems.solved_by(x);
+  };
+  CHECK(solve(0));
+  const Size held = rig.watch(0).held;
+  CHECK(held > 0);
+  std::array<std::future<bool>, 4> others;
+  for (int i = 0; i < std::ssize(others); ++i) others[i] = std::async(std::launch::async, solve, i + 1);
+  for (auto& other : others) CHECK(other.get());
+  CHECK(rig.watch(0).most_held == held);
+}
+
+}  // namespace shoal::test
