@@ -12,7 +12,7 @@ shoal_test(command BOTH_BACK_ENDS SOURCES chunks_test.cpp solve_test.cpp usage_t
            LIBRARIES shoal_command_workspace)
 shoal_test(command_warm SOURCES warm_test.cpp LIBRARIES shoal_command_workspace)
 shoal_test(command_cache BOTH_BACK_ENDS SOURCES deployment_test.cpp doctor_test.cpp survival_test.cpp
-           LIBRARIES shoal_command_workspace)
+           LIBRARIES shoal_command_workspace shoal_embedding_support)
 shoal_test(command_tune BOTH_BACK_ENDS SOURCES tune_test.cpp LIBRARIES shoal_command_workspace)
 foreach(name command command_warm command_cache command_tune)
   add_dependencies(test_${name} shoal_command)

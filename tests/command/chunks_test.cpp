@@ -34,8 +34,8 @@ Solved solve_in_chunks(const std::string& a_bytes, const std::string& b_bytes,
   command::OutputFile info(work.path("info.npy"), command::int32_dtype(), {job.batch});
   const Engine engine({.device = device()});
   const command::Tally tally =
-      command::run_job(job, {.a = &a.array(), .b = &b.array(), .x = &x, .info = &info}, engine,
-                       detail::EngineAccess::plan(engine, job.chunk));
+      command::run_job(job, {.a = &a.array(), .b = &b.array(), .x = &x, .info = &info},
+                       Group({.devices = {device()}}), detail::EngineAccess::plan(engine, job.chunk));
   for (command::OutputFile* file : {&x, &info}) {
     file->close();
     file->commit();

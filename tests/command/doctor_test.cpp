@@ -2,6 +2,7 @@
 
 #include "cache_workspace.hpp"
 #include "device.hpp"
+#include "support.hpp"
 
 namespace shoal::test {
 namespace {
@@ -33,6 +34,7 @@ TEST_CASE("doctor: it tries what is installed, and changes no file") {
   if (on_gpu()) {
     CHECK(report.at("gpus").at(0).at("arch") == arch());
     CHECK(report.at("gpus").at(0).at("trial") == "passed");
+    CHECK(report.at("routes").at(0).at(0) == "same");
   }
   CHECK(!exists(work.path("cache")));
   CHECK(!exists(work.path("used")));
@@ -50,6 +52,19 @@ TEST_CASE("doctor: with nothing installed and every variable wrong, it names eac
   for (const char* part : {"SHOAL_HOST_CXX", "gone does not exist", "a.npy/cache"})
     CHECK_SAYS(messages(report, false), part);
   CHECK_SAYS(work.shell(line).out, messages(report, true).substr(0, 20));
+}
+
+TEST_CASE("doctor: it prints each pair's route, and warns of those through the host" *
+          doctest::skip(on_gpu())) {
+  const CacheWorkspace work;
+  const std::string line =
+      with_fake_driver() +
+      " FAKE_CUDA_PEERS=nyn,ann,nyn SHOAL_HOST_CXX=nothing SHOAL_NVRTC=nothing.so shoal doctor";
+  const json report = work.shell(line + " --json").json();
+  CHECK(report.at("routes") ==
+        json::parse(R"([["same", "peer", "host"], ["peer", "same", "host"], ["host", "peer", "same"]])"));
+  CHECK_SAYS(messages(report, false), "3 of the 6 routes");
+  CHECK_SAYS(work.shell(line).out, "  from cuda:2   host    peer    same\n");
 }
 
 TEST_CASE("doctor: cache-only mode needs no NVRTC") {

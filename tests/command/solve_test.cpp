@@ -24,6 +24,23 @@ Values scaled(Values values, Value factor) {
 
 double residual(const json& report) { return report.at("worst_residual").get<double>(); }
 
+TEST_CASE("solve: a list of devices shares the batch, and writes what one device does") {
+  const Workspace work;
+  work.write("a.npy",
+             npy({{4, 3, 3}, joined({matrix_t, scaled(matrix_t, 3), Values(9), scaled(matrix_t, 7)})}));
+  expect(1, work.solve("a.npy -o one.npy --info one-info.npy"));
+  const std::string list = on_gpu() ? "cuda:0,cuda:0,cuda:0" : "host,host,host";
+  const json report =
+      expect(1, work.shell("shoal solve a.npy -o x.npy --info info.npy --json --device " + list));
+  CHECK(report.at("device") == list);
+  CHECK(report.at("first_singular") == json::array({2}));
+  CHECK(read_file(work.path("x.npy")) == read_file(work.path("one.npy")));
+  CHECK(read_file(work.path("info.npy")) == read_file(work.path("one-info.npy")));
+  for (const std::string bad : {"host,", "auto,host", "cuda:0,1"})
+    check_fails(work.shell("shoal solve a.npy --json --device " + bad), 2, "--device is '" + bad + "'");
+  check_fails(work.shell("shoal solve a.npy --json --device cuda,host"), 2, "one kind");
+}
+
 TEST_CASE("solve: a batch is solved, and its kernel comes from disk the second time") {
   const Workspace work;
   work.write("a.npy", npy({{2, 3, 3}, joined({matrix_t, scaled(matrix_t, 2)})}));

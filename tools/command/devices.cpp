@@ -1,35 +1,68 @@
 #include "devices.hpp"
 
+#include <algorithm>
+
 #include "backend.hpp"
 #include "bad_input.hpp"
 #include "decimal.hpp"
 #include "report.hpp"
 
 namespace shoal::command {
+namespace {
 
-std::optional<Device> parse_device(std::string_view text) {
+std::optional<Device> named_device(std::string_view text) {
   constexpr std::string_view numbered = "cuda:";
-  if (text == "auto") return std::nullopt;
   if (text == "host") return Device::host();
   if (text == "cuda") return Device::cuda();
   if (text.starts_with(numbered)) {
     const std::optional<std::int64_t> ordinal = parse_decimal(text.substr(numbered.size()), 0, INT32_MAX);
     if (ordinal) return Device::cuda(static_cast<int>(*ordinal));
   }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Device> parse_device(std::string_view text) {
+  const std::optional<Device> device = named_device(text);
+  if (device || text == "auto") return device;
   throw bad_input("--device is {}; it must be auto, host, cuda or cuda:N, with N from 0", excerpt(text));
+}
+
+std::vector<Device> parse_devices(std::string_view text) {
+  std::vector<Device> devices;
+  if (text == "auto") return devices;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(',', start), text.size());
+    const std::optional<Device> device = named_device(text.substr(start, end - start));
+    if (!device) {
+      throw bad_input(
+          "--device is {}; it must be auto, host, cuda or cuda:N, with N from 0, or a list such as "
+          "cuda:0,cuda:1",
+          excerpt(text));
+    }
+    devices.push_back(*device);
+    start = end + 1;
+  }
+  return devices;
 }
 
 std::string device_text(Device device) {
   return device.is_host() ? "host" : fmt::format("cuda:{}", device.ordinal().value_or(0));
 }
 
-Engine open_engine(std::optional<Device> device) {
+Group open_group(const std::vector<Device>& devices) {
+  // A job's chunks are small already.
+  const auto open = [](const std::vector<Device>& members) {
+    return Group({.devices = members, .memory_cap = INT64_MAX});
+  };
+  if (!devices.empty()) return open(devices);
   try {
-    return Engine({.device = device.value_or(Device::cuda())});
+    return open({Device::cuda()});
   } catch (const Error& error) {
-    if (device || error.kind() != Error::Kind::unavailable) throw;
+    if (error.kind() != Error::Kind::unavailable) throw;
     note(fmt::format("using the host back end (the CPU): {}", error.what()));
-    return Engine({.device = Device::host()});
+    return open({Device::host()});
   }
 }
 

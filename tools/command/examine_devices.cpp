@@ -129,6 +129,34 @@ void examine_gpu(Findings& findings, const Installation& installed, int ordinal)
     findings.block(fmt::format("{} cannot solve: {}. CUDA_VISIBLE_DEVICES can leave it out", device, *fault));
 }
 
+void examine_peers(Findings& findings) {
+  constexpr const char* names[] = {"same", "peer", "host"};
+  Report& report = findings.report;
+  const Group group({.engine = {.cache_dir = std::filesystem::path(), .cache_only = false}});
+  std::vector<std::string> devices;
+  for (const Device& device : group.devices()) devices.push_back(device_text(device));
+  const auto print_row = [&](std::string_view label, const std::vector<std::string>& cells) {
+    const std::string line = fmt::format("{:<8}", fmt::join(cells, ""));
+    report.row(label, line.substr(0, line.find_last_not_of(' ') + 1));
+  };
+  print_row("routes", devices);
+  int slow = 0;
+  for (std::size_t from = 0; from < devices.size(); ++from) {
+    std::vector<std::string> routes;
+    for (std::size_t to = 0; to < devices.size(); ++to) {
+      routes.emplace_back(names[static_cast<int>(group.route(from, to))]);
+      if (group.route(from, to) == Route::host) ++slow;
+    }
+    report.json["routes"].push_back(routes);
+    print_row("  from " + devices[from], routes);
+  }
+  if (slow == 0) return;
+  findings.warn(
+      fmt::format("{} of the {} routes between GPUs go through host memory, for want of peer access; a group "
+                  "whose operands are on GPUs is faster without them",
+                  slow, devices.size() * (devices.size() - 1)));
+}
+
 void examine_host(Findings& findings) {
   Json compiler;
   const auto fault = fault_of([&] {
@@ -153,6 +181,11 @@ void examine_devices(Findings& findings) {
   examine_nvrtc(findings, installed);
   findings.report.json["gpus"] = Json::array();
   for (int ordinal = 0; ordinal < installed.gpus; ++ordinal) examine_gpu(findings, installed, ordinal);
+  findings.report.json["routes"] = Json::array();
+  if (installed.gpus > 0) {
+    if (const auto fault = fault_of([&] { examine_peers(findings); }))
+      findings.warn("the GPUs cannot form one group: " + *fault);
+  }
   examine_host(findings);
 }
 

@@ -28,7 +28,7 @@ void examine_settings(Findings& findings);
 /// The tuning files, and whether their entries still name candidates.
 void examine_tuning(Findings& findings);
 
-/// The driver, the GPUs and both compilers, each with a trial that bypasses the caches.
+/// The driver, the GPUs and both compilers, each with a trial that bypasses the caches; the GPUs' routes.
 void examine_devices(Findings& findings);
 
 }  // namespace shoal::command

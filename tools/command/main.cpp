@@ -71,8 +71,9 @@ CLI::App* add_solve(CLI::App& app, SolveOptions& options) {
                   "automatic (default), cramer, unrolled, registers or block")
       ->type_name("NAME");
   command
-      .add_option("--device", options.device, "auto (default: a GPU, else the host), host, cuda or cuda:N")
-      ->type_name("NAME");
+      .add_option("--device", options.device,
+                  "auto (default: a GPU, else the host), host, cuda, cuda:N, or a list such as cuda:0,cuda:1")
+      ->type_name("LIST");
   return &command;
 }
 

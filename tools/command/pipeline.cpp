@@ -4,8 +4,6 @@
 #include <cmath>
 #include <complex>
 
-#include <shoal/buffer.hpp>
-
 #include "interruption.hpp"
 #include "progress.hpp"
 #include "residual.hpp"
@@ -26,15 +24,8 @@ void record(std::optional<Worst>& worst, double value, std::int64_t system) {
 template <class T>
 class Pipeline {
  public:
-  Pipeline(const Job& job, const Files& files, const Engine& engine)
-      : job_(job),
-        files_(files),
-        n_(job.chunk.n),
-        width_(job.chunk.nrhs),
-        device_a_(engine, matrices(job.chunk_systems) * n_ * n_),
-        device_b_(engine, job.chunk_systems * n_ * width_),
-        device_x_(engine, device_b_.size()),
-        device_info_(engine, job.chunk_systems) {}
+  Pipeline(const Job& job, const Files& files, const Group& group)
+      : job_(job), files_(files), group_(group), n_(job.chunk.n), width_(job.chunk.nrhs) {}
 
   Tally run(const Plan& plan) {
     Progress progress{"solving"};
@@ -88,7 +79,6 @@ class Pipeline {
       const std::int64_t first = job_.a_extents[0] == 1 ? 0 : first_;
       read_into(a_, 0, *files_.a, job_.a_extents, {{first, 0, 0}, {matrices(systems_), n_, n_}});
     }
-    device_a_.upload(a_.values());
   }
 
   void read_b(const Box& box) {
@@ -108,16 +98,13 @@ class Pipeline {
   }
 
   void solve(const Plan& plan) {
-    device_b_.upload(b_.values());
-    plan.run({.batch = systems_,
-              .a = device_a_.data(),
-              .b = device_b_.data(),
-              .x = device_x_.data(),
-              .info = device_info_.data()});
     x_.reset(job_.chunk.x, systems_, n_, width_);
     info_.resize(systems_);
-    device_x_.download(x_.values());
-    device_info_.download(info_);
+    group_.run(plan, {.batch = systems_,
+                      .a = a_.values().data(),
+                      .b = b_.values().data(),
+                      .x = x_.values().data(),
+                      .info = info_.data()});
   }
 
   void judge() {
@@ -153,14 +140,11 @@ class Pipeline {
 
   const Job& job_;
   Files files_;
+  const Group& group_;
   std::int64_t n_;
   std::int64_t width_;
   std::int64_t first_ = 0;    // system of the current chunk
   std::int64_t systems_ = 0;  // in the current chunk
-  Buffer<T> device_a_;
-  Buffer<T> device_b_;
-  Buffer<T> device_x_;
-  Buffer<std::int32_t> device_info_;
   Tile<T> a_;
   Tile<T> b_;
   Tile<T> x_;
@@ -172,15 +156,15 @@ class Pipeline {
 
 }  // namespace
 
-Tally run_job(const Job& job, const Files& files, const Engine& engine, const Plan& plan) {
+Tally run_job(const Job& job, const Files& files, const Group& group, const Plan& plan) {
   if (job.batch == 0 || job.chunk.n == 0 || job.nrhs == 0) return {};
   switch (job.chunk.type) {
-    case Type::f32: return Pipeline<float>(job, files, engine).run(plan);
-    case Type::f64: return Pipeline<double>(job, files, engine).run(plan);
-    case Type::c64: return Pipeline<std::complex<float>>(job, files, engine).run(plan);
+    case Type::f32: return Pipeline<float>(job, files, group).run(plan);
+    case Type::f64: return Pipeline<double>(job, files, group).run(plan);
+    case Type::c64: return Pipeline<std::complex<float>>(job, files, group).run(plan);
     case Type::c128: break;
   }
-  return Pipeline<std::complex<double>>(job, files, engine).run(plan);
+  return Pipeline<std::complex<double>>(job, files, group).run(plan);
 }
 
 }  // namespace shoal::command

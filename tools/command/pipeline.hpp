@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include <shoal/engine.hpp>
+#include <shoal/group.hpp>
 
 #include "array.hpp"
 #include "job.hpp"
@@ -40,6 +40,6 @@ struct Tally {
 };
 
 /// `plan` is for `job.chunk`, and the arrays are loaded.
-Tally run_job(const Job& job, const Files& files, const Engine& engine, const Plan& plan);
+Tally run_job(const Job& job, const Files& files, const Group& group, const Plan& plan);
 
 }  // namespace shoal::command

@@ -1,9 +1,11 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <fmt/ranges.h>
 
+#include "backend.hpp"
 #include "bad_input.hpp"
 #include "commands.hpp"
 #include "decimal.hpp"
@@ -56,8 +58,15 @@ std::optional<std::int64_t> parse_blocks(const std::optional<std::string>& text)
                   generator::max_order);
 }
 
-void report_run(Report& report, const Job& job, const Engine& engine, const PlanInfo& plan) {
-  const std::string device = device_text(engine.device());
+void report_run(Report& report, const Job& job, const Group& group, const PlanInfo& plan) {
+  std::vector<std::string> devices;
+  std::vector<std::string> names;
+  for (const Device& member : group.devices()) {
+    devices.push_back(device_text(member));
+    names.push_back(member.is_host() ? "host" : detail::make_cuda_backend(member.ordinal())->name());
+  }
+  const std::string device = fmt::format("{}", fmt::join(devices, ","));
+  const std::string name = fmt::format("{}", fmt::join(names, ", "));
   const std::string_view type = generator::name(job.chunk.type);
   const std::string_view algorithm = generator::name(plan.algorithm);
   std::string_view kernel = plan.origin == Origin::compiler ? "compiled" : "disk";
@@ -68,12 +77,11 @@ void report_run(Report& report, const Job& job, const Engine& engine, const Plan
                       {"nrhs", job.nrhs},
                       {"type", type},
                       {"device", device},
-                      {"device_name", engine.device_name()},
+                      {"device_name", name},
                       {"algorithm", algorithm},
                       {"kernel", kernel}});
   report.row("systems", fmt::format("{} ({}, n={}, nrhs={})", job.batch, type, job.chunk.n, job.nrhs));
-  report.row("device",
-             engine.device().is_host() ? device : fmt::format("{} ({})", device, engine.device_name()));
+  report.row("device", group.devices().front().is_host() ? device : fmt::format("{} ({})", device, name));
   report.row("algorithm", fmt::format("{} (kernel: {})", algorithm, kernel));
 }
 
@@ -102,7 +110,7 @@ void report_worst(Report& report, std::string_view label, const std::string& key
 
 Report solve(const SolveOptions& options) {
   if (options.b && !options.x) throw bad_input("-o is missing; name the .npy file to write X to");
-  const std::optional<Device> device = parse_device(options.device);
+  const std::vector<Device> devices = parse_devices(options.device);
   const JobOptions job_options{.blocks = parse_blocks(options.blocks),
                                .algorithm = generator::parse_algorithm(options.algorithm)};
 
@@ -120,13 +128,14 @@ Report solve(const SolveOptions& options) {
 
   const DeferredInterruption interruption;
   Outputs outputs(options, job);
-  const Engine engine = open_engine(device);
+  const Group group = open_group(devices);
+  const Engine engine({.device = group.devices().front()});
   const Plan plan = detail::EngineAccess::plan(engine, job.chunk);
-  const Tally tally = run_job(job, {.a = &a, .b = b, .x = outputs.x(), .info = outputs.info()}, engine, plan);
+  const Tally tally = run_job(job, {.a = &a, .b = b, .x = outputs.x(), .info = outputs.info()}, group, plan);
   outputs.commit();
 
   Report report;
-  report_run(report, job, engine, plan.info());
+  report_run(report, job, group, plan.info());
   report_failures(report, "singular", "singular", tally.singular);
   report_failures(report, "not finite", "not_finite", tally.not_finite);
   report_worst(report, "worst residual", "worst_residual", tally.residual, "a ratio, good below 30");
