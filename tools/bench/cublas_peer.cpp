@@ -1,19 +1,15 @@
 #include <algorithm>
-#include <stdexcept>
 #include <type_traits>
 
 #include <cublas_v2.h>
 #include <fmt/format.h>
 
+#include "gpu.hpp"
 #include "operands.hpp"
 #include "peer.hpp"
 
 namespace shoal::bench {
 namespace {
-
-void check(cublasStatus_t status) {
-  if (status != CUBLAS_STATUS_SUCCESS) throw std::runtime_error(cublasGetStatusString(status));
-}
 
 cublasOperation_t cublas_op(Op op) {
   constexpr cublasOperation_t ops[] = {CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C};

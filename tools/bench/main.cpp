@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
+#include "group.hpp"
 #include "latency.hpp"
 #include "measure.hpp"
 #include "report.hpp"
@@ -100,7 +101,11 @@ int main(int argc, char** argv) try {
   bool latency = false;
   app.add_flag("--latency", latency, "Time plan and run on the host's clock instead")
       ->excludes("--json", "problems");
+  bool group = false;
+  app.add_flag("--group", group, "Time a group of one GPU instead: on host memory, and on a large product")
+      ->excludes("--json", "--latency", "problems");
   CLI11_PARSE(app, argc, argv);
+  if (group) return bench::report_group() ? 0 : 1;
   if (latency) return bench::report_latency() ? 0 : 2;
   if (!*peers && *magma) settings.peers.emplace_back("magma");
   if (!*peers && *cusolverdx) settings.peers.emplace_back("cusolverdx");

@@ -44,13 +44,6 @@ void run_in_parts(const Plan& plan, const Batch& batch, std::int64_t parts) {
   plan.run_all(all);
 }
 
-std::int64_t free_device_bytes() {
-  std::size_t free = 0;
-  std::size_t total = 0;
-  check(cudaMemGetInfo(&free, &total));
-  return static_cast<std::int64_t>(free);
-}
-
 }  // namespace
 
 Run measure(const std::vector<Case>& cases, const Settings& settings,
