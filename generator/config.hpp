@@ -44,7 +44,8 @@ struct Tiling {
   bool keeps_a = false;  // a shared operand stays on chip, with all of its terms
   bool keeps_b = false;
   bool weaves = false;  // see templates/patch.cuh
-  int blocks = 0;       // that a multiprocessor's registers must hold
+  bool tensor_cores = false;
+  int blocks = 0;  // that a multiprocessor's registers must hold
 
   [[nodiscard]] int workers() const { return systems.lanes * rows.lanes * columns.lanes; }
 

@@ -123,7 +123,10 @@ std::string product_constants(const Product& product, const Config& config, cons
   return constant("int m", product.m) + constant("int n", product.n) + constant("int k", product.k) +
          op_constant("Op op_a", product.op_a) + op_constant("Op op_b", product.op_b) +
          constant("int threads", config.threads) + constant("int depth", tiling.depth) +
-         constant("int steps_per_loop", config.steps_per_loop) + constant("int weave", tiles.weave) +
+         constant("int steps_per_loop", config.steps_per_loop) +
+         (tiling.tensor_cores ? "  using Adder = ByTensorCores<Kernel>;\n" +
+                                    constant("bool across_systems", tiling.columns.patch == 1)
+                              : "  using Adder = ByThreads<Kernel>;\n" + constant("int weave", tiles.weave)) +
          constant("bool keeps_a", tiling.keeps_a) + constant("bool keeps_b", tiling.keeps_b) +
          axis_struct("Systems", tiles.systems) + axis_struct("Rows", tiles.rows) +
          axis_struct("Columns", tiles.columns) + operand("A", product.a, tiles.a) +

@@ -102,6 +102,43 @@ class Padder {
   int weave_;
 };
 
+// Half a warp reads four neighbours in each of four lines.
+int pad_for_tensor_cores(Tile& tile, const Dimensions& order, int bytes) {
+  const int unit = 32 / bytes;
+  int size = 1;
+  for (const Dimension& dimension : order) {
+    if (dimension.extent == 1) continue;
+    tile.*dimension.stride = size == 1 ? 1 : odd_multiple(size, unit);
+    size = tile.*dimension.stride * dimension.extent;
+  }
+  return round_up(size * bytes, 16);
+}
+
+void place_for_tensor_cores(ProductTiles& tiles) {
+  const bool across_systems = tiles.columns.patch == 1;
+  PlacedAxis& wide = across_systems ? tiles.systems : tiles.columns;
+  wide.run = 2;
+  wide.step = tiles.rows.lanes;
+  (across_systems ? tiles.columns : tiles.systems).step = wide.step * wide.lanes;
+}
+
+// Neighbouring threads follow C's order, and each has runs along whatever is contiguous in some tile.
+void place_for_threads(ProductTiles& tiles, const std::array<Dimensions, 3>& orders, const Product& product,
+                       const Tiling& tiling) {
+  for (const Dimensions& order : orders) {
+    if (PlacedAxis* nearest = order.front().axis)
+      nearest->run = std::gcd(nearest->patch, product.widest_load());
+  }
+  int step = 1;
+  for (const Dimension& dimension : orders.back()) {
+    const int lanes = dimension.axis->lanes;
+    const bool pairs_fill_warps = lanes % 2 == 0 && tiling.workers() % std::lcm(2 * lanes, 32) == 0;
+    if (tiling.weaves && step == 1 && pairs_fill_warps) tiles.weave = lanes;
+    dimension.axis->step = step;
+    step *= lanes;
+  }
+}
+
 }  // namespace
 
 ProductTiles plan_product_tiles(const Product& product, const Tiling& tiling) {
@@ -119,30 +156,24 @@ ProductTiles plan_product_tiles(const Product& product, const Tiling& tiling) {
   const Dimensions b = in_order(product.b, product.op_b, systems, terms(tiling.keeps_b), columns);
   const Dimensions c = in_order(product.c, Op::none, systems, rows, columns);
 
-  for (const Dimensions* order : {&a, &b, &c}) {
-    if (PlacedAxis* nearest = order->front().axis)
-      nearest->run = std::gcd(nearest->patch, product.widest_load());
+  if (tiling.tensor_cores) {
+    place_for_tensor_cores(tiles);
+  } else {
+    place_for_threads(tiles, {a, b, c}, product, tiling);
   }
-  // Neighbouring threads follow C's order.
-  int step = 1;
-  for (const Dimension& dimension : c) {
-    const int lanes = dimension.axis->lanes;
-    if (tiling.weaves && step == 1 && lanes > 1 && lanes % 2 == 0 && tiling.workers() % (2 * lanes) == 0)
-      tiles.weave = lanes;
-    dimension.axis->step = step;
-    step *= lanes;
-  }
-  if (tiling.workers() % 32 != 0) tiles.weave = 0;
+  const auto pad = [&](Tile& tile, const Dimensions& order) {
+    return tiling.tensor_cores ? pad_for_tensor_cores(tile, order, product.bytes)
+                               : Padder(product, tiles.weave).pad(tile, order);
+  };
 
   // What is kept comes first. C has all the rest.
-  const Padder padder(product, tiles.weave);
-  const int a_bytes = padder.pad(tiles.a, a);
-  const int b_bytes = padder.pad(tiles.b, b);
+  const int a_bytes = pad(tiles.a, a);
+  const int b_bytes = pad(tiles.b, b);
   const bool b_first = tiling.keeps_b && !tiling.keeps_a;
   tiles.a.offset = b_first ? b_bytes : 0;
   tiles.b.offset = b_first ? 0 : a_bytes;
   tiles.c.offset = (tiling.keeps_a ? a_bytes : 0) + (tiling.keeps_b ? b_bytes : 0);
-  tiles.bytes = std::max(a_bytes + b_bytes, tiles.c.offset + padder.pad(tiles.c, c));
+  tiles.bytes = std::max(a_bytes + b_bytes, tiles.c.offset + pad(tiles.c, c));
   return tiles;
 }
 

@@ -5,4 +5,7 @@ namespace shoal::generator {
 constexpr int divide_up(int size, int unit) { return (size + unit - 1) / unit; }
 constexpr int round_up(int size, int unit) { return divide_up(size, unit) * unit; }
 
+/// Runs of `unit` elements that start this far apart fall in different banks.
+constexpr int odd_multiple(int size, int unit) { return (divide_up(size, unit) | 1) * unit; }
+
 }  // namespace shoal::generator

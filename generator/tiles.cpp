@@ -9,9 +9,6 @@ namespace {
 
 constexpr int bank_row_bytes = 128;
 
-// Runs of `unit` elements that start this far apart fall in different banks.
-int odd_multiple(int size, int unit) { return (round_up(size, unit) / unit | 1) * unit; }
-
 // A tile keeps the order of its operand's layout, so that the block's copy meets no bank conflict. The
 // padding is for the teams, whose lanes each read another row of one column.
 class Planner {

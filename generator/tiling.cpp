@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <optional>
 
 #include <fmt/format.h>
 
@@ -21,6 +22,7 @@ struct Wish {
   int bytes = 0;    // of A and B, that a block has on their way at once
   bool keeps = true;
   bool weaves = false;
+  bool tensor_cores = false;
 };
 
 // The fewest tiles that cover a size, evened out.
@@ -66,8 +68,31 @@ Tiling spread(const Product& product, const Wish& wish) {
   return tiling;
 }
 
+// In whole fragments: pairs of rows in eight lanes, and pairs of columns or systems in four.
+Tiling spread_over_warps(const Product& product, const Wish& wish) {
+  const auto in_warps = [](int size, int warps, int patch, int lanes) {
+    const int pairs = divide_up(size, 2 * lanes);
+    const int in_tile = divide_up(pairs, divide_up(pairs, warps * patch / 2));
+    const int used = divide_up(in_tile, patch / 2);
+    return Axis{.lanes = used * lanes, .patch = 2 * divide_up(in_tile, used)};
+  };
+  int warps = wish.threads / 32;
+  Tiling tiling{.systems = {},
+                .rows = in_warps(product.m, std::min(warps, wish.lanes / 8), wish.rows, 8),
+                .columns = {},
+                .tensor_cores = true};
+  warps /= tiling.rows.lanes / 8;
+  if (is_shared(product.a) && product.n < 32) {
+    tiling.systems = {.lanes = 4 * warps, .patch = wish.columns};
+  } else {
+    tiling.columns = in_warps(product.n, warps, wish.columns, 4);
+    tiling.systems.lanes = warps / (tiling.columns.lanes / 4);
+  }
+  return tiling;
+}
+
 Config configure(const Product& product, const Target& target, const Wish& wish) {
-  Tiling tiling = spread(product, wish);
+  Tiling tiling = wish.tensor_cores ? spread_over_warps(product, wish) : spread(product, wish);
   const int k = std::max(1, product.k);
   // Half of what a multiprocessor has, less room for the other operands.
   const int room = target.shared_bytes() * 3 / 10;
@@ -80,13 +105,14 @@ Config configure(const Product& product, const Target& target, const Wish& wish)
   // Tiny systems leave a thread too few bytes to wait for, unless it has several.
   const auto sums = [&] { return tiling.systems.patch * tiling.rows.patch * tiling.columns.patch; };
   const auto c_bytes = [&] { return sums() * tiling.workers() * product.bytes; };
-  while (2 * std::max(c_bytes(), k * bytes_of_a_term(product, tiling)) <= wish.bytes &&
+  while (!tiling.tensor_cores &&
+         2 * std::max(c_bytes(), k * bytes_of_a_term(product, tiling)) <= wish.bytes &&
          sums() * product.bytes <= 64 && tiling.systems.patch < 8) {
     tiling.systems.patch *= 2;
   }
   // C's tile needs its room in any case.
   const int fits = std::max(wish.bytes, c_bytes()) / bytes_of_a_term(product, tiling);
-  const int unit = 32 / product.bytes;
+  const int unit = tiling.tensor_cores ? 8 : 32 / product.bytes;
   tiling.depth =
       fits >= k ? k
                 : std::min(k, round_up(divide_up(k, divide_up(k, std::max(unit, fits / unit * unit))), unit));
@@ -97,9 +123,10 @@ Config configure(const Product& product, const Target& target, const Wish& wish)
   const int multiplies = sums() * (product.bytes == 16 ? 4 : 1);
   config.steps_per_loop =
       std::min(tiling.depth, std::clamp(static_cast<int>(std::bit_floor(512U / multiplies)), 4, 16));
+  if (tiling.tensor_cores) config.steps_per_loop = product.bytes == 16 ? 8 : 16;
   const ProductTiles tiles = plan_product_tiles(product, tiling);
   tiling.weaves = tiles.weave > 0;
-  const int registers = round_up(sums() * product.bytes / 4 * 3 / 2 + 32, 8);
+  const int registers = round_up(sums() * product.bytes / 4 * 3 / 2 + (product.bytes == 4 ? 32 : 48), 8);
   tiling.blocks =
       std::clamp(std::min(target.blocks_that_fit(tiles.bytes), 65536 / (registers * config.threads)), 1,
                  1024 / config.threads);
@@ -114,7 +141,7 @@ bool fits(const Product& product, const Target& target, const Config& config) {
 // How many products each entry of A takes part in, as far as a block can see.
 bool reuses_a(const Product& product) { return product.n > 1 || is_shared(product.a); }
 
-Wish usual_wish(const Product& product) {
+Wish wish_for_threads(const Product& product) {
   if (!reuses_a(product)) return {.lanes = 128, .bytes = 16 << 10};
   const int size = std::max(product.m, product.n);
   if (size <= 32) return {.rows = product.bytes == 16 ? 2 : 4, .columns = 4, .bytes = 32 << 10};
@@ -127,6 +154,22 @@ Wish usual_wish(const Product& product) {
           .weaves = true};
 }
 
+std::optional<Wish> wish_for_tensor_cores(const Problem& problem, const Target& target) {
+  const Product product(problem);
+  const bool fills_fragments = product.m > 8 && product.k >= 8 && (product.n >= 8 || is_shared(product.a));
+  if (real_bytes(problem.type) != 8 || !target.has_fp64_tensor_cores() || !fills_fragments ||
+      any_interleaved(product))
+    return {};
+  return Wish{
+      .rows = 4, .columns = product.bytes == 8 ? 8 : 4, .lanes = 16, .bytes = 32 << 10, .tensor_cores = true};
+}
+
+Wish usual_wish(const Problem& problem, const Target& target) {
+  const Product product(problem);
+  const std::optional<Wish> tensor_cores = wish_for_tensor_cores(problem, target);
+  return tensor_cores && product.m > 24 ? *tensor_cores : wish_for_threads(product);
+}
+
 }  // namespace
 
 int tiles_of(const Problem& problem, const Tiling& tiling) {
@@ -136,7 +179,7 @@ int tiles_of(const Problem& problem, const Tiling& tiling) {
 
 Choice choose_tiling(const Problem& problem, const Target& target) {
   const Product product(problem);
-  Wish wish = usual_wish(product);
+  Wish wish = usual_wish(problem, target);
   Config config = configure(product, target, wish);
   while (!fits(product, target, config) && wish.threads > 32) {
     wish.threads /= 2;
@@ -160,7 +203,7 @@ std::vector<Config> tiling_candidates(const Problem& problem, const Target& targ
     const Config config = configure(product, target, wish);
     if (fits(product, target, config)) found.push_back(config);
   };
-  const Wish usual = usual_wish(product);
+  const Wish usual = usual_wish(problem, target);
   const auto vary = [&](Wish wish, auto Wish::*field, auto value) {
     wish.*field = value;
     add(wish);
@@ -177,10 +220,12 @@ std::vector<Config> tiling_candidates(const Problem& problem, const Target& targ
     }
     vary(wish, &Wish::rows, usual.rows / 2);
     vary(wish, &Wish::columns, usual.columns / 2);
-    vary(wish, &Wish::lanes, usual.lanes == 8 ? 16 : 8);
+    vary(wish, &Wish::lanes, usual.lanes == 8 || usual.tensor_cores ? 2 * usual.lanes : 8);
   }
   vary(usual, &Wish::keeps, false);
   vary(usual, &Wish::weaves, !usual.weaves);
+  add(wish_for_threads(product));
+  if (const auto tensor_cores = wish_for_tensor_cores(problem, target)) add(*tensor_cores);
   return found;
 }
 

@@ -44,29 +44,51 @@ class Box {
  public:
   template <Way Which>
   static SHOAL_DEVICE void copy(const Operand& operand, Corner corner, Extent extent) {
-    const unsigned thread = static_cast<unsigned>(thread_index()) % Threads;
-    if (thread >= near * middle * far) return;
-    const Extent step = by_axis(near, middle, far);
+    const unsigned thread = thread_index();
+    if (near * middle * far < Threads && thread >= near * middle * far) return;
     const Extent own = by_axis(thread % near, thread / near % middle, thread / (near * middle) % far);
     const Memory memory(operand, 0);
     const Index start = memory.offset(corner.row + own.rows, corner.column + own.columns);
     T* const in_tile = tile_entry<typename P::Tile, T>(own.systems, own.rows, own.columns);
+    const Extent left{extent.systems - own.systems, extent.rows - own.rows, extent.columns - own.columns};
+    if (left.rows <= 0 || left.columns <= 0) return;
+    const Index first = corner.system + own.systems;
+    constexpr int down = by_systems ? near : far;
 
-    SHOAL_UNROLL_BY(16)
-    for (int k = 0; k < Systems; k += step.systems) {
-      if (own.systems + k >= extent.systems) break;
-      T* const in_memory = memory.system(corner.system + own.systems + k) + start;
+    // Only a batch's last box may lack systems, and the others are spared a test for each.
+    if (down < Systems && extent.systems == Systems) {
+      T* in_memory = memory.system(first) + start;
       SHOAL_UNROLL_BY(32)
-      for (int j = 0; j < Columns; j += step.columns) {
-        SHOAL_UNROLL_BY(32)
-        for (int i = 0; i < Rows; i += step.rows) {
-          if (own.rows + i >= extent.rows || own.columns + j >= extent.columns) continue;
-          T& tile = in_tile[k * P::Tile::system + i * P::Tile::row + j * P::Tile::column];
-          if constexpr (Which == Way::in) {
-            fetch_entry(tile, in_memory[memory.offset(i, j)]);
-          } else {
-            in_memory[memory.offset(i, j)] = tile;
-          }
+      for (int k = 0; k < Systems; k += down) {
+        if (k + down > Systems && own.systems + k >= Systems) break;
+        if (k > 0)
+          in_memory = P::layout == Layout::pointers ? memory.system(first + k) + start
+                                                    : in_memory + memory.system_step() * down;
+        copy_system<Which>(memory, in_tile + k * P::Tile::system, in_memory, left);
+      }
+    } else {
+      SHOAL_UNROLL_BY(1)
+      for (int k = 0; k < left.systems; k += down) {
+        copy_system<Which>(memory, in_tile + k * P::Tile::system, memory.system(first + k) + start, left);
+        if (down >= Systems) break;
+      }
+    }
+  }
+
+ private:
+  template <Way Which>
+  static SHOAL_DEVICE void copy_system(const Memory& memory, T* in_tile, T* in_memory, Extent left) {
+    const Extent step = by_axis(near, middle, far);
+    SHOAL_UNROLL_BY(64)
+    for (int j = 0; j < Columns; j += step.columns) {
+      SHOAL_UNROLL_BY(64)
+      for (int i = 0; i < Rows; i += step.rows) {
+        if ((i > 0 && i >= left.rows) || (j > 0 && j >= left.columns)) continue;
+        T& tile = in_tile[i * P::Tile::row + j * P::Tile::column];
+        if constexpr (Which == Way::in) {
+          fetch_entry(tile, in_memory[memory.offset(i, j)]);
+        } else {
+          in_memory[memory.offset(i, j)] = tile;
         }
       }
     }

@@ -57,9 +57,12 @@ class Global {
     } else if constexpr (P::layout == Layout::shared) {
       return data;
     } else {
-      return data + k * (systems_adjacent ? 1 : operand_.stride);
+      return data + k * system_step();
     }
   }
+
+  // From one system to the next, in the layouts that have a stride.
+  SHOAL_DEVICE Index system_step() const { return systems_adjacent ? 1 : operand_.stride; }
 
   // From there to entry (i, j).
   SHOAL_DEVICE Index offset(int i, Index j) const {

@@ -1,7 +1,7 @@
 // A thread's part of a tile of C: some rows and columns of some systems, summed in its registers.
 //
 // Each of K::Systems, K::Rows and K::Columns is an axis of the tile:
-//   lanes   the threads along it, which are `step` apart in the block
+//   lanes   the threads along it, whose numbers as workers are `step` apart
 //   patch   the places along it that each has, in runs of `run` neighbours, which one instruction can load
 #pragma once
 
@@ -11,21 +11,18 @@
 namespace shoal::device {
 
 template <class Axis>
-class Places {
- public:
+struct Places {
   static constexpr int in_tile = Axis::lanes * Axis::patch;
 
-  SHOAL_DEVICE explicit Places(unsigned thread)
-      : first_(static_cast<int>(thread / Axis::step % Axis::lanes) * Axis::run) {}
-
-  SHOAL_DEVICE int first() const { return first_; }
   static SHOAL_DEVICE int from_first(int p) {
     return p / Axis::run * Axis::lanes * Axis::run + p % Axis::run;
   }
-
- private:
-  int first_;
 };
+
+template <class Axis>
+SHOAL_DEVICE int first_of(unsigned worker) {
+  return static_cast<int>(worker / Axis::step % Axis::lanes) * Axis::run;
+}
 
 // The tile P from one of its entries on.
 template <class P, class T>
@@ -35,48 +32,45 @@ struct InTile {
   SHOAL_DEVICE T& entry(int i, int j) const { return data[i * P::row + j * P::column]; }
   SHOAL_DEVICE T load(int i, int j) const { return entry(i, j); }
   SHOAL_DEVICE InTile from(int i, int j) const { return {&entry(i, j)}; }
-  SHOAL_DEVICE InTile in_system(int k) const { return {data + k * P::system}; }
 };
 
+template <Op Which, class P, class T>
+SHOAL_DEVICE Applied<Which, InTile<P, T>> in_system(const Applied<Which, InTile<P, T>>& tile, int k) {
+  return {{tile.source.data + k * P::system}};
+}
+
 template <class K>
-class Patch {
-  using T = typename K::Element;
-  using Systems = Places<typename K::Systems>;
-  using Rows = Places<typename K::Rows>;
-  using Columns = Places<typename K::Columns>;
-  static constexpr unsigned workers = K::Systems::lanes * K::Rows::lanes * K::Columns::lanes;
+using Sums = typename K::Element[K::Systems::patch][K::Columns::patch][K::Rows::patch];
 
- public:
-  SHOAL_DEVICE Patch() : systems_(woven()), rows_(woven()), columns_(woven()) {}
-
-  // Adds the products of Depth columns of op(A)'s tile, from `in_a` on, and rows of op(B)'s, from `in_b` on.
-  template <int Depth>
-  SHOAL_DEVICE void add(int in_a, int in_b) {
-    if (!works()) return;
-    auto a = Applied<K::op_a, InTile<typename K::A::Tile, T>>{own<typename K::A>()}.from(rows_.first(), in_a);
-    auto b =
-        Applied<K::op_b, InTile<typename K::B::Tile, T>>{own<typename K::B>()}.from(in_b, columns_.first());
-    SHOAL_UNROLL_BY(1)
-    for (int loop = 0; loop < Depth / K::steps_per_loop; ++loop) {
-      add_steps<K::steps_per_loop>(a, b);
-      a = a.from(0, K::steps_per_loop);
-      b = b.from(K::steps_per_loop, 0);
+// Calls visit(sum, system, row, column), with the places counted from the thread's first.
+template <class K, class AnySums, class Visit>
+SHOAL_DEVICE void for_each_sum(AnySums& sums, Visit visit) {
+  SHOAL_UNROLL
+  for (int k = 0; k < K::Systems::patch; ++k) {
+    SHOAL_UNROLL
+    for (int j = 0; j < K::Columns::patch; ++j) {
+      SHOAL_UNROLL
+      for (int i = 0; i < K::Rows::patch; ++i) {
+        visit(sums[k][j][i], Places<typename K::Systems>::from_first(k),
+              Places<typename K::Rows>::from_first(i), Places<typename K::Columns>::from_first(j));
+      }
     }
-    add_steps<Depth % K::steps_per_loop>(a, b);
   }
+}
 
-  // Calls update(entry of C's tile, its sum).
-  template <class Update>
-  SHOAL_DEVICE void finish(Update update) const {
-    if (!works()) return;
-    const auto c = own<typename K::C>().from(rows_.first(), columns_.first());
-    for_each_sum(sums_, [&](const T& sum, int k, int i, int j) { update(c.in_system(k).entry(i, j), sum); });
-  }
+// Where a thread starts to read op(A) or op(B).
+struct Start {
+  int system;
+  int row;
+  int column;
+};
 
- private:
+// Each thread multiplies and adds for itself, taking the terms in order.
+template <class K>
+struct ByThreads {
   // Shared memory serves wide loads twice as fast if, in every four threads, two pairs each read one address.
   // So neighbours take turns between two lines of K::weave threads.
-  static SHOAL_DEVICE unsigned woven() {
+  static SHOAL_DEVICE unsigned worker() {
     const unsigned thread = static_cast<unsigned>(thread_index()) % K::threads;
     if constexpr (K::weave == 0) {
       return thread;
@@ -85,41 +79,69 @@ class Patch {
     }
   }
 
-  static SHOAL_DEVICE bool works() { return workers == K::threads || woven() < workers; }
-
-  template <class P>
-  SHOAL_DEVICE InTile<typename P::Tile, T> own() const {
-    return {tile_entry<typename P::Tile, T>(systems_.first(), 0, 0)};
+  static SHOAL_DEVICE Start in_a() {
+    return {first_of<typename K::Systems>(worker()), first_of<typename K::Rows>(worker()), 0};
   }
-
-  template <class Sums, class Visit>
-  static SHOAL_DEVICE void for_each_sum(Sums& sums, Visit visit) {
-    SHOAL_UNROLL
-    for (int k = 0; k < K::Systems::patch; ++k) {
-      SHOAL_UNROLL
-      for (int j = 0; j < K::Columns::patch; ++j) {
-        SHOAL_UNROLL
-        for (int i = 0; i < K::Rows::patch; ++i)
-          visit(sums[k][j][i], Systems::from_first(k), Rows::from_first(i), Columns::from_first(j));
-      }
-    }
+  static SHOAL_DEVICE Start in_b() {
+    return {first_of<typename K::Systems>(worker()), 0, first_of<typename K::Columns>(worker())};
   }
 
   // The compiler loads each entry once, and neighbours together.
-  template <int Steps, class A, class B>
-  SHOAL_DEVICE void add_steps(const A& a, const B& b) {
+  template <int Terms, class A, class B>
+  static SHOAL_DEVICE void add(Sums<K>& sums, const A& a, const B& b) {
     SHOAL_UNROLL
-    for (int p = 0; p < Steps; ++p) {
-      for_each_sum(sums_, [&](T& sum, int k, int i, int j) {
-        sum = plus_product(sum, A{a.source.in_system(k)}.load(i, p), B{b.source.in_system(k)}.load(p, j));
+    for (int p = 0; p < Terms; ++p) {
+      for_each_sum<K>(sums, [&](typename K::Element& sum, int k, int i, int j) {
+        sum = plus_product(sum, in_system(a, k).load(i, p), in_system(b, k).load(p, j));
       });
     }
   }
+};
 
-  Systems systems_;
-  Rows rows_;
-  Columns columns_;
-  T sums_[K::Systems::patch][K::Columns::patch][K::Rows::patch] = {};
+template <class K, class Adder>
+class Patch {
+  using T = typename K::Element;
+  static constexpr unsigned workers = K::Systems::lanes * K::Rows::lanes * K::Columns::lanes;
+
+ public:
+  // Adds the products of Depth columns of op(A)'s tile, from `in_a` on, and rows of op(B)'s, from `in_b` on.
+  template <int Depth>
+  SHOAL_DEVICE void add(int in_a, int in_b) {
+    if (!works()) return;
+    auto a = tile_from<typename K::A, K::op_a>(Adder::in_a()).from(0, in_a);
+    auto b = tile_from<typename K::B, K::op_b>(Adder::in_b()).from(in_b, 0);
+    SHOAL_UNROLL_BY(1)
+    for (int loop = 0; loop < Depth / K::steps_per_loop; ++loop) {
+      Adder::template add<K::steps_per_loop>(sums_, a, b);
+      a = a.from(0, K::steps_per_loop);
+      b = b.from(K::steps_per_loop, 0);
+    }
+    Adder::template add<Depth % K::steps_per_loop>(sums_, a, b);
+  }
+
+  // Calls update(entry of C's tile, its sum).
+  template <class Update>
+  SHOAL_DEVICE void finish(Update update) const {
+    if (!works()) return;
+    const unsigned worker = Adder::worker();
+    const auto c = tile_from<typename K::C, Op::none>({first_of<typename K::Systems>(worker),
+                                                       first_of<typename K::Rows>(worker),
+                                                       first_of<typename K::Columns>(worker)});
+    for_each_sum<K>(
+        sums_, [&](const T& sum, int k, int i, int j) { update(in_system(c, k).source.entry(i, j), sum); });
+  }
+
+ private:
+  static SHOAL_DEVICE bool works() { return workers == K::threads || Adder::worker() < workers; }
+
+  template <class P, Op Which>
+  static SHOAL_DEVICE auto tile_from(Start start) {
+    using View = InTile<typename P::Tile, T>;
+    return Applied<Which, View>{{tile_entry<typename P::Tile, T>(start.system, 0, 0)}}.from(start.row,
+                                                                                            start.column);
+  }
+
+  Sums<K> sums_ = {};
 };
 
 }  // namespace shoal::device

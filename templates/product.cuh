@@ -6,12 +6,10 @@
 //
 // A shared operand has one tile for all the systems. If it is `kept`, the tile holds every term, and stays
 // from turn to turn.
-//
-// One thread adds an entry's terms in order, so the result does not depend on the tiling.
 #pragma once
 
 #include "box.cuh"
-#include "patch.cuh"
+#include "tensor_patch.cuh"
 
 namespace shoal::device {
 
@@ -88,8 +86,8 @@ class Kept {
   int first_ = 0;
 };
 
-template <class K, int Depth>
-SHOAL_DEVICE void add_terms(const Product& batch, const Turn<K>& turn, int term, Patch<K>& patch) {
+template <class K, int Depth, class Adder>
+SHOAL_DEVICE void add_terms(const Product& batch, const Turn<K>& turn, int term, Patch<K, Adder>& patch) {
   if constexpr (!K::keeps_a) fetch_a<K, Depth>(batch, turn, term);
   if constexpr (!K::keeps_b) fetch_b<K, Depth>(batch, turn, term);
   await_copies();
@@ -98,8 +96,9 @@ SHOAL_DEVICE void add_terms(const Product& batch, const Turn<K>& turn, int term,
   block_barrier();
 }
 
-template <class K, class T>
-SHOAL_DEVICE void send_product(const Product& batch, const Turn<K>& turn, const Patch<K>& patch, T alpha) {
+template <class K, class Adder, class T>
+SHOAL_DEVICE void send_product(const Product& batch, const Turn<K>& turn, const Patch<K, Adder>& patch,
+                               T alpha) {
   const T beta = element_from<T>(batch.beta);
   if (is_zero(beta)) {
     patch.finish([&](T& c, T sum) { c = alpha * sum; });
@@ -126,7 +125,7 @@ SHOAL_DEVICE void product(const Products& products) {
     const Turn<K> turn(batch, number);
     const T alpha = element_from<T>(batch.alpha);
 
-    Patch<K> patch;
+    Patch<K, typename K::Adder> patch;
     if constexpr (K::k > 0) {
       if (!is_zero(alpha)) {
         if (K::keeps_a && a.changes_to(batch.a, turn.corner.row)) fetch_a<K, K::k>(batch, turn, 0);
