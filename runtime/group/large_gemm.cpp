@@ -2,7 +2,7 @@
 #include "large_gemm.hpp"
 
 #include <algorithm>
-#include <memory>
+#include <array>
 #include <utility>
 
 #include "problem.hpp"
@@ -214,10 +214,10 @@ class Division {
 };
 
 Distribution cheapest(Members& members, const LargeGemm& product, const Operands& operands) {
-  return std::ranges::min({Distribution::columns, Distribution::rows, Distribution::inner}, {},
-                          [&](Distribution distribution) {
-                            return Division(members, product, operands, distribution, INT64_MAX).cost();
-                          });
+  constexpr std::array all = {Distribution::columns, Distribution::rows, Distribution::inner};
+  return *std::ranges::min_element(all, {}, [&](Distribution distribution) {
+    return Division(members, product, operands, distribution, INT64_MAX).cost();
+  });
 }
 
 }  // namespace

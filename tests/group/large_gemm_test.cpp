@@ -2,8 +2,7 @@
 #include <cblas.h>
 #include <doctest/doctest.h>
 
-#include <cmath>
-#include <cstring>
+#include <algorithm>
 #include <limits>
 
 #include <fmt/format.h>
@@ -118,7 +117,9 @@ void check_any_product(Type type, Distribution distribution, int round, Random& 
   const auto size = [&] {
     return random.pick<Size>({random.below(4), random.between(4, 24), random.between(24, 40)});
   };
-  const auto [m, n, k] = std::array{size(), size(), size()};
+  const Size m = size();
+  const Size n = size();
+  const Size k = size();
   const auto op = [&] { return random.pick({Op::none, Op::transpose, Op::adjoint}); };
   const Value alpha = random.below(8) == 0 ? 0 : 2.0 * random.unit(type);
   const Value beta = random.coin() ? 0 : 3.0 * random.unit(type);
@@ -196,7 +197,8 @@ TEST_CASE("each distribution moves the bytes of its model, and the default the f
   const Rig rig(p);
   for (const auto& [m, n, k] :
        {std::array<Size, 3>{8, 4100 * p, 6}, {90, 8, 12}, {8, 12, 300}, {20, 20, 20}}) {
-    INFO("m=", m, " n=", n, " k=", k);
+    const std::string shape = fmt::format("m={} n={} k={}", m, n, k);
+    INFO(shape);
     const std::array<Size, 3> model = {p * m * k + k * n + m * n, m * k + p * k * n + m * n,
                                        m * k + k * n + p * m * n};
     for (std::size_t i = 0; i < model.size(); ++i)

@@ -1,0 +1,156 @@
+// Random arguments for any problem, drawn from the roles of its operands.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+
+#include <fmt/format.h>
+
+#include "random.hpp"
+#include "rig.hpp"
+#include "roles.hpp"
+#include "text.hpp"
+
+namespace shoal::test {
+
+// All of one operand's memory. Its padding is as random as its entries, so a stray copy shows.
+struct Image {
+  detail::Role role;
+  Bytes bytes;
+  std::optional<Size> stride;
+  std::vector<Size> starts;  // in bytes
+};
+
+inline std::optional<Size> draw_stride(const detail::Role& role, Size batch, Size usual, Random& random) {
+  const Layout::Kind kind = role.layout.kind();
+  if (kind == Layout::Kind::pointers || kind == Layout::Kind::shared || random.coin()) return {};
+  if (kind == Layout::Kind::interleaved) return batch + random.below(70);
+  std::vector<Size> strides = {usual + 1, usual + 70};
+  if (kind == Layout::Kind::column_major && role.layout.ld() >= batch * role.rows)
+    strides.push_back(role.rows);
+  if (!role.written) strides.insert(strides.end(), {0, 1});
+  return random.pick(strides);
+}
+
+inline Image draw_image(const detail::Role& role, Type type, Size batch, Random& random) {
+  const Layout::Kind kind = role.layout.kind();
+  const bool pivots = role.element == detail::Element::i32;
+  const Size element = pivots ? 4 : generator::element_bytes(type);
+  const Size ld = generator::leading_dimension(role.layout, role.rows, role.columns);
+  const Size runs = kind == Layout::Kind::row_major ? role.rows : role.columns;
+  Image image{role, {}, draw_stride(role, batch, runs * ld, random), {}};
+
+  Size step = kind == Layout::Kind::shared ? 0 : image.stride.value_or(runs * ld);
+  Size extent = (runs - 1) * ld + role.rows * role.columns / runs;
+  if (kind == Layout::Kind::interleaved) {
+    step = 1;
+    extent = (role.rows * role.columns - 1) * image.stride.value_or(batch) + 1;
+  }
+  const bool shuffled = kind == Layout::Kind::pointers && random.coin();
+  const std::vector<Index> order = random.permutation(batch);
+  for (Size k = 0; k < batch; ++k) image.starts.push_back((shuffled ? order[k] : k) * step * element);
+
+  const auto fill = [&](auto draw) {
+    std::vector<decltype(draw())> values(((batch - 1) * step + extent) * element / sizeof(draw()));
+    std::ranges::generate(values, draw);
+    image.bytes = bytes_of(values);
+  };
+  if (pivots) {
+    fill([&] { return static_cast<std::int32_t>(role.rows - random.below(2)); });
+  } else if (is_single(type)) {
+    fill([&] { return static_cast<float>(random.real()); });
+  } else {
+    fill([&] { return random.real(); });
+  }
+  // A zero first column makes some systems fail.
+  if (role.name == "a" && kind != Layout::Kind::shared && kind != Layout::Kind::interleaved) {
+    for (const Size start : image.starts) {
+      const bool fails = random.below(4) == 0;
+      for (Size i = 0; fails && i < role.rows; ++i)
+        std::fill_n(&image.bytes[start + i * (kind == Layout::Kind::row_major ? ld : 1) * element], element,
+                    std::byte{});
+    }
+  }
+  return image;
+}
+
+// A call's data, which can be put anywhere.
+class Call {
+ public:
+  Call(const generator::Problem& problem, Size batch, Random& random) : problem_(problem), batch_(batch) {
+    for (const detail::Role& role : detail::roles_of(problem))
+      images_.push_back(draw_image(role, problem.type, batch, random));
+    const bool solves = images_.back().role.name == "x";
+    if (solves && problem.x == problem.b && random.coin()) {
+      in_place_ = true;
+      own_pointers_ = random.coin();
+      Image& b = images_[images_.size() - 2];
+      b.role.written = true;
+      b = draw_image(b.role, problem.type, batch, random);
+    }
+    if (problem.has_alpha()) scalars_.alpha = random.real();
+    if (problem.multiplies() && random.coin()) scalars_.beta = random.real();
+  }
+
+  /// Every array's bytes after `run`, inputs included. `where` is asked once for each array.
+  std::vector<Bytes> outcome(const Rig& rig, const std::function<Where()>& where,
+                             const std::function<void(const Arguments&)>& run) const {
+    std::vector<std::pair<std::shared_ptr<std::byte>, std::size_t>> arrays;
+    const auto place = [&](const Bytes& bytes) {
+      return arrays.emplace_back(rig.place(bytes, where()), bytes.size()).first.get();
+    };
+    std::vector<std::shared_ptr<std::byte>> tables;
+    Arguments arguments = scalars_;
+    arguments.batch = batch_;
+    const Image* image = nullptr;
+    std::byte* data = nullptr;
+    for (const Image& next : images_) {
+      const bool is_b = in_place_ && next.role.name == "x";
+      if (!is_b) data = place((image = &next)->bytes);
+      if (image->role.layout.kind() == Layout::Kind::pointers && (!is_b || own_pointers_)) {
+        std::vector<std::byte*> pointers;
+        for (const Size start : image->starts) pointers.push_back(data + start);
+        tables.push_back(rig.place(bytes_of(pointers), where()));
+      }
+      arguments.*next.role.member = operand(*image, data, tables.empty() ? nullptr : tables.back().get());
+    }
+    if (problem_.factors()) {
+      arguments.info =
+          reinterpret_cast<std::int32_t*>(place(bytes_of(std::vector<std::int32_t>(batch_, -7))));
+      arguments.failures = reinterpret_cast<std::int32_t*>(place(bytes_of(std::vector<std::int32_t>{5})));
+    }
+    run(arguments);
+    std::vector<Bytes> after;
+    after.reserve(arrays.size());
+    for (const auto& [memory, size] : arrays) after.push_back(rig.read(memory.get(), size));
+    return after;
+  }
+
+  [[nodiscard]] std::string text() const {
+    std::string text =
+        fmt::format("{}, batch {}{}", generator::to_text(problem_), batch_, in_place_ ? ", in place" : "");
+    for (const Image& image : images_) {
+      if (image.stride) text += fmt::format(", {} stride {}", image.role.name, *image.stride);
+    }
+    return text;
+  }
+
+ private:
+  [[nodiscard]] Operand operand(const Image& image, void* data, void* table) const {
+    if (image.role.element == detail::Element::i32) return {static_cast<std::int32_t*>(data), image.stride};
+    return with_element(problem_.type, [&]<class T>(T* /*type*/) {
+      return image.role.layout.kind() == Layout::Kind::pointers
+                 ? Operand(static_cast<T**>(table))
+                 : Operand(static_cast<T*>(data), image.stride);
+    });
+  }
+
+  generator::Problem problem_;
+  Size batch_;
+  std::vector<Image> images_;
+  Arguments scalars_;
+  bool in_place_ = false;
+  bool own_pointers_ = false;  // x has another array of the same pointers
+};
+
+}  // namespace shoal::test
