@@ -59,7 +59,11 @@ bool stays_right(std::optional<Wait> omitted, int order, std::size_t members, bo
 
 int orders() { return on_gpu() ? 3 : 9; }
 
-bool is_serialised() { return read_file("/proc/self/maps").find("libsanitizer-") != std::string::npos; }
+bool skips_under_sanitizer(const std::string& reason) {
+  if (read_file("/proc/self/maps").find("libsanitizer-") == std::string::npos) return false;
+  MESSAGE("skipped under compute-sanitizer, which ", reason);
+  return true;
+}
 
 }  // namespace
 
@@ -74,16 +78,44 @@ TEST_CASE("results follow the caller's stream and are right, in whatever order t
 }
 
 TEST_CASE("with any one kind of wait taken out, that test fails") {
-  if (is_serialised()) {
-    MESSAGE("skipped under compute-sanitizer, which waits for each kernel itself");
-    return;
-  }
+  if (skips_under_sanitizer("waits for each kernel itself")) return;
   for (const Wait wait : {Wait::for_caller, Wait::work_for_loads, Wait::stores_for_work, Wait::for_first_slot,
                           Wait::for_results}) {
     bool noticed = false;
     for (int order = 0; order < 6 && !noticed; ++order) noticed = !stays_right(wait, order, 1);
     CHECK_MESSAGE(noticed, "nothing failed without wait ", static_cast<int>(wait));
   }
+}
+
+TEST_CASE("a stream that is being captured is refused, and its capture goes on" * doctest::skip(!on_gpu())) {
+  const Rig rig(2);
+  const Systems systems(3, 0);
+  CHECK(solves_them(rig, systems, systems.b.data()));
+  const detail::Driver& driver = detail::Driver::get();
+  CUstream stream = nullptr;
+  CUgraph graph = nullptr;
+  driver.check(driver.create_stream(&stream, CU_STREAM_NON_BLOCKING), "making a stream");
+  const auto begin =
+      reinterpret_cast<PFN_cuStreamBeginCapture_v10010>(driver_entry("cuStreamBeginCapture_v2"));
+  const auto end = reinterpret_cast<PFN_cuStreamEndCapture_v10000>(driver_entry("cuStreamEndCapture"));
+  REQUIRE(begin(stream, CU_STREAM_CAPTURE_MODE_GLOBAL) == CUDA_SUCCESS);
+  check_refused({"captured"}, [&] { solves_them(rig, systems, systems.b.data(), stream); });
+  REQUIRE(end(stream, &graph) == CUDA_SUCCESS);
+  reinterpret_cast<PFN_cuGraphDestroy_v10000>(driver_entry("cuGraphDestroy"))(graph);
+  driver.destroy_stream(stream);
+}
+
+TEST_CASE("after a device reset a group says so, and a new one works" * doctest::skip(!on_gpu())) {
+  if (skips_under_sanitizer("counts a question about a lost context as an error") || rerun_alone()) return;
+  const Systems systems(3, 0);
+  const Rig before(1);
+  CHECK(solves_them(before, systems, systems.b.data()));
+  const auto reset =
+      reinterpret_cast<PFN_cuDevicePrimaryCtxReset_v11000>(driver_entry("cuDevicePrimaryCtxReset_v2"));
+  REQUIRE(reset(0) == CUDA_SUCCESS);
+  check_error(Error::Kind::device, {"has been reset"},
+              [&] { solves_them(before, systems, systems.b.data()); });
+  CHECK(solves_them(Rig(1), systems, systems.b.data()));
 }
 
 TEST_CASE("threads that share the packing of a large chunk move each entry, and no padding") {

@@ -103,9 +103,11 @@ const Engine& the_engine() {
   return engine;
 }
 
+void* driver_entry(const char* name) { return dlsym(dlopen("libcuda.so.1", RTLD_NOW), name); }
+
 void pause(CUstream_st* stream) {
-  static const auto queue_call = reinterpret_cast<PFN_cuLaunchHostFunc_v10000>(
-      dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuLaunchHostFunc"));
+  static const auto queue_call =
+      reinterpret_cast<PFN_cuLaunchHostFunc_v10000>(driver_entry("cuLaunchHostFunc"));
   const auto sleep = [](void* /*nothing*/) { std::this_thread::sleep_for(std::chrono::milliseconds(20)); };
   CHECK(queue_call(stream, sleep, nullptr) == CUDA_SUCCESS);
 }

@@ -44,6 +44,9 @@ std::string to_text(Where where);
 /// One for all tests, so that each kernel is loaded once.
 const Engine& the_engine();
 
+/// One of the driver's entry points, by the name that it exports.
+void* driver_entry(const char* name);
+
 /// On the GPU: keeps a stream waiting for some milliseconds.
 void pause(CUstream_st* stream);
 

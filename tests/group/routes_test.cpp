@@ -1,9 +1,9 @@
 // Peer access, against the table of a fake driver.
-#include <dlfcn.h>
 #include <doctest/doctest.h>
 
 #include "device.hpp"
 #include "errors.hpp"
+#include "rig.hpp"
 #include "support.hpp"
 
 namespace shoal::test {
@@ -20,9 +20,7 @@ std::string routes_of(const Group& group) {
   return words;
 }
 
-std::string drivers_table() {
-  return reinterpret_cast<const char* (*)()>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), "fake_peers"))();
-}
+std::string drivers_table() { return reinterpret_cast<const char* (*)()>(driver_entry("fake_peers"))(); }
 
 }  // namespace
 
