@@ -72,12 +72,13 @@ TEST_CASE("a group gives one device's bits, whatever the layouts, the memories, 
 }
 
 TEST_CASE("a batch far larger than the cap streams through, from each kind of memory") {
-  Random random("streams");
-  const Call call(generator::parse_problem(plain), on_gpu() ? 600'001 : 601, random);
+  Random random("streaming");
+  const Call call(generator::parse_problem(plain), on_gpu() ? 100'001 : 601, random);
   for (const Where where : everywhere) {
-    // On the GPU, the chunks are large enough for several threads to pack them.
-    const Rig rig(2, on_gpu() ? 24 << 20 : 8000);
+    // Whatever strides were drawn, a member's b and info alone exceed the cap.
+    const Rig rig(2, on_gpu() ? 1 << 20 : 8000);
     check_like_one_device(rig, the_engine().plan(plain), call, [&] { return where; });
+    INFO(call.text());
     const std::size_t guest = where == Where::first_member ? 1 : 0;
     CHECK(rig.watch(guest).launches > 1);
     if (where != Where::pageable && where != Where::pinned) CHECK(rig.watch(1 - guest).launches == 1);
