@@ -148,10 +148,10 @@ std::string to_text(const Config& config) {
                        blocking.tensor_cores ? " tensor_cores" : "");
   }
   if (const Tiling& tiling = config.tiling; config.algorithm == Algorithm::tiled) {
-    return fmt::format("tiled lanes={}x{}x{} patch={}x{}x{} depth={}{}{}{}{}", tiling.systems.lanes,
+    return fmt::format("tiled lanes={}x{}x{} patch={}x{}x{} depth={} stages={}{}{}{}{}", tiling.systems.lanes,
                        tiling.rows.lanes, tiling.columns.lanes, tiling.systems.patch, tiling.rows.patch,
-                       tiling.columns.patch, tiling.depth, tiling.keeps_a ? " keeps_a" : "",
-                       tiling.keeps_b ? " keeps_b" : "", tiling.weaves ? " weaves" : "",
+                       tiling.columns.patch, tiling.depth, tiling.stages, tiling.keeps_a ? " keeps_a" : "",
+                       tiling.keeps_b ? " keeps_b" : "", tiling.spares_l1 ? " spares_l1" : "",
                        tiling.tensor_cores ? " tensor_cores" : "");
   }
   constexpr std::string_view stagings[] = {"none", "vectors", "all"};

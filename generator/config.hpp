@@ -43,7 +43,8 @@ struct Tiling {
   int depth = 0;         // the terms of the sums that are on chip at once
   bool keeps_a = false;  // a shared operand stays on chip, with all of its terms
   bool keeps_b = false;
-  bool weaves = false;  // see templates/patch.cuh
+  int stages = 1;          // copies of the other tiles, which take turns
+  bool spares_l1 = false;  // see sparing_percent
   bool tensor_cores = false;
   int blocks = 0;  // that a multiprocessor's registers must hold
 

@@ -10,6 +10,7 @@
 #include "rounding.hpp"
 #include "text.hpp"
 #include "tiles.hpp"
+#include "tiling.hpp"
 
 namespace shoal::generator {
 namespace {
@@ -123,10 +124,12 @@ std::string product_constants(const Product& product, const Config& config, cons
   return constant("int m", product.m) + constant("int n", product.n) + constant("int k", product.k) +
          op_constant("Op op_a", product.op_a) + op_constant("Op op_b", product.op_b) +
          constant("int threads", config.threads) + constant("int depth", tiling.depth) +
+         constant("int stages", tiling.stages) +
+         constant("int stage_elements", tiles.stage_bytes / product.bytes) +
          constant("int steps_per_loop", config.steps_per_loop) +
          (tiling.tensor_cores ? "  using Adder = ByTensorCores<Kernel>;\n" +
                                     constant("bool across_systems", tiling.columns.patch == 1)
-                              : "  using Adder = ByThreads<Kernel>;\n" + constant("int weave", tiles.weave)) +
+                              : "  using Adder = ByThreads<Kernel>;\n") +
          constant("bool keeps_a", tiling.keeps_a) + constant("bool keeps_b", tiling.keeps_b) +
          axis_struct("Systems", tiles.systems) + axis_struct("Rows", tiles.rows) +
          axis_struct("Columns", tiles.columns) + operand("A", product.a, tiles.a) +
@@ -159,6 +162,7 @@ Source emit(const Problem& problem, const Config& config) {
     const ProductTiles tiles = plan_product_tiles(product, config.tiling);
     source.shared_bytes = tiles.bytes;
     source.bounds_blocks = true;
+    if (config.tiling.spares_l1) source.shared_percent = sparing_percent;
     function = "product";
     parameter = "__grid_constant__ Products";
     members += product_constants(product, config, tiles);

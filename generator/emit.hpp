@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "config.hpp"
@@ -13,8 +14,9 @@ struct Source {
   std::string text;
   int threads = 0;
   int shared_bytes = 0;
-  bool bounds_blocks = false;        // its launch bounds say how many must fit a multiprocessor
-  std::int64_t workspace_bytes = 0;  // for each block that is running
+  std::optional<int> shared_percent = {};  // of the most that a multiprocessor can take from its L1 cache
+  bool bounds_blocks = false;              // its launch bounds say how many must fit a multiprocessor
+  std::int64_t workspace_bytes = 0;        // for each block that is running
 };
 
 /// Needs n > 0.

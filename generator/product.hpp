@@ -10,6 +10,7 @@ struct Product {
   int n = 0;
   int k = 0;
   int bytes = 0;  // of an element
+  int parts = 1;  // its real numbers
   Op op_a = Op::none;
   Op op_b = Op::none;
   Shape a;
@@ -17,7 +18,10 @@ struct Product {
   Shape c;
 
   explicit Product(const Problem& problem)
-      : bytes(element_bytes(problem.type)), op_a(problem.op), op_b(problem.op_b) {
+      : bytes(element_bytes(problem.type)),
+        parts(is_complex(problem.type) ? 2 : 1),
+        op_a(problem.op),
+        op_b(problem.op_b) {
     const PerOperand<Shape> shapes = operands_of(problem);
     a = shapes[0];
     b = shapes[1];

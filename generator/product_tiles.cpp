@@ -40,7 +40,7 @@ Dimension along(PlacedAxis& axis) { return {.extent = axis.tile(), .axis = &axis
 
 class Padder {
  public:
-  Padder(const Product& product, int weave) : product_(product), weave_(weave) {}
+  explicit Padder(const Product& product) : product_(product) {}
 
   // Returns the tile's bytes.
   int pad(Tile& tile, const Dimensions& order) const {
@@ -69,9 +69,8 @@ class Padder {
   }
 
  private:
-  [[nodiscard]] int place(const Dimension& dimension, int thread) const {
+  static int place(const Dimension& dimension, int thread) {
     if (dimension.axis == nullptr) return 0;
-    if (weave_ > 0) thread = thread / 2 % weave_ + (thread % 2 + thread / (2 * weave_) * 2) * weave_;
     return thread / dimension.axis->step % dimension.axis->lanes * dimension.axis->run;
   }
 
@@ -99,12 +98,10 @@ class Padder {
   }
 
   const Product& product_;
-  int weave_;
 };
 
-// Half a warp reads four neighbours in each of four lines.
-int pad_for_tensor_cores(Tile& tile, const Dimensions& order, int bytes) {
-  const int unit = 32 / bytes;
+// The lanes that share a pass through the banks have `unit` neighbours in each of several lines.
+int pad_for_tensor_cores(Tile& tile, const Dimensions& order, int unit, int bytes) {
   int size = 1;
   for (const Dimension& dimension : order) {
     if (dimension.extent == 1) continue;
@@ -123,19 +120,15 @@ void place_for_tensor_cores(ProductTiles& tiles) {
 }
 
 // Neighbouring threads follow C's order, and each has runs along whatever is contiguous in some tile.
-void place_for_threads(ProductTiles& tiles, const std::array<Dimensions, 3>& orders, const Product& product,
-                       const Tiling& tiling) {
+void place_for_threads(ProductTiles& tiles, const std::array<Dimensions, 3>& orders, const Product& product) {
   for (const Dimensions& order : orders) {
     if (PlacedAxis* nearest = order.front().axis)
       nearest->run = std::gcd(nearest->patch, product.widest_load());
   }
   int step = 1;
   for (const Dimension& dimension : orders.back()) {
-    const int lanes = dimension.axis->lanes;
-    const bool pairs_fill_warps = lanes % 2 == 0 && tiling.workers() % std::lcm(2 * lanes, 32) == 0;
-    if (tiling.weaves && step == 1 && pairs_fill_warps) tiles.weave = lanes;
     dimension.axis->step = step;
-    step *= lanes;
+    step *= dimension.axis->lanes;
   }
 }
 
@@ -159,11 +152,13 @@ ProductTiles plan_product_tiles(const Product& product, const Tiling& tiling) {
   if (tiling.tensor_cores) {
     place_for_tensor_cores(tiles);
   } else {
-    place_for_threads(tiles, {a, b, c}, product, tiling);
+    place_for_threads(tiles, {a, b, c}, product);
   }
   const auto pad = [&](Tile& tile, const Dimensions& order) {
-    return tiling.tensor_cores ? pad_for_tensor_cores(tile, order, product.bytes)
-                               : Padder(product, tiles.weave).pad(tile, order);
+    if (!tiling.tensor_cores) return Padder(product).pad(tile, order);
+    const bool along_terms = order.front().axis == nullptr;
+    const int unit = along_terms ? 4 : (&tile == &tiles.c ? 16 : 32) / product.bytes;
+    return pad_for_tensor_cores(tile, order, unit, product.bytes);
   };
 
   // What is kept comes first. C has all the rest.
@@ -173,7 +168,8 @@ ProductTiles plan_product_tiles(const Product& product, const Tiling& tiling) {
   tiles.a.offset = b_first ? b_bytes : 0;
   tiles.b.offset = b_first ? 0 : a_bytes;
   tiles.c.offset = (tiling.keeps_a ? a_bytes : 0) + (tiling.keeps_b ? b_bytes : 0);
-  tiles.bytes = std::max(a_bytes + b_bytes, tiles.c.offset + pad(tiles.c, c));
+  tiles.stage_bytes = a_bytes + b_bytes - tiles.c.offset;
+  tiles.bytes = tiles.c.offset + std::max(tiling.stages * tiles.stage_bytes, pad(tiles.c, c));
   return tiles;
 }
 

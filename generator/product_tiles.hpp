@@ -16,10 +16,10 @@ struct ProductTiles {
   PlacedAxis systems;
   PlacedAxis rows;
   PlacedAxis columns;
-  int weave = 0;
   Tile a;
   Tile b;
   Tile c;
+  int stage_bytes = 0;  // from a tile that is not kept to its second copy
   int bytes = 0;
 };
 

@@ -20,8 +20,9 @@ struct Wish {
   int columns = 1;  // of a thread's patch, in all of its systems if they share A
   int lanes = 16;   // along the rows
   int bytes = 0;    // of A and B, that a block has on their way at once
-  bool keeps = true;
-  bool weaves = false;
+  int keepers = 6;  // how many of a kept tile must fit a multiprocessor
+  int stages = 1;
+  bool spares_l1 = true;
   bool tensor_cores = false;
 };
 
@@ -39,6 +40,12 @@ bool any_interleaved(const Product& product) {
   return std::ranges::any_of(std::array{&product.a, &product.b, &product.c}, [](const Shape* shape) {
     return shape->layout.kind() == Layout::Kind::interleaved;
   });
+}
+
+int sums(const Tiling& tiling) { return tiling.systems.patch * tiling.rows.patch * tiling.columns.patch; }
+
+int bytes_of_c(const Product& product, const Tiling& tiling) {
+  return sums(tiling) * tiling.workers() * product.bytes;
 }
 
 // For each term of the sums, of the operands that are not kept.
@@ -64,7 +71,6 @@ Tiling spread(const Product& product, const Wish& wish) {
   } else if (is_shared(product.b)) {
     tiling.systems.patch = wish.rows / tiling.rows.patch;
   }
-  tiling.weaves = wish.weaves;
   return tiling;
 }
 
@@ -91,47 +97,59 @@ Tiling spread_over_warps(const Product& product, const Wish& wish) {
   return tiling;
 }
 
-Config configure(const Product& product, const Target& target, const Wish& wish) {
-  Tiling tiling = wish.tensor_cores ? spread_over_warps(product, wish) : spread(product, wish);
-  const int k = std::max(1, product.k);
-  // Half of what a multiprocessor has, less room for the other operands.
-  const int room = target.shared_bytes() * 3 / 10;
-  const auto keeps = [&](const Shape& shape, const Axis& axis) {
-    return wish.keeps && product.k > 0 && is_shared(shape) && axis.tile() * k * product.bytes <= room;
-  };
-  tiling.keeps_a = keeps(product.a, tiling.rows);
-  tiling.keeps_b = keeps(product.b, tiling.columns);
-
-  // Tiny systems leave a thread too few bytes to wait for, unless it has several.
-  const auto sums = [&] { return tiling.systems.patch * tiling.rows.patch * tiling.columns.patch; };
-  const auto c_bytes = [&] { return sums() * tiling.workers() * product.bytes; };
-  while (!tiling.tensor_cores &&
-         2 * std::max(c_bytes(), k * bytes_of_a_term(product, tiling)) <= wish.bytes &&
-         sums() * product.bytes <= 64 && tiling.systems.patch < 8) {
+// Tiny systems leave a thread too few bytes to wait for, unless it has several.
+void give_threads_more_systems(const Product& product, const Wish& wish, Tiling& tiling) {
+  while (tiling.systems.patch < 8 && sums(tiling) * product.bytes <= 64 &&
+         2 * std::max(bytes_of_c(product, tiling), product.k * bytes_of_a_term(product, tiling)) <=
+             wish.bytes) {
     tiling.systems.patch *= 2;
   }
-  // C's tile needs its room in any case.
-  const int fits = std::max(wish.bytes, c_bytes()) / bytes_of_a_term(product, tiling);
-  const int unit = tiling.tensor_cores ? 8 : 32 / product.bytes;
-  tiling.depth =
-      fits >= k ? k
-                : std::min(k, round_up(divide_up(k, divide_up(k, std::max(unit, fits / unit * unit))), unit));
+}
 
-  Config config{.algorithm = Algorithm::tiled,
-                .lanes = tiling.rows.lanes * tiling.columns.lanes,
-                .threads = round_up(tiling.workers(), 32)};
-  const int multiplies = sums() * (product.bytes == 16 ? 4 : 1);
-  config.steps_per_loop =
-      std::min(tiling.depth, std::clamp(static_cast<int>(std::bit_floor(512U / multiplies)), 4, 16));
-  if (tiling.tensor_cores) config.steps_per_loop = product.bytes == 16 ? 8 : 16;
-  const ProductTiles tiles = plan_product_tiles(product, tiling);
-  tiling.weaves = tiles.weave > 0;
-  const int registers = round_up(sums() * product.bytes / 4 * 3 / 2 + (product.bytes == 4 ? 32 : 48), 8);
+// In whole sectors, or whole fragments.
+int depth_for(const Product& product, const Wish& wish, const Tiling& tiling) {
+  // C's tile needs its room in any case.
+  const int fits = std::max(wish.bytes, bytes_of_c(product, tiling)) / bytes_of_a_term(product, tiling);
+  if (fits >= product.k && (wish.stages == 1 || product.k <= 32)) return std::max(1, product.k);
+  const int unit = tiling.tensor_cores ? 8 : 32 / product.bytes;
+  const int pieces =
+      divide_up(product.k, std::max(unit, std::min(fits, product.k) / wish.stages / unit * unit));
+  return std::min(product.k, round_up(divide_up(product.k, pieces), unit));
+}
+
+// About as many registers as the compiler can make use of.
+int registers_for(const Product& product, const Tiling& tiling) {
+  const int words = sums(tiling) * (tiling.tensor_cores ? 2 * product.parts : product.bytes / 4);
+  const bool narrow = tiling.tensor_cores ? product.parts == 1 : product.bytes == 4;
+  return round_up(words * 3 / 2 + (narrow ? 32 : tiling.tensor_cores ? 64 : 48), 8);
+}
+
+Config configure(const Product& product, const Target& target, const Wish& wish) {
+  Tiling tiling = wish.tensor_cores ? spread_over_warps(product, wish) : spread(product, wish);
+  // What is small beside a turn's other operands is as quick to load again, and the blocks then need no loop.
+  const auto keeps = [&](const Shape& shape, const Axis& own, const Axis& other) {
+    return is_shared(shape) && product.k > 0 && tiling.systems.tile() * other.tile() < 4 * own.tile() &&
+           own.tile() * product.k * product.bytes <= target.shared_bytes() / wish.keepers;
+  };
+  tiling.keeps_a = keeps(product.a, tiling.rows, tiling.columns);
+  tiling.keeps_b = keeps(product.b, tiling.columns, tiling.rows);
+  if (!tiling.tensor_cores) give_threads_more_systems(product, wish, tiling);
+  tiling.depth = depth_for(product, wish, tiling);
+  tiling.stages = tiling.depth < product.k ? wish.stages : 1;
+  tiling.spares_l1 = wish.spares_l1;
+
+  const int threads = round_up(tiling.workers(), 32);
+  const int by_memory = target.blocks_that_fit(plan_product_tiles(product, tiling).bytes);
   tiling.blocks =
-      std::clamp(std::min(target.blocks_that_fit(tiles.bytes), 65536 / (registers * config.threads)), 1,
-                 1024 / config.threads);
-  config.tiling = tiling;
-  return config;
+      std::clamp(std::min(by_memory, 65536 / (registers_for(product, tiling) * threads)), 1, 1024 / threads);
+  // Some hundreds of multiply-adds share a loop's instructions.
+  const auto steps = static_cast<int>(std::bit_floor(512U / (sums(tiling) * product.parts * product.parts)));
+  return {.algorithm = Algorithm::tiled,
+          .lanes = tiling.rows.lanes * tiling.columns.lanes,
+          .threads = threads,
+          .steps_per_loop =
+              tiling.tensor_cores ? 16 / product.parts : std::min(tiling.depth, std::clamp(steps, 4, 16)),
+          .tiling = tiling};
 }
 
 bool fits(const Product& product, const Target& target, const Config& config) {
@@ -142,32 +160,40 @@ bool fits(const Product& product, const Target& target, const Config& config) {
 bool reuses_a(const Product& product) { return product.n > 1 || is_shared(product.a); }
 
 Wish wish_for_threads(const Product& product) {
-  if (!reuses_a(product)) return {.lanes = 128, .bytes = 16 << 10};
+  if (!reuses_a(product)) {
+    // Rows of op(A) that lie along memory are read in pieces, which should be some lines long.
+    const bool by_rows = (product.a.layout.kind() == Layout::Kind::row_major) == (product.op_a == Op::none);
+    return {.lanes = 128, .bytes = (by_rows && product.m > 32 ? 34 : 17) << 10};
+  }
   const int size = std::max(product.m, product.n);
   if (size <= 32) return {.rows = product.bytes == 16 ? 2 : 4, .columns = 4, .bytes = 32 << 10};
-  const bool one_vector = product.n == 1;
-  return {.threads = one_vector || size <= 64 ? 128 : 256,
-          .rows = product.bytes == 16 ? 4 : 8,
+  const bool large = size > 64;
+  return {.threads = large && product.n > 1 ? 256 : 128,
+          .rows = product.bytes == 16 || !large ? 4 : 8,
           .columns = product.bytes == 4 ? 8 : 4,
-          .lanes = is_shared(product.a) && product.m * product.k * product.bytes > 64 << 10 ? 8 : 16,
+          .lanes = large && is_shared(product.a) ? 8 : 16,
           .bytes = 32 << 10,
-          .weaves = true};
+          .stages = is_shared(product.a) ? 2 : 1,
+          .spares_l1 = false};
 }
 
-std::optional<Wish> wish_for_tensor_cores(const Problem& problem, const Target& target) {
-  const Product product(problem);
+std::optional<Wish> wish_for_tensor_cores(const Product& product, const Target& target) {
   const bool fills_fragments = product.m > 8 && product.k >= 8 && (product.n >= 8 || is_shared(product.a));
-  if (real_bytes(problem.type) != 8 || !target.has_fp64_tensor_cores() || !fills_fragments ||
-      any_interleaved(product))
-    return {};
-  return Wish{
-      .rows = 4, .columns = product.bytes == 8 ? 8 : 4, .lanes = 16, .bytes = 32 << 10, .tensor_cores = true};
+  if (!target.has_fp64_tensor_cores() || !fills_fragments || any_interleaved(product)) return {};
+  const int bytes = product.bytes / product.parts * 4 << 10;
+  return Wish{.rows = 4,
+              .columns = 8 / product.parts,
+              .bytes = bytes,
+              .stages = 2,
+              .spares_l1 = false,
+              .tensor_cores = true};
 }
 
-Wish usual_wish(const Problem& problem, const Target& target) {
-  const Product product(problem);
-  const std::optional<Wish> tensor_cores = wish_for_tensor_cores(problem, target);
-  return tensor_cores && product.m > 24 ? *tensor_cores : wish_for_threads(product);
+// To 32 rows, threads of their own keep up with memory, except on double-precision systems that share A.
+Wish usual_wish(const Product& product, const Target& target) {
+  const bool sooner = is_shared(product.a) && product.bytes / product.parts == 8;
+  const std::optional<Wish> tensor_cores = wish_for_tensor_cores(product, target);
+  return tensor_cores && product.m > (sooner ? 24 : 32) ? *tensor_cores : wish_for_threads(product);
 }
 
 }  // namespace
@@ -179,7 +205,7 @@ int tiles_of(const Problem& problem, const Tiling& tiling) {
 
 Choice choose_tiling(const Problem& problem, const Target& target) {
   const Product product(problem);
-  Wish wish = usual_wish(problem, target);
+  Wish wish = usual_wish(product, target);
   Config config = configure(product, target, wish);
   while (!fits(product, target, config) && wish.threads > 32) {
     wish.threads /= 2;
@@ -203,7 +229,7 @@ std::vector<Config> tiling_candidates(const Problem& problem, const Target& targ
     const Config config = configure(product, target, wish);
     if (fits(product, target, config)) found.push_back(config);
   };
-  const Wish usual = usual_wish(problem, target);
+  const Wish usual = usual_wish(product, target);
   const auto vary = [&](Wish wish, auto Wish::*field, auto value) {
     wish.*field = value;
     add(wish);
@@ -214,18 +240,17 @@ std::vector<Config> tiling_candidates(const Problem& problem, const Target& targ
     wish.bytes = usual.bytes / usual.threads * threads;
     add(wish);
     vary(wish, &Wish::bytes, wish.bytes / 2);
-    if (!reuses_a(product)) {
-      vary(wish, &Wish::bytes, wish.bytes * 2);
-      continue;
-    }
+    if (!reuses_a(product)) continue;
     vary(wish, &Wish::rows, usual.rows / 2);
     vary(wish, &Wish::columns, usual.columns / 2);
-    vary(wish, &Wish::lanes, usual.lanes == 8 || usual.tensor_cores ? 2 * usual.lanes : 8);
+    for (const int lanes : {8, 32}) vary(wish, &Wish::lanes, lanes);
   }
-  vary(usual, &Wish::keeps, false);
-  vary(usual, &Wish::weaves, !usual.weaves);
+  for (const int keepers : {3, INT32_MAX}) vary(usual, &Wish::keepers, keepers);
+  vary(usual, &Wish::stages, 3 - usual.stages);
+  vary(usual, &Wish::spares_l1, !usual.spares_l1);
+  vary(usual, &Wish::bytes, 2 * usual.bytes);
   add(wish_for_threads(product));
-  if (const auto tensor_cores = wish_for_tensor_cores(problem, target)) add(*tensor_cores);
+  if (const auto tensor_cores = wish_for_tensor_cores(product, target)) add(*tensor_cores);
   return found;
 }
 

@@ -7,6 +7,10 @@
 
 namespace shoal::generator {
 
+/// Copies that are on their way wait in the L1 cache, which has what shared memory leaves. A kernel that is
+/// bound by memory therefore takes only this much of the most shared memory that it could.
+inline constexpr int sparing_percent = 70;
+
 Choice choose_tiling(const Problem& problem, const Target& target);
 
 /// May repeat a configuration.

@@ -104,6 +104,11 @@ class CudaKernel final : public Kernel {
                                                  shared_bytes_, kernel_, device_),
                     "giving a kernel its shared memory");
     }
+    if (source.shared_percent) {
+      driver_.check(driver_.set_kernel_attribute(CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
+                                                 *source.shared_percent, kernel_, device_),
+                    "giving a kernel its shared memory");
+    }
     // The driver loads lazily, and a load may wait for running kernels: better here than in a launch.
     CUfunction function = nullptr;
     driver_.check(driver_.kernel_function(&function, kernel_),

@@ -65,7 +65,10 @@ void launch_products(const detail::PlanState& state, device::Products& products,
   if (tiling.keeps_a || tiling.keeps_b) {
     // A block that meets the same tile of C in every turn never has to replace what it keeps.
     const std::int64_t tiles = generator::tiles_of(state.work, tiling);
-    blocks = std::min(blocks, std::max<std::int64_t>(1, state.kernel->resident_blocks() / tiles) * tiles);
+    const std::int64_t wave = std::max<std::int64_t>(1, state.kernel->resident_blocks() / tiles) * tiles;
+    // Further waves even out the multiprocessors' work, and a few turns repay the load of what is kept.
+    constexpr std::int64_t least_turns = 6;
+    blocks = std::min(blocks, wave * std::max<std::int64_t>(1, turns / (wave * least_turns)));
     chunk = turns;
   }
   for (products.first = 0; products.first < turns; products.first = products.end) {

@@ -42,14 +42,15 @@ class Box {
   }
 
  public:
+  // The tile lies `shift` elements after its place in the plan.
   template <Way Which>
-  static SHOAL_DEVICE void copy(const Operand& operand, Corner corner, Extent extent) {
+  static SHOAL_DEVICE void copy(const Operand& operand, Corner corner, Extent extent, int shift) {
     const unsigned thread = thread_index();
     if (near * middle * far < Threads && thread >= near * middle * far) return;
     const Extent own = by_axis(thread % near, thread / near % middle, thread / (near * middle) % far);
     const Memory memory(operand, 0);
     const Index start = memory.offset(corner.row + own.rows, corner.column + own.columns);
-    T* const in_tile = tile_entry<typename P::Tile, T>(own.systems, own.rows, own.columns);
+    T* const in_tile = tile_entry<typename P::Tile, T>(own.systems, own.rows, own.columns) + shift;
     const Extent left{extent.systems - own.systems, extent.rows - own.rows, extent.columns - own.columns};
     if (left.rows <= 0 || left.columns <= 0) return;
     const Index first = corner.system + own.systems;

@@ -39,8 +39,8 @@ SHOAL_DEVICE Applied<Which, InTile<P, T>> in_system(const Applied<Which, InTile<
   return {{tile.source.data + k * P::system}};
 }
 
-template <class K>
-using Sums = typename K::Element[K::Systems::patch][K::Columns::patch][K::Rows::patch];
+template <class K, class Sum>
+using Sums = Sum[K::Systems::patch][K::Columns::patch][K::Rows::patch];
 
 // Calls visit(sum, system, row, column), with the places counted from the thread's first.
 template <class K, class AnySums, class Visit>
@@ -68,16 +68,9 @@ struct Start {
 // Each thread multiplies and adds for itself, taking the terms in order.
 template <class K>
 struct ByThreads {
-  // Shared memory serves wide loads twice as fast if, in every four threads, two pairs each read one address.
-  // So neighbours take turns between two lines of K::weave threads.
-  static SHOAL_DEVICE unsigned worker() {
-    const unsigned thread = static_cast<unsigned>(thread_index()) % K::threads;
-    if constexpr (K::weave == 0) {
-      return thread;
-    } else {
-      return thread / 2 % K::weave + (thread % 2 + thread / (2 * K::weave) * 2) * K::weave;
-    }
-  }
+  using Sum = typename K::Element;
+
+  static SHOAL_DEVICE unsigned worker() { return thread_index(); }
 
   static SHOAL_DEVICE Start in_a() {
     return {first_of<typename K::Systems>(worker()), first_of<typename K::Rows>(worker()), 0};
@@ -88,10 +81,10 @@ struct ByThreads {
 
   // The compiler loads each entry once, and neighbours together.
   template <int Terms, class A, class B>
-  static SHOAL_DEVICE void add(Sums<K>& sums, const A& a, const B& b) {
+  static SHOAL_DEVICE void add(Sums<K, Sum>& sums, const A& a, const B& b) {
     SHOAL_UNROLL
     for (int p = 0; p < Terms; ++p) {
-      for_each_sum<K>(sums, [&](typename K::Element& sum, int k, int i, int j) {
+      for_each_sum<K>(sums, [&](Sum& sum, int k, int i, int j) {
         sum = plus_product(sum, in_system(a, k).load(i, p), in_system(b, k).load(p, j));
       });
     }
@@ -104,12 +97,15 @@ class Patch {
   static constexpr unsigned workers = K::Systems::lanes * K::Rows::lanes * K::Columns::lanes;
 
  public:
-  // Adds the products of Depth columns of op(A)'s tile, from `in_a` on, and rows of op(B)'s, from `in_b` on.
+  // Adds Depth terms. A kept tile has them from `term` on, and any other at the start of its copy for the
+  // stage.
   template <int Depth>
-  SHOAL_DEVICE void add(int in_a, int in_b) {
+  SHOAL_DEVICE void add(int term, int stage) {
     if (!works()) return;
-    auto a = tile_from<typename K::A, K::op_a>(Adder::in_a()).from(0, in_a);
-    auto b = tile_from<typename K::B, K::op_b>(Adder::in_b()).from(in_b, 0);
+    auto a = tile_from<typename K::A, K::op_a>(Adder::in_a(), K::keeps_a ? 0 : stage)
+                 .from(0, K::keeps_a ? term : 0);
+    auto b = tile_from<typename K::B, K::op_b>(Adder::in_b(), K::keeps_b ? 0 : stage)
+                 .from(K::keeps_b ? term : 0, 0);
     SHOAL_UNROLL_BY(1)
     for (int loop = 0; loop < Depth / K::steps_per_loop; ++loop) {
       Adder::template add<K::steps_per_loop>(sums_, a, b);
@@ -127,21 +123,23 @@ class Patch {
     const auto c = tile_from<typename K::C, Op::none>({first_of<typename K::Systems>(worker),
                                                        first_of<typename K::Rows>(worker),
                                                        first_of<typename K::Columns>(worker)});
-    for_each_sum<K>(
-        sums_, [&](const T& sum, int k, int i, int j) { update(in_system(c, k).source.entry(i, j), sum); });
+    for_each_sum<K>(sums_, [&](const auto& sum, int k, int i, int j) {
+      update(in_system(c, k).source.entry(i, j), converted<T>(sum));
+    });
   }
 
  private:
   static SHOAL_DEVICE bool works() { return workers == K::threads || Adder::worker() < workers; }
 
   template <class P, Op Which>
-  static SHOAL_DEVICE auto tile_from(Start start) {
+  static SHOAL_DEVICE auto tile_from(Start start, int stage = 0) {
     using View = InTile<typename P::Tile, T>;
-    return Applied<Which, View>{{tile_entry<typename P::Tile, T>(start.system, 0, 0)}}.from(start.row,
-                                                                                            start.column);
+    return Applied<Which, View>{
+        {tile_entry<typename P::Tile, T>(start.system, 0, 0) + stage * K::stage_elements}}
+        .from(start.row, start.column);
   }
 
-  Sums<K> sums_ = {};
+  Sums<K, typename Adder::Sum> sums_ = {};
 };
 
 }  // namespace shoal::device

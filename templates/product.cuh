@@ -38,31 +38,34 @@ struct Turn {
 
 // Copies a box of op(P), which is Height x Width, of at most Rows x Columns.
 template <Way Which, class K, class P, Op Applied, int Height, int Width, int Rows, int Columns>
-SHOAL_DEVICE void copy_box(const Operand& operand, Corner corner, Extent extent) {
+SHOAL_DEVICE void copy_box(const Operand& operand, Corner corner, Extent extent, int stage = 0) {
   using T = typename K::Element;
   constexpr int systems = P::layout == Layout::shared ? 1 : Turn<K>::systems;
   constexpr int rows = Rows < Height ? Rows : Height;
   constexpr int columns = Columns < Width ? Columns : Width;
   if constexpr (systems == 1) extent.systems = 1;
   if constexpr (Applied == Op::none) {
-    Box<T, P, Height, K::threads, systems, rows, columns>::template copy<Which>(operand, corner, extent);
+    Box<T, P, Height, K::threads, systems, rows, columns>::template copy<Which>(operand, corner, extent,
+                                                                                stage * K::stage_elements);
   } else {
     Box<T, P, Width, K::threads, systems, columns, rows>::template copy<Which>(
-        operand, {corner.system, corner.column, corner.row}, {extent.systems, extent.columns, extent.rows});
+        operand, {corner.system, corner.column, corner.row}, {extent.systems, extent.columns, extent.rows},
+        stage * K::stage_elements);
   }
 }
 
 template <class K, int Depth>
-SHOAL_DEVICE void fetch_a(const Product& batch, const Turn<K>& turn, int term) {
+SHOAL_DEVICE void fetch_a(const Product& batch, const Turn<K>& turn, int term, int stage) {
   copy_box<Way::in, K, typename K::A, K::op_a, K::m, K::k, Turn<K>::rows, Depth>(
-      batch.a, {turn.corner.system, turn.corner.row, term}, {turn.extent.systems, turn.extent.rows, Depth});
+      batch.a, {turn.corner.system, turn.corner.row, term}, {turn.extent.systems, turn.extent.rows, Depth},
+      stage);
 }
 
 template <class K, int Depth>
-SHOAL_DEVICE void fetch_b(const Product& batch, const Turn<K>& turn, int term) {
+SHOAL_DEVICE void fetch_b(const Product& batch, const Turn<K>& turn, int term, int stage) {
   copy_box<Way::in, K, typename K::B, K::op_b, K::k, K::n, Depth, Turn<K>::columns>(
       batch.b, {turn.corner.system, term, turn.corner.column},
-      {turn.extent.systems, Depth, turn.extent.columns});
+      {turn.extent.systems, Depth, turn.extent.columns}, stage);
 }
 
 template <Way Which, class K>
@@ -86,20 +89,46 @@ class Kept {
   int first_ = 0;
 };
 
-template <class K, int Depth, class Adder>
-SHOAL_DEVICE void add_terms(const Product& batch, const Turn<K>& turn, int term, Patch<K, Adder>& patch) {
-  if constexpr (!K::keeps_a) fetch_a<K, Depth>(batch, turn, term);
-  if constexpr (!K::keeps_b) fetch_b<K, Depth>(batch, turn, term);
-  await_copies();
-  block_barrier();
-  patch.template add<Depth>(K::keeps_a ? term : 0, K::keeps_b ? term : 0);
-  block_barrier();
+template <class K, int Depth>
+SHOAL_DEVICE void fetch_terms(const Product& batch, const Turn<K>& turn, int term, int stage) {
+  if constexpr (!K::keeps_a) fetch_a<K, Depth>(batch, turn, term, stage);
+  if constexpr (!K::keeps_b) fetch_b<K, Depth>(batch, turn, term, stage);
+}
+
+// With two K::stages, the next terms arrive in one while those in the other are added.
+template <class K, class Adder>
+SHOAL_DEVICE void add_terms(const Product& batch, const Turn<K>& turn, Patch<K, Adder>& patch) {
+  constexpr int last = (K::k - 1) / K::depth * K::depth;
+  constexpr int last_depth = K::k - last;
+  constexpr bool even = last_depth == K::depth;
+  const auto fetch = [&](int term, int stage) {
+    if (even || term < last) {
+      fetch_terms<K, K::depth>(batch, turn, term, stage);
+    } else {
+      fetch_terms<K, last_depth>(batch, turn, term, stage);
+    }
+  };
+  if constexpr (K::stages > 1) fetch(0, 0);
+  int stage = 0;
+  SHOAL_UNROLL_BY(1)
+  for (int term = 0; term <= last; term += K::depth, stage = K::stages - 1 - stage) {
+    if constexpr (K::stages == 1) fetch(term, 0);
+    await_copies();
+    block_barrier();
+    if (K::stages > 1 && term < last) fetch(term + K::depth, 1 - stage);
+    if (even || term < last) {
+      patch.template add<K::depth>(term, stage);
+    } else {
+      patch.template add<last_depth>(term, stage);
+    }
+    if (K::stages == 1 || term == last) block_barrier();
+  }
 }
 
 template <class K, class Adder, class T>
 SHOAL_DEVICE void send_product(const Product& batch, const Turn<K>& turn, const Patch<K, Adder>& patch,
                                T alpha) {
-  const T beta = element_from<T>(batch.beta);
+  const T beta = converted<T>(batch.beta);
   if (is_zero(beta)) {
     patch.finish([&](T& c, T sum) { c = alpha * sum; });
   } else {
@@ -115,7 +144,6 @@ SHOAL_DEVICE void send_product(const Product& batch, const Turn<K>& turn, const 
 template <class K>
 SHOAL_DEVICE void product(const Products& products) {
   using T = typename K::Element;
-  constexpr int whole = K::k / K::depth * K::depth;
   Kept a;
   Kept b;
   int current = 0;
@@ -123,16 +151,14 @@ SHOAL_DEVICE void product(const Products& products) {
     while (number >= products.batches[current].end_turn) ++current;
     const Product& batch = products.batches[current];
     const Turn<K> turn(batch, number);
-    const T alpha = element_from<T>(batch.alpha);
+    const T alpha = converted<T>(batch.alpha);
 
     Patch<K, typename K::Adder> patch;
     if constexpr (K::k > 0) {
       if (!is_zero(alpha)) {
-        if (K::keeps_a && a.changes_to(batch.a, turn.corner.row)) fetch_a<K, K::k>(batch, turn, 0);
-        if (K::keeps_b && b.changes_to(batch.b, turn.corner.column)) fetch_b<K, K::k>(batch, turn, 0);
-        SHOAL_UNROLL_BY(1)
-        for (int term = 0; term < whole; term += K::depth) add_terms<K, K::depth>(batch, turn, term, patch);
-        if constexpr (whole < K::k) add_terms<K, K::k - whole>(batch, turn, whole, patch);
+        if (K::keeps_a && a.changes_to(batch.a, turn.corner.row)) fetch_a<K, K::k>(batch, turn, 0, 0);
+        if (K::keeps_b && b.changes_to(batch.b, turn.corner.column)) fetch_b<K, K::k>(batch, turn, 0, 0);
+        add_terms(batch, turn, patch);
       }
     }
     send_product(batch, turn, patch, alpha);

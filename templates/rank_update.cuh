@@ -21,6 +21,14 @@ SHOAL_DEVICE bool has_column(int k, int m) {
   return Full || in_panel<K>(k, m);
 }
 
+// The compiler would widen three neighbouring floats to a load of four, and the fourth may be a row that
+// another warp is writing. Its value would not be used, but a race checker cannot know.
+template <class T>
+SHOAL_DEVICE T load_alone(const T& entry) {
+  if constexpr (sizeof(T) == sizeof(float)) return static_cast<const volatile T&>(entry);
+  return entry;
+}
+
 // Each lane has Slots rows, and all read the same entry of U.
 template <class K, bool Full, int Slots, int Columns>
 struct PlainTile {
@@ -65,7 +73,7 @@ struct PlainTile {
       for_each_row([&](int r) { c[j][r] = inside(r) ? to[j * K::ld + r * warp_lanes] : unset<T>(); });
       SHOAL_UNROLL
       for (int m = 0; m < K::rank; ++m) {
-        const T u = has_column<K, Full>(k, m) ? from[j * K::ld + m] : T{};
+        const T u = has_column<K, Full>(k, m) ? load_alone(from[j * K::ld + m]) : T{};
         for_each_row([&](int r) { c[j][r] = minus_product(c[j][r], l[r][m], u); });
       }
     }

@@ -144,12 +144,15 @@ SHOAL_DEVICE bool is_zero(Complex<Real> x) {
   return x.re == 0 && x.im == 0;
 }
 
-template <class T>
-SHOAL_DEVICE T element_from(Number number) {
-  if constexpr (Parts<T>::count == 1) {
-    return static_cast<T>(number.re);
+// To another precision. A real type drops the imaginary part of a Number.
+template <class T, class From>
+SHOAL_DEVICE T converted(From x) {
+  if constexpr (Parts<T>::count == 2) {
+    return {static_cast<RealOf<T>>(x.re), static_cast<RealOf<T>>(x.im)};
+  } else if constexpr (sizeof(From) == sizeof(Number)) {
+    return static_cast<T>(x.re);
   } else {
-    return {static_cast<RealOf<T>>(number.re), static_cast<RealOf<T>>(number.im)};
+    return static_cast<T>(x);
   }
 }
 

@@ -19,7 +19,7 @@ SHOAL_DEVICE auto diagonal_of(const Triangles<K>& triangle, const MatrixAccess<K
 
 template <class K>
 SHOAL_DEVICE void trsm(const Arguments& arguments) {
-  const auto alpha = element_from<typename K::Element>(arguments.alpha);
+  const auto alpha = converted<typename K::Element>(arguments.alpha);
   Block<K> block(arguments);
   const MatrixAccess<K> a(block, arguments.a);
   Sides<K> sides(block, arguments);

@@ -25,7 +25,7 @@ SHOAL_DEVICE auto diagonal_of(const Crew<K>& crew, const Matrix& triangle) {
 
 template <class K>
 SHOAL_DEVICE void trsm_block(const Arguments& arguments) {
-  const auto alpha = element_from<typename K::Element>(arguments.alpha);
+  const auto alpha = converted<typename K::Element>(arguments.alpha);
   const Crew<K> crew;
   const auto stored = read_only_matrix(crew, arguments);
   await_entries<K>();

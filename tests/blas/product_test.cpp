@@ -17,7 +17,7 @@ Recipes tilings() {
   return recipes_of({"gemv f32 n=3", "gemv f64 n=3 a=shared",
                      "gemv c64 m=70 n=45 op=adjoint x=shared y=row-major:2", "gemv f32 n=128 a=shared",
                      "gemm f64 n=13", "gemm c128 m=5 n=3 k=6 b=shared op_b=adjoint",
-                     "gemm f32 m=133 n=5 k=150 a=shared", "gemv f64 m=70 n=37 a=shared",
+                     "gemm f32 m=5 n=133 k=50 b=shared", "gemv f64 m=70 n=37 a=shared",
                      "gemm c128 m=35 n=21 k=43 op_a=adjoint"});
 }
 

@@ -99,7 +99,8 @@ bool rerun_alone(const std::string& environment) {
   // The runner's main() opens the device under test, so it is told of the host.
   const std::string command =
       "exec env SHOAL_TEST_ALONE=\"${SHOAL_TEST_DEVICE:-host}\" SHOAL_TEST_DEVICE=host " + environment +
-      " '" + std::filesystem::read_symlink("/proc/self/exe").string() + "' '--test-case=" + name + "' 2>&1";
+      " '" + std::filesystem::read_symlink("/proc/self/exe").string() + "' --no-skip '--test-case=" + name +
+      "' 2>&1";
   std::FILE* child = popen(command.c_str(), "r");
   REQUIRE(child != nullptr);
   std::string output;

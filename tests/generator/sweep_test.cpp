@@ -43,7 +43,8 @@ TEST_CASE("every operation, algorithm, type and layout compiles for each generat
            "getrf f64 n=5 a=column-major:6 algorithm=unrolled", "getrf f32 n=32 algorithm=registers",
            "getrs f32 n=4 op=transpose algorithm=unrolled",
            "getrs c128 n=7 nrhs=9 op=adjoint a=interleaved algorithm=registers", "gesv f64 n=200 nrhs=9",
-           "getrs c64 n=40 op=adjoint a=shared"},
+           "getrs c64 n=40 op=adjoint a=shared", "trsm f64 n=9 side=right a=pointers",
+           "gemv f32 n=128 a=shared", "gemm c128 m=5 n=3 k=4 op_a=adjoint b=interleaved"},
           {.sm = sm}, true);
   }
 }

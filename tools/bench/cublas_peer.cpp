@@ -141,7 +141,7 @@ class Cublas final : public Peer {
 
  private:
   template <class Make>
-  std::function<void(const Batch&)> on_each(Make make) const {
+  [[nodiscard]] std::function<void(const Batch&)> on_each(Make make) const {
     return [this, make](const Batch& batch) {
       switch (batch.problem.type) {
         case Type::f32: return make(CublasCall<CublasF32>(handle_, batch));

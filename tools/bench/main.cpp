@@ -83,6 +83,9 @@ int main(int argc, char** argv) try {
   app.add_option("--batch", batch,
                  "Systems in a batch of the given problems; by default, 512 MiB of matrices")
       ->check(CLI::PositiveNumber);
+  std::int64_t parts = 1;
+  app.add_option("--parts", parts, "Separate batches to cut each into, for one run_all")
+      ->check(CLI::Range(1, 1000));
   app.add_option("--repeats", settings.repeats, "Timings to take the median of")->check(CLI::Range(1, 1000));
   app.add_flag("--candidates", settings.candidates, "Time every configuration, the chosen one first");
   auto* peers = app.add_option("--peers", settings.peers,
@@ -116,7 +119,8 @@ int main(int argc, char** argv) try {
   std::vector<bench::Case> cases;
   if (problems.empty() && suite != "blas") add_solvers(cases);
   if (problems.empty() && suite != "solvers") add_blas(cases);
-  for (const std::string& text : problems) add(cases, text, batch > 0 ? std::optional(batch) : std::nullopt);
+  for (const std::string& text : problems)
+    add(cases, text, batch > 0 ? std::optional(batch) : std::nullopt, parts);
   const bench::Run run = bench::measure(cases, settings, bench::print_last_row);
   if (!json.empty()) bench::write_json(run, json);
   if (run.failure) throw std::runtime_error(*run.failure);
