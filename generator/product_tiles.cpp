@@ -120,7 +120,7 @@ void place_for_tensor_cores(ProductTiles& tiles) {
 }
 
 // Neighbouring threads follow C's order, and each has runs along whatever is contiguous in some tile.
-void place_for_threads(ProductTiles& tiles, const std::array<Dimensions, 3>& orders, const Product& product) {
+void place_for_threads(const std::array<Dimensions, 3>& orders, const Product& product) {
   for (const Dimensions& order : orders) {
     if (PlacedAxis* nearest = order.front().axis)
       nearest->run = std::gcd(nearest->patch, product.widest_load());
@@ -152,7 +152,7 @@ ProductTiles plan_product_tiles(const Product& product, const Tiling& tiling) {
   if (tiling.tensor_cores) {
     place_for_tensor_cores(tiles);
   } else {
-    place_for_threads(tiles, {a, b, c}, product);
+    place_for_threads({a, b, c}, product);
   }
   const auto pad = [&](Tile& tile, const Dimensions& order) {
     if (!tiling.tensor_cores) return Padder(product).pad(tile, order);

@@ -1,3 +1,4 @@
+// The thresholds here come from timing the candidates on an H100 (`shoal_bench --candidates`).
 #include "tiling.hpp"
 
 #include <algorithm>
@@ -110,7 +111,7 @@ void give_threads_more_systems(const Product& product, const Wish& wish, Tiling&
 int depth_for(const Product& product, const Wish& wish, const Tiling& tiling) {
   // C's tile needs its room in any case.
   const int fits = std::max(wish.bytes, bytes_of_c(product, tiling)) / bytes_of_a_term(product, tiling);
-  if (fits >= product.k && (wish.stages == 1 || product.k <= 32)) return std::max(1, product.k);
+  if (fits >= product.k && wish.stages == 1) return std::max(1, product.k);
   const int unit = tiling.tensor_cores ? 8 : 32 / product.bytes;
   const int pieces =
       divide_up(product.k, std::max(unit, std::min(fits, product.k) / wish.stages / unit * unit));
@@ -128,7 +129,7 @@ Config configure(const Product& product, const Target& target, const Wish& wish)
   Tiling tiling = wish.tensor_cores ? spread_over_warps(product, wish) : spread(product, wish);
   // What is small beside a turn's other operands is as quick to load again, and the blocks then need no loop.
   const auto keeps = [&](const Shape& shape, const Axis& own, const Axis& other) {
-    return is_shared(shape) && product.k > 0 && tiling.systems.tile() * other.tile() < 4 * own.tile() &&
+    return is_shared(shape) && product.k > 0 && tiling.systems.tile() * other.tile() < 2 * own.tile() &&
            own.tile() * product.k * product.bytes <= target.shared_bytes() / wish.keepers;
   };
   tiling.keeps_a = keeps(product.a, tiling.rows, tiling.columns);
@@ -180,20 +181,25 @@ Wish wish_for_threads(const Product& product) {
 std::optional<Wish> wish_for_tensor_cores(const Product& product, const Target& target) {
   const bool fills_fragments = product.m > 8 && product.k >= 8 && (product.n >= 8 || is_shared(product.a));
   if (!target.has_fp64_tensor_cores() || !fills_fragments || any_interleaved(product)) return {};
-  const int bytes = product.bytes / product.parts * 4 << 10;
+  const bool deep = product.k > 32;
   return Wish{.rows = 4,
               .columns = 8 / product.parts,
-              .bytes = bytes,
-              .stages = 2,
+              .bytes = product.bytes / product.parts * (deep ? 4 : 8) << 10,
+              .stages = deep && is_shared(product.a) ? 2 : 1,
               .spares_l1 = false,
               .tensor_cores = true};
 }
 
-// To 32 rows, threads of their own keep up with memory, except on double-precision systems that share A.
+// The most rows with which threads of their own keep up with the tensor cores.
+int last_size_before_tensor_cores(const Product& product) {
+  if (is_shared(product.a)) return product.bytes / product.parts == 8 ? 24 : 32;
+  return product.bytes == 4 ? 48 : 32;
+}
+
 Wish usual_wish(const Product& product, const Target& target) {
-  const bool sooner = is_shared(product.a) && product.bytes / product.parts == 8;
   const std::optional<Wish> tensor_cores = wish_for_tensor_cores(product, target);
-  return tensor_cores && product.m > (sooner ? 24 : 32) ? *tensor_cores : wish_for_threads(product);
+  return tensor_cores && product.m > last_size_before_tensor_cores(product) ? *tensor_cores
+                                                                            : wish_for_threads(product);
 }
 
 }  // namespace
