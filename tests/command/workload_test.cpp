@@ -19,7 +19,9 @@ TEST_CASE("a workload passes a right solver in every layout, and none that is id
   Arena arena(engine, 1 << 16);
   for (const std::string text :
        {"gesv f64 n=3 nrhs=2 a=row-major:4 b=shared x=interleaved keep_factors",
-        "getrf f32 n=2 a=interleaved", "getrs c64 n=2 op=adjoint a=shared b=pointers"}) {
+        "getrf f32 n=2 a=interleaved", "getrs c64 n=2 op=adjoint a=shared b=pointers",
+        "trsm f32 n=3 nrhs=2 side=right op=transpose diagonal=unit",
+        "gemm c64 m=2 n=3 k=4 op_a=adjoint b=shared c=row-major"}) {
     const generator::Problem problem = generator::parse_problem(text);
     const Plan plan = engine.plan(text);
     const auto solve = [&](const Batch& batch) { plan.run(batch.arguments()); };
@@ -35,8 +37,8 @@ TEST_CASE("a workload passes a right solver in every layout, and none that is id
       };
       CHECK(ratio(solve) < ratio_limit);
       CHECK(ratio([](const Batch&) {}) > ratio_limit);
-      if (problem.solves()) CHECK(ratio(spoiling(&Batch::x)) > ratio_limit);
-      if (!problem.solves()) CHECK(ratio(spoiling(&Batch::a)) > ratio_limit);
+      const bool only_factors = problem.operation == generator::Operation::getrf;
+      CHECK(ratio(spoiling(only_factors ? &Batch::a : &Batch::x)) > ratio_limit);
     }
   }
 }

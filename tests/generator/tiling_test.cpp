@@ -1,0 +1,87 @@
+// What must hold of the products' descriptors and tilings, however they are tuned.
+#include <doctest/doctest.h>
+
+#include <random>
+#include <set>
+
+#include "emit.hpp"
+#include "errors.hpp"
+#include "operands.hpp"
+#include "text.hpp"
+
+namespace shoal::generator {
+namespace {
+
+Problem any_product(std::mt19937& random) {
+  const auto size = [&] { return 1 + static_cast<std::int64_t>(random() % (4U << random() % 8)); };
+  Problem problem{.operation = Operation::gemv,
+                  .type = static_cast<Type>(random() % 4),
+                  .m = size(),
+                  .n = size(),
+                  .op = static_cast<Op>(random() % 3)};
+  if (random() % 3 != 0) {
+    problem.operation = Operation::gemm;
+    problem.k = size() - random() % 2;
+    problem.op_b = static_cast<Op>(random() % 3);
+  }
+  for (const Shape& shape : operands_of(problem)) {
+    const auto kind = static_cast<Layout::Kind>(random() % (shape.written ? 4 : 5));
+    problem.*layout_field(shape.slot) = with_ld(kind, random() % 2 == 0 ? std::optional(600) : std::nullopt);
+  }
+  return checked(problem);
+}
+
+TEST_CASE("any product reads back from its text, and gets a kernel that fits every card") {
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 300; ++trial) {
+    const Problem problem = any_product(random);
+    INFO(to_text(problem));
+    REQUIRE(parse_problem(to_text(problem)) == problem);
+    for (const Target card : {Target{75}, Target{86}, Target{90}}) {
+      const Config config = choose(problem, card).config;
+      const Source source = emit(problem, config);
+      REQUIRE(source.shared_bytes <= card.shared_bytes());
+      REQUIRE((source.threads % 32 == 0 && source.threads <= 1024));
+      REQUIRE(config.tiling.workers() <= source.threads);
+      REQUIRE((!config.tiling.tensor_cores || card.has_fp64_tensor_cores()));
+    }
+  }
+}
+
+TEST_CASE("a tuning entry can tell a product's candidates apart") {
+  std::mt19937 random(2);
+  for (int trial = 0; trial < 20; ++trial) {
+    const Problem problem = any_product(random);
+    INFO(to_text(problem));
+    std::set<std::string> texts;
+    for (const Config& config : candidates(problem, {})) REQUIRE(texts.insert(to_text(config)).second);
+  }
+}
+
+TEST_CASE("a shared 128 x 128 matrix of floats stays on chip") {
+  CHECK(choose(parse_problem("gemv f32 n=128 a=shared"), {}).config.tiling.keeps_a);
+}
+
+TEST_CASE("BLAS's descriptors and their text give the same problems, and m and k follow n") {
+  CHECK(parse_problem("gemm f32 n=4") == make_problem(Gemm{.type = Type::f32, .m = 4, .n = 4, .k = 4}));
+  CHECK(to_text(make_problem(Gemm{.m = 2, .n = 3, .k = 5, .op_b = Op::adjoint, .c = Layout::row_major(7)})) ==
+        "gemm f64 n=3 m=2 k=5 op_b=adjoint c=row-major:7");
+  CHECK(to_text(make_problem(
+            Gemv{.n = 3, .op = Op::transpose, .a = Layout::shared(), .x = Layout::row_major(2)})) ==
+        "gemv f64 n=3 op=transpose a=shared x=row-major:2");
+  CHECK(parse_problem("TRSM c64 n=3 Side=Right triangle=upper diagonal=non_unit b=pointers") ==
+        make_problem(Trsm{.type = Type::c64,
+                          .n = 3,
+                          .side = Side::right,
+                          .triangle = Triangle::upper,
+                          .b = Layout::pointers()}));
+  test::check_refused({"gemm does not take 'op=none'", "op_a"},
+                      [] { parse_problem("gemm f64 n=2 op=none"); });
+  test::check_refused({"algorithm=tiled"}, [] { parse_problem("gesv f64 n=2 algorithm=tiled"); });
+  test::check_refused({"algorithm=cramer"}, [] { parse_problem("trsm f64 n=2 algorithm=cramer"); });
+  test::check_refused({"leading dimension of b is 3", "5 x 3"},
+                      [] { parse_problem("trsm f64 n=3 nrhs=5 side=right b=column-major:3"); });
+}
+
+}  // namespace
+}  // namespace shoal::generator
