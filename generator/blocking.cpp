@@ -18,7 +18,7 @@ int panel_warps(const Problem& problem, const Blocking& blocking) {
 }
 
 // What the rest of a configuration follows from.
-struct Shape {
+struct Outline {
   int warps = 1;
   int slots = 1;
   bool look_ahead = false;
@@ -46,25 +46,25 @@ void narrow_strips(const Problem& problem, Config& config, const auto& fits) {
     blocking.strip = round_up(divide_up(n, divide_up(n, blocking.strip)), blocking.rank);
 }
 
-std::optional<Config> configure(const Problem& problem, const Target& target, const Shape& shape,
+std::optional<Config> configure(const Problem& problem, const Target& target, const Outline& outline,
                                 int rank = 8) {
   const int n = order(problem);
-  Config config{.algorithm = Algorithm::block, .lanes = 32 * shape.warps, .threads = 32 * shape.warps};
+  Config config{.algorithm = Algorithm::block, .lanes = 32 * outline.warps, .threads = 32 * outline.warps};
   Blocking& blocking = config.blocking;
-  blocking = {.rank = rank, .slots = problem.factors() ? shape.slots : 1, .strip = shape.on_chip ? n : 0};
-  blocking.look_ahead = shape.look_ahead && problem.factors();
-  if (problem.factors() && panel_warps(problem, blocking) > shape.warps) return {};
-  if (blocking.look_ahead && (panel_warps(problem, blocking) > 1 || shape.warps == 1)) return {};
+  blocking = {.rank = rank, .slots = problem.factors() ? outline.slots : 1, .strip = outline.on_chip ? n : 0};
+  blocking.look_ahead = outline.look_ahead && problem.factors();
+  if (problem.factors() && panel_warps(problem, blocking) > outline.warps) return {};
+  if (blocking.look_ahead && (panel_warps(problem, blocking) > 1 || outline.warps == 1)) return {};
   blocking.tensor_cores = real_bytes(problem.type) == 8 && target.has_fp64_tensor_cores() && rank == 8 &&
                           (problem.factors() || takes_sides_in_turn(problem));
 
   const auto fits = [&] {
-    return target.blocks_that_fit(plan_block_memory(problem, config).bytes) >= shape.sharers;
+    return target.blocks_that_fit(plan_block_memory(problem, config).bytes) >= outline.sharers;
   };
   blocking.panel = !problem.solves() ? 0 : takes_sides_in_turn(problem) ? 32 : panel_width(problem);
-  const int narrowest = shape.on_chip ? 16 : rank;
+  const int narrowest = outline.on_chip ? 16 : rank;
   while (blocking.panel > narrowest && !fits()) blocking.panel /= 2;
-  if (!shape.on_chip && problem.factors()) {
+  if (!outline.on_chip && problem.factors()) {
     narrow_strips(problem, config, fits);
     if (blocking.strip == 0) return {};
   }
@@ -80,7 +80,7 @@ int slots_for(const Problem& problem) {
   return in_one_warp <= most ? in_one_warp : problem.type == Type::c128 ? 1 : 2;
 }
 
-Shape shape_of(const Problem& problem, int warps, int sharers, bool on_chip) {
+Outline outline_of(const Problem& problem, int warps, int sharers, bool on_chip) {
   const int slots = slots_for(problem);
   const int leaders = problem.factors() ? divide_up(order(problem), 32 * slots) : 1;
   while (warps < leaders) warps *= 2;
@@ -93,17 +93,17 @@ Shape shape_of(const Problem& problem, int warps, int sharers, bool on_chip) {
 
 // The panels are a chain that only other systems can overlap, so the fewer of those fit, the more warps each
 // needs.
-Shape shape_on_chip(const Problem& problem) {
+Outline outline_on_chip(const Problem& problem) {
   const int bytes = matrix_bytes(problem);
   const bool one = problem.n <= (real_bytes(problem.type) == 8 ? 42 : 64);
   const bool two = problem.n <= 72 && bytes <= 50'000;
-  return shape_of(problem, one ? 1 : two ? 2 : bytes <= 80'000 ? 4 : 8, 1, true);
+  return outline_of(problem, one ? 1 : two ? 2 : bytes <= 80'000 ? 4 : 8, 1, true);
 }
 
-Shape shape_in_strips(const Problem& problem, int sharers) {
+Outline outline_in_strips(const Problem& problem, int sharers) {
   if (!problem.factors())
-    return shape_of(problem, takes_sides_in_turn(problem) ? 8 : problem.n <= 192 ? 1 : 4, 1, false);
-  return shape_of(problem, 16 / sharers, sharers, false);
+    return outline_of(problem, takes_sides_in_turn(problem) ? 8 : problem.n <= 192 ? 1 : 4, 1, false);
+  return outline_of(problem, 16 / sharers, sharers, false);
 }
 
 // In the order of preference.
@@ -111,15 +111,15 @@ std::optional<Config> first_that_fits(const Problem& problem, const Target& targ
   // A single pass by stored factors reads each entry once, and gains from a copy only while copies overlap.
   const bool reads_once = !problem.factors() && !takes_sides_in_turn(problem);
   if (!reads_once || matrix_bytes(problem) <= 18'000) {
-    if (auto config = configure(problem, target, shape_on_chip(problem))) return config;
+    if (auto config = configure(problem, target, outline_on_chip(problem))) return config;
   }
   for (const int sharers : {4, 2, 1}) {
     // Each strip reads all the factors before it, so narrow ones cost more than another block gains.
-    const auto config = configure(problem, target, shape_in_strips(problem, sharers));
+    const auto config = configure(problem, target, outline_in_strips(problem, sharers));
     if (config && (sharers == 1 || config->blocking.strip >= 32)) return config;
   }
   // Four columns of the largest matrix fit the 64 KiB of any card since Volta.
-  return configure(problem, target, shape_in_strips(problem, 1), 4);
+  return configure(problem, target, outline_in_strips(problem, 1), 4);
 }
 
 }  // namespace
@@ -164,23 +164,23 @@ Choice choose_blocking(const Problem& problem, const Target& target) {
 
 std::vector<Config> blocking_candidates(const Problem& problem, const Target& target) {
   std::vector<Config> found;
-  const auto add = [&](const Shape& shape) {
-    if (const auto config = configure(problem, target, shape)) found.push_back(*config);
+  const auto add = [&](const Outline& outline) {
+    if (const auto config = configure(problem, target, outline)) found.push_back(*config);
   };
-  const Shape usual = shape_on_chip(problem);
+  const Outline usual = outline_on_chip(problem);
   for (const int warps : {usual.warps / 2, usual.warps, usual.warps * 2}) {
     if (warps == 0) continue;
-    Shape shape = shape_of(problem, warps, 1, true);
-    add(shape);
-    shape.look_ahead = false;
-    add(shape);
+    Outline outline = outline_of(problem, warps, 1, true);
+    add(outline);
+    outline.look_ahead = false;
+    add(outline);
   }
   if (!problem.factors()) {
-    for (const int warps : {1, 2, 4, 8}) add(shape_of(problem, warps, 1, false));
+    for (const int warps : {1, 2, 4, 8}) add(outline_of(problem, warps, 1, false));
   } else if (target.blocks_that_fit(matrix_bytes(problem)) <= 3) {
     for (const int sharers : {1, 2, 3, 4, 6}) {
       for (const int warps : {8, 16})
-        add(shape_of(problem, static_cast<int>(std::bit_floor(1U * warps / sharers)), sharers, false));
+        add(outline_of(problem, static_cast<int>(std::bit_floor(1U * warps / sharers)), sharers, false));
     }
   }
   return found;

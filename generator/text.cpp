@@ -224,6 +224,10 @@ std::string to_text(const Problem& problem) {
   return text;
 }
 
+bool is_operation(std::string_view word) {
+  return std::ranges::count(operations.words, lower_case(word)) > 0;
+}
+
 Algorithm parse_algorithm(std::string_view word) { return algorithms.value(word); }
 
 std::string_view name(Operation operation) { return operations.word(operation); }

@@ -24,6 +24,7 @@ std::vector<Problem> parse_problems(std::string_view text);
 /// The shortest text that parses back to the problem.
 std::string to_text(const Problem& problem);
 
+bool is_operation(std::string_view word);
 Algorithm parse_algorithm(std::string_view word);
 
 std::string_view name(Operation operation);

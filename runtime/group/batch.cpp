@@ -2,6 +2,7 @@
 #include "batch.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "carrier.hpp"
 #include "check_arguments.hpp"
@@ -53,6 +54,19 @@ std::vector<Binding> bindings_of(const PlanState& state, const Arguments& argume
 void read_pointers(Members& members, Home& home, Size batch) {
   home.systems.resize(batch);
   members.copy_now(home.systems.data(), home.data, batch * Size{sizeof(void*)});
+  // No two GPUs, nor a GPU and the host, share so small a part of the address space.
+  constexpr std::uintptr_t region_bytes = 2 << 20;
+  std::unordered_set<std::uintptr_t> regions;
+  const auto hosted = [&](Size k) { return on_host(members[0].port->locate(home.systems[k])); };
+  for (Size k = 0; k < batch; ++k) {
+    if (!regions.insert(reinterpret_cast<std::uintptr_t>(home.systems[k]) / region_bytes).second) continue;
+    home.landmarks.push_back(home.systems[k]);
+    if (hosted(k) != hosted(0))
+      refuse(
+          "of systems 0 and {} of a pointer array, one is on the host and one on a GPU: a group needs them "
+          "all one way",
+          k);
+  }
 }
 
 // Two arrays of pointers may lead to the same matrices.
@@ -193,7 +207,9 @@ void run_batch(Members& members, const PlanState& state, const std::function<Pla
   for (const Binding& binding : bindings) addresses.push_back(binding.home.data);
   members[0].port->follow(stream, addresses);
   for (Binding& binding : bindings) {
-    if (binding.home.indirect()) read_pointers(members, binding.home, arguments.batch);
+    if (!binding.home.indirect()) continue;
+    read_pointers(members, binding.home, arguments.batch);
+    members[0].port->follow(stream, binding.home.landmarks);
   }
   join_aliases(bindings);
 

@@ -20,7 +20,8 @@ Carrier::Carrier(const Home& home, const Port& port, Span share)
   // A copy engine takes short runs far more slowly than the CPU packs them.
   constexpr Size long_run = 512;
   const Place place = port.locate(home.indirect() ? home.systems[share.first] : home.data);
-  in_place_ = place == Place::own && port.locate(home.data) == Place::own;
+  const auto own = [&](const void* address) { return port.locate(address) == Place::own; };
+  in_place_ = own(home.data) && std::ranges::all_of(home.landmarks, own);
   const Box all = box(home.data, share.count, step_, share.count).merged();
   const bool direct = !home.indirect() && (all.width >= long_run || all.width == all.bytes());
   staged_ = place == Place::pageable || (place == Place::pinned && !direct);

@@ -21,6 +21,8 @@ struct Home {
   Size stride = 0;
   /// A pointer array's entries.
   std::vector<std::byte*> systems = {};
+  /// One of those from each part of the address space that they lead into.
+  std::vector<const void*> landmarks = {};
 
   [[nodiscard]] bool indirect() const { return layout.kind() == Layout::Kind::pointers; }
 };

@@ -21,6 +21,13 @@ struct Operands {
         k(product.op_a == Op::none ? a.columns : a.rows),
         alpha(value_of(product.alpha).value_or(1)),
         beta(value_of(product.beta).value_or(0)) {
+    // Naming a value refuses one that is not in its enumeration.
+    generator::name(product.op_a);
+    generator::name(product.op_b);
+    if (product.distribution < Distribution::automatic || product.distribution > Distribution::inner) {
+      refuse("distribution is {}, which is none of automatic, columns, rows, inner",
+             static_cast<int>(product.distribution));
+    }
     if (a.type != c.type || b.type != c.type) {
       refuse("a is {}, b is {} and c is {}, but they must be of one type", generator::name(a.type),
              generator::name(b.type), generator::name(c.type));
@@ -213,8 +220,12 @@ class Division {
   std::vector<std::vector<Sweep>> phases_;
 };
 
-Distribution cheapest(Members& members, const LargeGemm& product, const Operands& operands) {
-  constexpr std::array all = {Distribution::columns, Distribution::rows, Distribution::inner};
+// The partial products of a smaller cap could number billions.
+constexpr Size least_cap_for_inner = 2 * 3 * max_slots * aligned(1);
+
+Distribution cheapest(Members& members, const LargeGemm& product, const Operands& operands, Size cap) {
+  std::vector all = {Distribution::columns, Distribution::rows};
+  if (cap >= least_cap_for_inner) all.push_back(Distribution::inner);
   return *std::ranges::min_element(all, {}, [&](Distribution distribution) {
     return Division(members, product, operands, distribution, INT64_MAX).cost();
   });
@@ -227,15 +238,15 @@ Traffic run_large_gemm(Members& members, const LargeGemm& product, Stream stream
   const bool automatic = product.distribution == Distribution::automatic;
   if (operands.c.rows == 0 || operands.c.columns == 0)
     return {automatic ? Distribution::columns : product.distribution};
-  const Distribution distribution = automatic ? cheapest(members, product, operands) : product.distribution;
 
   Size least_cap = INT64_MAX;
   for (std::size_t member = 0; member < members.size(); ++member)
     least_cap = std::min(least_cap, members[member].cap);
-  // The partial products of a cap this small could number billions.
-  constexpr Size smallest_tiles = 2 * 3 * max_slots * aligned(1);
-  if (distribution == Distribution::inner && least_cap < smallest_tiles)
-    refuse("memory_cap is {} bytes, but a product that is split along k needs {}", least_cap, smallest_tiles);
+  const Distribution distribution =
+      automatic ? cheapest(members, product, operands, least_cap) : product.distribution;
+  if (distribution == Distribution::inner && least_cap < least_cap_for_inner)
+    refuse("memory_cap is {} bytes, but a product that is split along k needs {}", least_cap,
+           least_cap_for_inner);
 
   Division division(members, product, operands, distribution, least_cap / 2);
   const std::vector<Size> needs = division.fit();

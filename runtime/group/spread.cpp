@@ -88,6 +88,7 @@ Spread Access::spread(Members& members, const MatrixView& view, std::string_view
     if (written && !view.writable_) refuse("{} is const, but is written", name);
     return view.distributed_->spread;
   }
+  if (!view.given_) refuse("{} is not given", name);
   Spread matrix{.type = static_cast<Type>(pointer.element), .rows = view.rows_, .columns = view.columns_};
   const Size ld = view.ld_.value_or(view.rows_);
   check_shape(name, matrix, ld);
@@ -108,6 +109,8 @@ Spread Access::spread(Members& members, const MatrixView& view, std::string_view
 
 std::shared_ptr<const Distributed> distribute(const Group& group, Element element, std::int64_t rows,
                                               std::int64_t columns, Split split) {
+  if (split < Split::rows || split > Split::replicated)
+    refuse("split is {}, which is none of rows, columns, replicated", static_cast<int>(split));
   Members& members = *Access::members(group);
   auto matrix = std::make_shared<Distributed>();
   matrix->group = Access::members(group);

@@ -126,6 +126,10 @@ TEST_CASE("manifest: arguments give the same problems quoted or loose") {
     command::read_arguments(arguments, list);
     CHECK(texts_of(list) == Texts{"gesv f64 n=3 keep_factors=true", "getrf f32 n=2", "getrs c64 n=4"});
   }
+  const Texts blas{"gemm f32 n=2", "trsm f64 n=3", "gemv c64 n=4", "gemm f64 n=5"};
+  ProblemList list;
+  command::read_arguments(blas, list);
+  CHECK(texts_of(list) == blas);
 }
 
 }  // namespace

@@ -118,6 +118,29 @@ TEST_CASE("an uneven split, and one with more members than systems, agree with L
   }
 }
 
+TEST_CASE("a pointer array may lead to several GPUs, but not to a GPU and the host") {
+  const Plan plan = the_engine().plan("gemv f64 n=1 a=pointers");
+  const Rig rig(2);
+  // Large enough that no two start close together.
+  const Bytes twos = bytes_of(std::vector<double>(1 << 19, 2));
+  const auto first = rig.place(twos, Where::first_member);
+  const std::vector<double> x{1, 2, 3, 4};
+  std::vector<double> y(4);
+  const auto run = [&](Where where) {
+    const auto other = rig.place(twos, where);
+    const auto table = rig.place(bytes_of(std::vector{first.get(), other.get(), first.get(), other.get()}),
+                                 Where::first_member);
+    rig->run(
+        plan,
+        {.batch = 4, .a = reinterpret_cast<const double* const*>(table.get()), .x = x.data(), .y = y.data()});
+  };
+  run(Where::last_member);
+  CHECK(y == std::vector<double>{2, 4, 6, 8});
+  // Each system's x and y, and its matrix with a pointer to the copy.
+  CHECK(rig.watch(0).copied >= 2 * 4 * 8);
+  check_refused({"systems 0 and 1", "host"}, [&] { run(Where::pinned); });
+}
+
 TEST_CASE("only what must travel does: a shared matrix once, and no output that is not read") {
   constexpr Size batch = 200;
   const Plan plan = the_engine().plan("getrs f32 n=4 nrhs=2 a=shared:5 b=interleaved");

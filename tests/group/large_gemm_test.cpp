@@ -207,6 +207,8 @@ TEST_CASE("each distribution moves the bytes of its model, and the default the f
     CHECK(chosen.distribution == distributions[std::ranges::min_element(model) - model.begin()]);
     CHECK(chosen.bytes == 8 * std::ranges::min(model));
   }
+  // A cap that is too small for the cheapest rules it out.
+  CHECK(multiply_on(Rig(2, 3712), 5, 5, 24, Distribution::automatic).distribution != Distribution::inner);
   // By columns, one member would do it all.
   CHECK(multiply_on(rig, 40, 1, 8, Distribution::automatic).distribution == Distribution::rows);
 }
@@ -252,6 +254,11 @@ TEST_CASE("a bad product is refused before any work") {
     check_refused(parts, [&] { rig->gemm(product); });
   };
   refused({"op(a) is 3 x 2", "op(b) is 3 x 4"}, {.a = a, .b = b, .c = c, .op_a = Op::transpose});
+  refused({"c is not given"}, {.a = a, .b = b});
+  refused({"op is 3"}, {.a = a, .b = b, .c = c, .op_b = static_cast<Op>(3)});
+  refused({"distribution is 9"}, {.a = a, .b = b, .c = c, .distribution = static_cast<Distribution>(9)});
+  check_refused({"split is 3"},
+                [&] { return DistributedMatrix<float>(rig.group(), 1, 1, static_cast<Split>(3)); });
   refused({"c is 4 x 2"}, {.a = a, .b = b, .c = {out.data(), 4, 2}});
   refused({"b is f32", "one type"}, {.a = a, .b = {singles.data(), 3, 4}, .c = c});
   refused({"leading dimension of a is 1"}, {.a = {in.data(), 2, 3, 1}, .b = b, .c = c});

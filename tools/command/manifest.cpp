@@ -1,7 +1,6 @@
 #include "manifest.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstdint>
 #include <fstream>
@@ -24,13 +23,6 @@ std::vector<std::string_view> words_of(std::string_view text) {
   std::vector<std::string_view> words = generator::split(text, " \t\r\n");
   std::erase(words, "");
   return words;
-}
-
-bool is_operation(std::string_view word) {
-  using enum generator::Operation;
-  return std::ranges::any_of(std::array{gesv, getrf, getrs}, [lower = generator::lower_case(word)](auto op) {
-    return generator::name(op) == lower;
-  });
 }
 
 bool next_line(std::istream& stream, std::string& line) {
@@ -116,7 +108,7 @@ void read_arguments(std::span<const std::string> arguments, ProblemList& list) {
   std::vector<std::string> problems;
   for (const std::string& argument : arguments) {
     for (const std::string_view word : words_of(argument)) {
-      if (problems.empty() || is_operation(word)) {
+      if (problems.empty() || generator::is_operation(word)) {
         problems.emplace_back(word);
       } else {
         problems.back().append(" ").append(word);

@@ -60,7 +60,7 @@ std::vector<Lineup> distinct_lineups(const ProblemList& list, const generator::T
     lineups.push_back({*work, configs, std::vector<std::string>(configs.size())});
   }
   if (lineups.empty())
-    throw bad_input("no problem that was given needs a kernel, so there is nothing to tune");
+    throw bad_input("no problem that was given has a choice of kernels, so there is nothing to tune");
   return lineups;
 }
 

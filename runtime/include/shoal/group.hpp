@@ -93,7 +93,7 @@ class MatrixView {
   /// Column-major, in host memory or on any GPU. `ld` defaults to packed.
   template <class T>
   MatrixView(T* data, std::int64_t rows, std::int64_t columns, std::optional<std::int64_t> ld = {})
-      : data_(data), rows_(rows), columns_(columns), ld_(ld), writable_(!std::is_const_v<T>) {
+      : data_(data), rows_(rows), columns_(columns), ld_(ld), writable_(!std::is_const_v<T>), given_(true) {
     static_assert(detail::element_of<std::remove_const_t<T>>() != detail::Element::i32);
   }
   template <class T>
@@ -110,6 +110,7 @@ class MatrixView {
   std::optional<std::int64_t> ld_;
   const detail::group::Distributed* distributed_ = nullptr;
   bool writable_ = false;
+  bool given_ = false;
 };
 
 /// C = alpha op_a(A) op_b(B) + beta C. With beta = 0, C is not read; with alpha = 0, neither are A and B.
