@@ -109,9 +109,10 @@ void give_threads_more_systems(const Product& product, const Wish& wish, Tiling&
 
 // In whole sectors, or whole fragments.
 int depth_for(const Product& product, const Wish& wish, const Tiling& tiling) {
+  if (product.k == 0) return 1;
   // C's tile needs its room in any case.
   const int fits = std::max(wish.bytes, bytes_of_c(product, tiling)) / bytes_of_a_term(product, tiling);
-  if (fits >= product.k && wish.stages == 1) return std::max(1, product.k);
+  if (fits >= product.k && wish.stages == 1) return product.k;
   const int unit = tiling.tensor_cores ? 8 : 32 / product.bytes;
   const int pieces =
       divide_up(product.k, std::max(unit, std::min(fits, product.k) / wish.stages / unit * unit));

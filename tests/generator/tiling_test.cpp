@@ -21,7 +21,7 @@ Problem any_product(std::mt19937& random) {
                   .op = static_cast<Op>(random() % 3)};
   if (random() % 3 != 0) {
     problem.operation = Operation::gemm;
-    problem.k = size() - random() % 2;
+    problem.k = random() % 8 == 0 ? 0 : size();
     problem.op_b = static_cast<Op>(random() % 3);
   }
   for (const Shape& shape : operands_of(problem)) {
