@@ -183,10 +183,13 @@ std::optional<Wish> wish_for_tensor_cores(const Product& product, const Target& 
   const bool fills_fragments = product.m > 8 && product.k >= 8 && (product.n >= 8 || is_shared(product.a));
   if (!target.has_fp64_tensor_cores() || !fills_fragments || any_interleaved(product)) return {};
   const bool deep = product.k > 32;
+  // Separate f64 matrices are bound by memory for longer, and there one stage of twice the depth is faster.
+  const bool f64 = product.bytes == 8 && product.parts == 1;
+  const bool overlaps = is_shared(product.a) ? deep : product.k > 64 && !f64;
   return Wish{.rows = 4,
               .columns = 8 / product.parts,
               .bytes = product.bytes / product.parts * (deep ? 4 : 8) << 10,
-              .stages = deep && is_shared(product.a) ? 2 : 1,
+              .stages = overlaps ? 2 : 1,
               .spares_l1 = false,
               .tensor_cores = true};
 }

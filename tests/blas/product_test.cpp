@@ -21,14 +21,12 @@ Recipes tilings() {
                      "gemm c128 m=35 n=21 k=43 op_a=adjoint"});
 }
 
-Recipes any_products() {
+Recipes any_products(Index count, Index largest) {
   Random random("products");
   Recipes recipes;
-  const auto size = [&] {
-    return random.between(1, random.pick<Index>({4, 12, 12, 40, on_gpu() ? 200 : 40}));
-  };
+  const auto size = [&] { return random.between(1, random.pick<Index>({4, 12, 12, 40, largest})); };
   const auto op = [&] { return random.pick({Op::none, Op::transpose, Op::adjoint}); };
-  for (Index turn = 0; turn < (on_gpu() ? 240 : 20); ++turn) {
+  for (Index turn = 0; turn < count; ++turn) {
     Problem problem{.operation = Operation::gemv,
                     .type = static_cast<Type>(turn % 4),
                     .m = size(),
@@ -50,7 +48,8 @@ void verify_over_a_block(const Kernel& kernel, Random& random) {
 }
 
 TEST_CASE("any product, in any layouts and tiling, is BLAS's") {
-  for_each_kernel(any_products(), verify_over_a_block);
+  // A race checker follows every access to shared memory, so the sizes here are modest.
+  for_each_kernel(any_products(on_gpu() ? 200 : 20, 44), verify_over_a_block);
 }
 
 TEST_CASE("products of every size are BLAS's") {
@@ -60,16 +59,6 @@ TEST_CASE("products of every size are BLAS's") {
                                             "gemv f32,f64,c64,c128 n=8,31,128,257 a=shared"})
                               : tilings();
   for_each_kernel(recipes, verify_over_a_block);
-}
-
-TEST_CASE("products of the largest sizes are BLAS's") {
-  const Recipes recipes =
-      on_gpu() ? recipes_of({"gemv f32,c128 m=1,512 n=1,512 op=none,adjoint a=column-major,shared",
-                             "gemm f32,f64,c64,c128 n=512", "gemm f64 m=511 n=3 k=509 a=interleaved"})
-               : recipes_of({"gemv f64 n=512 op=transpose", "gemm f32 m=512 n=130 k=2"});
-  for_each_kernel(recipes, [](const Kernel& kernel, Random& random) {
-    verify_all(kernel, {any_call(kernel.problem, 2, random)});
-  });
 }
 
 TEST_CASE("with beta = 0, T (1, 2, 3) is (7, 3, 10) though y held NaN") {
@@ -179,6 +168,21 @@ TEST_CASE("empty products succeed with null pointers") {
 }
 
 TEST_SUITE("large") {
+  TEST_CASE("products of the largest sizes are BLAS's") {
+    const Recipes recipes =
+        on_gpu() ? recipes_of({"gemv f32,c128 m=1,512 n=1,512 op=none,adjoint a=column-major,shared",
+                               "gemm f32,f64,c64,c128 n=512", "gemm f64 m=511 n=3 k=509 a=interleaved"})
+                 : recipes_of({"gemv f64 n=512 op=transpose", "gemm f32 m=512 n=130 k=2"});
+    for_each_kernel(recipes, [](const Kernel& kernel, Random& random) {
+      verify_all(kernel, {any_call(kernel.problem, 2, random)});
+    });
+  }
+
+  TEST_CASE("any product of some hundreds of rows, columns and terms is BLAS's (GPU only)" *
+            doctest::skip(!on_gpu())) {
+    for_each_kernel(any_products(60, 200), verify_over_a_block);
+  }
+
   TEST_CASE("80,000 products are made to the last") {
     for_each_kernel(where(tilings(), [](const Problem& p) { return p.m == 3; }),
                     [](const Kernel& kernel, Random& random) {

@@ -107,51 +107,39 @@ Matrix triangle_of(Matrix a, const generator::Problem& problem) {
   return a;
 }
 
-// Against the sums of the terms' magnitudes, as BLAS's own tests measure it.
-double product_error(const Batch& batch, std::int64_t k) {
-  const std::int64_t m = batch.x.rows;
-  const Matrix a = applied(batch.problem.op, batch.a.read(k), batch.a.rows);
-  const Matrix b = applied(batch.problem.op_b, batch.b.read(k), batch.b.rows);
-  const Matrix c = batch.x.read(k);
-  const std::int64_t terms = std::ssize(a) / m;
-  const std::int64_t groups = groups_of(std::ssize(a), batch.x.columns);
+// norm(B - A X) / (norm(A) norm(X)), where A and B have `rows` rows. It judges a solution X or a product B.
+double residual_error(const Matrix& a, const Matrix& x, const Matrix& b, std::int64_t rows) {
+  const std::int64_t terms = std::ssize(a) / rows;
+  const std::int64_t columns = std::ssize(b) / rows;
+  const std::int64_t groups = groups_of(std::ssize(a), columns);
   double worst = 0;
   for (std::int64_t group = 0; group < groups; ++group) {
-    Column r(m);
+    Column r(rows);
     Column factors(terms);
     double size = 0;
-    for (std::int64_t j = group; j < batch.x.columns; j += groups) {
-      add(r, column_of(c, m, j));
-      add(factors, column_of(b, terms, j));
-      size = std::hypot(size, norm(column_of(b, terms, j)));
+    for (std::int64_t j = group; j < columns; j += groups) {
+      add(r, column_of(b, rows, j));
+      add(factors, column_of(x, terms, j));
+      size = std::hypot(size, norm(column_of(x, terms, j)));
     }
-    for (std::int64_t p = 0; p < terms; ++p) subtract(r, column_of(a, m, p), factors[p]);
+    for (std::int64_t p = 0; p < terms; ++p) subtract(r, column_of(a, rows, p), factors[p]);
     worst = worse(worst, norm(r) / size);
   }
-  return worst / matrix_norm(a, m);
+  return worst / matrix_norm(a, rows);
+}
+
+double product_error(const Batch& batch, std::int64_t k) {
+  return residual_error(applied(batch.problem.op, batch.a.read(k), batch.a.rows),
+                        applied(batch.problem.op_b, batch.b.read(k), batch.b.rows), batch.x.read(k),
+                        batch.x.rows);
 }
 
 double solve_error(const Batch& batch, std::int64_t k, const Matrix& stored) {
   const std::int64_t n = batch.problem.n;
   const Op side = batch.problem.side == Side::right ? Op::transpose : Op::none;
-  const Matrix a = applied(side, applied(batch.problem.op, stored, n), n);
-  const Matrix b = applied(side, batch.b.read(k), batch.b.rows);
-  const Matrix x = applied(side, batch.x.read(k), batch.x.rows);
-  const std::int64_t groups = groups_of(n * n, batch.problem.nrhs);
-  double worst = 0;
-  for (std::int64_t group = 0; group < groups; ++group) {
-    Column r(n);
-    Column solution(n);
-    double size = 0;
-    for (std::int64_t c = group; c < batch.problem.nrhs; c += groups) {
-      add(r, column_of(b, n, c));
-      add(solution, column_of(x, n, c));
-      size = std::hypot(size, norm(column_of(x, n, c)));
-    }
-    for (std::int64_t j = 0; j < n; ++j) subtract(r, column_of(a, n, j), solution[j]);
-    worst = worse(worst, norm(r) / size);
-  }
-  return worst / matrix_norm(a, n);
+  return residual_error(applied(side, applied(batch.problem.op, stored, n), n),
+                        applied(side, batch.x.read(k), batch.x.rows),
+                        applied(side, batch.b.read(k), batch.b.rows), n);
 }
 
 }  // namespace
