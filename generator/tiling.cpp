@@ -23,7 +23,7 @@ struct Wish {
   int bytes = 0;    // of A and B, that a block has on their way at once
   int keepers = 6;  // how many of a kept tile must fit a multiprocessor
   int stages = 1;
-  bool spares_l1 = true;
+  bool spares_l1 = true;  // no candidate varies it alone: the two would be one kernel, with one setting
   bool tensor_cores = false;
 };
 
@@ -257,7 +257,6 @@ std::vector<Config> tiling_candidates(const Problem& problem, const Target& targ
   }
   for (const int keepers : {3, INT32_MAX}) vary(usual, &Wish::keepers, keepers);
   vary(usual, &Wish::stages, 3 - usual.stages);
-  vary(usual, &Wish::spares_l1, !usual.spares_l1);
   vary(usual, &Wish::bytes, 2 * usual.bytes);
   add(wish_for_threads(product));
   if (const auto tensor_cores = wish_for_tensor_cores(product, target)) add(*tensor_cores);
