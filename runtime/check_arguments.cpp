@@ -158,20 +158,18 @@ void check_aliases(const Problem& problem, const PerOperand<Role>& roles,
   check_separate("failures", arguments.failures, "info", arguments.info);
 }
 
-void check_scalar(std::string_view name, const Scalar& scalar, const Problem& problem) {
-  const auto& value = value_of(scalar);
-  if (value && value->imag() != 0 && !generator::is_complex(problem.type)) {
-    refuse("{} has an imaginary part of {}, but the plan's type is {}", name, value->imag(),
-           generator::name(problem.type));
-  }
-}
-
 device::Number number_of(const Scalar& scalar, double usual) {
   const std::complex<double> value = value_of(scalar).value_or(usual);
   return {value.real(), value.imag()};
 }
 
 }  // namespace
+
+void check_scalar(std::string_view name, const Scalar& scalar, Type type) {
+  const auto& value = value_of(scalar);
+  if (value && value->imag() != 0 && !generator::is_complex(type))
+    refuse("{} has an imaginary part of {}, but the type is {}", name, value->imag(), generator::name(type));
+}
 
 void check_call(const Problem& problem, const Arguments& arguments) {
   if (arguments.batch < 0) refuse("batch is {}, but cannot be negative", arguments.batch);
@@ -190,8 +188,8 @@ void check_call(const Problem& problem, const Arguments& arguments) {
   forbid("failures", arguments.failures != nullptr, problem.factors());
   forbid("alpha", value_of(arguments.alpha).has_value(), problem.has_alpha());
   forbid("beta", value_of(arguments.beta).has_value(), problem.multiplies());
-  check_scalar("alpha", arguments.alpha, problem);
-  check_scalar("beta", arguments.beta, problem);
+  check_scalar("alpha", arguments.alpha, problem.type);
+  check_scalar("beta", arguments.beta, problem.type);
   check_alignment("info", arguments.info, alignof(std::int32_t));
   check_alignment("failures", arguments.failures, alignof(std::int32_t));
 }

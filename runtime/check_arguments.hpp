@@ -1,11 +1,16 @@
 #pragma once
 
+#include <string_view>
+
 #include <shoal/arguments.hpp>
 
 #include "arguments.cuh"
 #include "problem.hpp"
 
 namespace shoal::detail {
+
+/// Refuses an imaginary part for a real type.
+void check_scalar(std::string_view name, const Scalar& scalar, Type type);
 
 /// What holds even if there is nothing to compute: a count that is not negative, and no argument that the
 /// operation does not take.

@@ -5,6 +5,7 @@
 #include <array>
 #include <utility>
 
+#include "check_arguments.hpp"
 #include "problem.hpp"
 #include "refuse.hpp"
 #include "sweep.hpp"
@@ -39,11 +40,8 @@ struct Operands {
       refuse("op(a) is {} x {}, op(b) is {} x {} and c is {} x {}, but they must be m x k, k x n and m x n",
              m, k, inner, n, c.rows, c.columns);
     }
-    for (const auto& [name, scalar] : {std::pair("alpha", alpha), std::pair("beta", beta)}) {
-      if (scalar.imag() != 0 && !generator::is_complex(c.type))
-        refuse("{} has an imaginary part of {}, but the type is {}", name, scalar.imag(),
-               generator::name(c.type));
-    }
+    check_scalar("alpha", product.alpha, c.type);
+    check_scalar("beta", product.beta, c.type);
     check_apart(c, "c", a, "a");
     check_apart(c, "c", b, "b");
   }

@@ -1,11 +1,10 @@
 #include "devices.hpp"
 
-#include <algorithm>
-
 #include "backend.hpp"
 #include "bad_input.hpp"
 #include "decimal.hpp"
 #include "report.hpp"
+#include "words.hpp"
 
 namespace shoal::command {
 namespace {
@@ -32,9 +31,8 @@ std::optional<Device> parse_device(std::string_view text) {
 std::vector<Device> parse_devices(std::string_view text) {
   std::vector<Device> devices;
   if (text == "auto") return devices;
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find(',', start), text.size());
-    const std::optional<Device> device = named_device(text.substr(start, end - start));
+  for (const std::string_view item : generator::split(text, ",")) {
+    const std::optional<Device> device = named_device(item);
     if (!device) {
       throw bad_input(
           "--device is {}; it must be auto, host, cuda or cuda:N, with N from 0, or a list such as "
@@ -42,7 +40,6 @@ std::vector<Device> parse_devices(std::string_view text) {
           excerpt(text));
     }
     devices.push_back(*device);
-    start = end + 1;
   }
   return devices;
 }
