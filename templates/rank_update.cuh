@@ -21,12 +21,22 @@ SHOAL_DEVICE bool has_column(int k, int m) {
   return Full || in_panel<K>(k, m);
 }
 
-// The compiler would widen three neighbouring floats to a load of four, and the fourth may be a row that
-// another warp is writing. Its value would not be used, but a race checker cannot know.
-template <class T>
-SHOAL_DEVICE T load_alone(const T& entry) {
-  if constexpr (sizeof(T) == sizeof(float)) return static_cast<const volatile T&>(entry);
-  return entry;
+template <class Real>
+SHOAL_DEVICE Real load_alone(const Real& entry) {
+  return static_cast<const volatile Real&>(entry);
+}
+template <class Real>
+SHOAL_DEVICE Complex<Real> load_alone(const Complex<Real>& entry) {
+  return {load_alone(entry.re), load_alone(entry.im)};
+}
+
+// Entry m of a column of U. The compiler would widen a load to 16 bytes, over three floats or the end of a
+// narrow last panel, and so take in an entry that is being written. Its value would not be used, but a race
+// checker cannot know.
+template <class K, bool Full, class T>
+SHOAL_DEVICE T load_upper(const T* column, int m) {
+  const bool ends_narrow_panel = !Full && m + 1 == K::n % K::rank;
+  return sizeof(T) == 4 || (sizeof(T) == 8 && ends_narrow_panel) ? load_alone(column[m]) : column[m];
 }
 
 // Each lane has Slots rows, and all read the same entry of U.
@@ -73,7 +83,7 @@ struct PlainTile {
       for_each_row([&](int r) { c[j][r] = inside(r) ? to[j * K::ld + r * warp_lanes] : unset<T>(); });
       SHOAL_UNROLL
       for (int m = 0; m < K::rank; ++m) {
-        const T u = has_column<K, Full>(k, m) ? load_alone(from[j * K::ld + m]) : T{};
+        const T u = has_column<K, Full>(k, m) ? load_upper<K, Full>(from + j * K::ld, m) : T{};
         for_each_row([&](int r) { c[j][r] = minus_product(c[j][r], l[r][m], u); });
       }
     }
