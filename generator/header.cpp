@@ -59,10 +59,22 @@ Config team_for(const Problem& problem, std::optional<int> lanes) {
 constexpr bool is_letter(char c) { return lower_case(c) >= 'a' && lower_case(c) <= 'z'; }
 constexpr bool fits_a_name(char c) { return is_letter(c) || (c >= '0' && c <= '9') || c == '_'; }
 
+// C++20's keywords, and the two names that it keeps at global scope.
+constexpr std::string_view reserved_names =
+    "alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t "
+    "class co_await co_return co_yield compl concept const const_cast consteval constexpr constinit "
+    "continue decltype default delete do double dynamic_cast else enum explicit export extern false float "
+    "for friend goto if inline int long mutable namespace new noexcept not not_eq nullptr operator or or_eq "
+    "private protected public register reinterpret_cast requires return short signed sizeof static "
+    "static_assert static_cast struct switch template this thread_local throw true try typedef typeid "
+    "typename union unsigned using virtual void volatile wchar_t while xor xor_eq main std";
+
 std::string namespace_for(const Problem& problem, const HeaderOptions& options) {
   if (const auto& given = options.name) {
     if (given->empty() || !is_letter(given->front()) || !std::ranges::all_of(*given, fits_a_name))
       refuse("the name '{}' must be a letter followed by letters, digits and underscores", *given);
+    if (std::ranges::count(split(reserved_names, " "), *given) > 0)
+      refuse("the name '{}' is reserved in C++, and cannot be the header's namespace", *given);
     return *given;
   }
   const std::string text = to_text(problem) + (options.lanes ? fmt::format(" lanes={}", *options.lanes) : "");

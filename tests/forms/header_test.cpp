@@ -138,6 +138,7 @@ TEST_CASE("what cannot be a header is refused") {
   check("b is pointers", "gesv f64 n=3 b=pointers");
   check("lanes is 1, but 'gesv f64 n=32' takes 16 or 32", "gesv f64 n=32", {.lanes = 1});
   for (const char* name : {"", "3d", "a b", "x{}"}) check("must be a letter", "gesv f64 n=3", {.name = name});
+  for (const char* name : {"alignas", "double", "std"}) check("is reserved", "gesv f64 n=3", {.name = name});
 }
 
 }  // namespace
