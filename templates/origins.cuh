@@ -16,11 +16,9 @@ SHOAL_DEVICE RowList<K> origins_from(const Pivots& pivots) {
       const int pivot = pivots.load(k, 0);
       SHOAL_UNROLL
       for (int r = 0; r < RowsOf<K>::slots; ++r) {
-        if (r >= k / K::lanes) rows[r] = before_exchange(rows[r], k, pivot);
+        if (r >= k / K::lanes) rows[r] = before_exchange<K::n>(rows[r], k, pivot);
       }
     }
-    SHOAL_UNROLL
-    for (int r = 0; r < RowsOf<K>::slots; ++r) rows[r] = within_system<K::n>(rows[r]);
   }
   return rows;
 }

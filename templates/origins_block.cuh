@@ -15,9 +15,9 @@ SHOAL_DEVICE void find_origins(const Crew<K>& crew, const Arguments& arguments, 
       const OwnPivots<K> pivots(arguments);
       SHOAL_UNROLL_BY(8)
       for (int k = smaller(i | (warp_lanes - 1), K::n - 1); k >= 0; --k)
-        row = before_exchange(row, k, pivots.load(k));
+        row = before_exchange<K::n>(row, k, pivots.load(k));
     }
-    origins[i] = within_system<K::n>(row);
+    origins[i] = row;
   }
 }
 

@@ -5,16 +5,12 @@
 
 namespace shoal::device {
 
-// Where a row was before step k made its exchange.
-SHOAL_DEVICE int before_exchange(int row, int k, int pivot) {
-  const int other = static_cast<int>(static_cast<unsigned>(pivot) - 1);
-  return row == k ? other : row == other ? k : row;
-}
-
-// Pivots that no getrf wrote must not lead outside the system.
+// Where a row was before step k made its exchange. A pivot that no getrf wrote is brought within k + 1 to N,
+// so that the exchanges still permute the system's rows, and no two threads store to one.
 template <int N>
-SHOAL_DEVICE int within_system(int row) {
-  return static_cast<int>(smaller<unsigned>(row, N - 1));
+SHOAL_DEVICE int before_exchange(int row, int k, int pivot) {
+  const int other = larger(k, static_cast<int>(smaller<unsigned>(static_cast<unsigned>(pivot) - 1, N - 1)));
+  return row == k ? other : row == other ? k : row;
 }
 
 }  // namespace shoal::device

@@ -56,5 +56,15 @@ TEST_CASE("among tied pivots, an inverse finds the zero pivot that LAPACK does")
   });
 }
 
+TEST_CASE("junk pivots given to getri spoil only their own system") {
+  const auto getri = [](const Problem& problem) { return problem.inverts() && problem.has_pivots(); };
+  for_each_kernel(family_kernels(getri), [](const Kernel& kernel, Random& random) {
+    const auto system = [&](Index k) {
+      return k % 2 == 0 ? with_junk_pivots(kernel.problem, random) : dense(kernel.problem, random);
+    };
+    verify_each(kernel, batch_of(5, system), random);
+  });
+}
+
 }  // namespace
 }  // namespace shoal::test

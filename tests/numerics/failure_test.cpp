@@ -119,16 +119,9 @@ TEST_CASE("junk pivots and singular factors given to getrs spoil only their own 
   const auto getrs = [](const Problem& problem) { return problem.operation == Operation::getrs; };
   for_each_kernel(where(of_every_kind(), getrs), [](const Kernel& kernel, Random& random) {
     const Problem& problem = kernel.problem;
-    const auto past_the_end = static_cast<std::int32_t>(problem.n + 1);
     const auto system = [&](Index k) {
-      System result = k % 4 == 2 ? with_zero_column(problem, random) : dense(problem, random);
-      if (k % 4 != 0) return result;
-      result.kind = "junk pivots";
-      for (Index i = 0; i < problem.n; ++i) {
-        result.junk_pivots.push_back(
-            random.pick({0, 1, -1, past_the_end, 33, 1 << 20, INT32_MAX, INT32_MIN}));
-      }
-      return result;
+      if (k % 4 == 0) return with_junk_pivots(problem, random);
+      return k % 4 == 2 ? with_zero_column(problem, random) : dense(problem, random);
     };
     verify(kernel, over_a_block(kernel, 5, system), random);
   });

@@ -75,6 +75,13 @@ bool is_own_turn(std::size_t turn) {
          generator::to_integer(parts[0]).value();
 }
 
+// SHOAL_TEST_OPERATIONS=getrs,getri leaves out the kernels of all others.
+bool is_wanted(const Problem& problem) {
+  const char* wanted = std::getenv("SHOAL_TEST_OPERATIONS");
+  return wanted == nullptr ||
+         std::ranges::count(generator::split(wanted, ","), generator::name(problem.operation)) > 0;
+}
+
 }  // namespace
 
 const Engine& engine() { return engine_with({}); }
@@ -105,6 +112,7 @@ void for_each_kernel(Recipes recipes, const std::function<void(const Kernel&, Ra
     if (device_failed || !is_own_turn(turn)) return;
     // The largest first, so that no core is left with a slow compilation at the end.
     const std::size_t i = recipes.size() - 1 - turn;
+    if (!is_wanted(recipes[i].problem)) return;
     try {
       Random random(test_name + to_text(recipes[i].problem));
       const Kernel kernel = planned(recipes[i]);

@@ -248,7 +248,7 @@ std::vector<Answer> launch(const Kernel& kernel, const Batch& batch, const Place
 
   const std::vector<Answer> reversed = launch_plan(kernel.problem, kernel.plans.back(), batch, placement);
   for (Index k = 0; k < std::ssize(batch); ++k) {
-    if (batch[k].junk_pivots.empty() && !same_bits(answers[k], reversed[k])) {
+    if (!same_bits(answers[k], reversed[k])) {
       fail("system " + std::to_string(k) + " (" + std::string(batch[k].kind) +
            ") depends on the order in which threads run, " + to_text(placement));
     }

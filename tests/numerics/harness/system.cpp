@@ -107,6 +107,15 @@ System with_zero_column(const Problem& problem, Random& random) {
   return system;
 }
 
+System with_junk_pivots(const Problem& problem, Random& random) {
+  System result = dense(problem, random);
+  result.kind = "junk pivots";
+  const auto past_the_end = static_cast<std::int32_t>(problem.n + 1);
+  for (Index i = 0; i < problem.n; ++i)
+    result.junk_pivots.push_back(random.pick({0, 1, -1, past_the_end, 33, 1 << 20, INT32_MAX, INT32_MIN}));
+  return result;
+}
+
 System not_finite(const Problem& problem, Random& random) {
   using Limits = std::numeric_limits<double>;
   System system = dense(problem, random);

@@ -25,7 +25,7 @@ struct System {
   std::optional<Matrix> x = {};   // each entry must be right to a few round-offs
   std::optional<Matrix> lu = {};  // must be met exactly
   Pivots pivots = {};             // the leading ones, which must be met exactly
-  Pivots junk_pivots = {};        // given to Getrs in place of LAPACK's
+  Pivots junk_pivots = {};        // given to Getrs or Getri in place of LAPACK's
   bool consistent = false;        // b is in the range of a, to round-off
   bool any_info = false;          // rounding decides whether it fails
 };
@@ -55,6 +55,8 @@ System with_lapack_answer(Type type, System system);
 /// Positive definite for Cholesky, well conditioned for QR, and diagonally dominant without pivoting.
 System dense(const Problem& problem, Random& random);
 System with_zero_column(const Problem& problem, Random& random);
+/// With pivots that no getrf writes.
+System with_junk_pivots(const Problem& problem, Random& random);
 /// With one NaN or infinity in a.
 System not_finite(const Problem& problem, Random& random);
 
