@@ -3,8 +3,6 @@
 #include "background.hpp"
 #include "engine_access.hpp"
 #include "engine_state.hpp"
-#include "refuse.hpp"
-#include "text.hpp"
 
 namespace shoal {
 namespace {
@@ -15,13 +13,6 @@ using detail::EngineState;
 // as the last engine.
 std::shared_ptr<EngineState> handle_to(const std::shared_ptr<EngineState>& state) {
   return {state.get(), [state](EngineState* /*same*/) { state->close_log(); }};
-}
-
-generator::Problem parse_whole_problem(std::string_view text) {
-  generator::Problem problem = generator::parse_problem(text);
-  if (problem.mixed)
-    refuse("'{}' names a kernel for shoal warm: plan a mixed batch with a descriptor and its orders", text);
-  return problem;
 }
 
 std::future<Plan> plan_in_background(const std::shared_ptr<EngineState>& handle,
@@ -72,7 +63,7 @@ Engine::Engine(const EngineOptions& options, const detail::Hooks& hooks)
     : state_(handle_to(std::make_shared<EngineState>(options, hooks))) {}
 
 Plan Engine::plan(const Descriptor& problem) const { return state_->plan(generator::make_problem(problem)); }
-Plan Engine::plan(std::string_view problem) const { return state_->plan(parse_whole_problem(problem)); }
+Plan Engine::plan(std::string_view problem) const { return state_->plan(state_->problem_of(problem)); }
 Plan Engine::plan(const Descriptor& problem, const MixedBatch& batch) const {
   return state_->plan_mixed(generator::make_problem(problem, true), batch);
 }
@@ -81,7 +72,7 @@ std::future<Plan> Engine::prepare(const Descriptor& problem) const {
   return plan_in_background(state_, generator::make_problem(problem));
 }
 std::future<Plan> Engine::prepare(std::string_view problem) const {
-  return plan_in_background(state_, parse_whole_problem(problem));
+  return plan_in_background(state_, state_->problem_of(problem));
 }
 
 Counters Engine::counters() const { return state_->counters(); }

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "mixture.hpp"
+#include "refuse.hpp"
 #include "text.hpp"
 #include "tuning_files.hpp"
 
@@ -21,6 +22,15 @@ EngineState::EngineState(const EngineOptions& options, const Hooks& hooks, const
       recorder_(settings.record),
       log_(options.log),
       tunings_(read_tunings(settings, [this](std::string_view line) { log(line); })) {}
+
+generator::Problem EngineState::problem_of(std::string_view text) {
+  return problems_.get(std::string(text), [text] {
+    generator::Problem problem = generator::parse_problem(text);
+    if (problem.mixed)
+      refuse("'{}' names a kernel for shoal warm: plan a mixed batch with a descriptor and its orders", text);
+    return problem;
+  });
+}
 
 Plan EngineState::plan(const generator::Problem& problem) {
   Origin origin = Origin::memory;

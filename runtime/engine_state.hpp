@@ -21,6 +21,9 @@ class EngineState : public std::enable_shared_from_this<EngineState> {
  public:
   EngineState(const EngineOptions& options, const Hooks& hooks);
 
+  /// Remembered, as parsing would take most of a repeated plan's time.
+  generator::Problem problem_of(std::string_view text);
+
   Plan plan(const generator::Problem& problem);
   /// Not remembered, although its kernel is.
   Plan plan(const generator::Problem& problem, const std::optional<generator::Config>& config);
@@ -56,6 +59,7 @@ class EngineState : public std::enable_shared_from_this<EngineState> {
   std::atomic<std::int64_t> disk_hits_ = 0;
   std::atomic<std::int64_t> compiled_ = 0;
   std::atomic<std::int64_t> unstored_ = 0;
+  OnceMap<std::string, generator::Problem> problems_;
   OnceMap<generator::Problem, std::shared_ptr<const PlanState>, generator::ProblemHash> plans_;
   // By source, as several problems can share one kernel.
   OnceMap<std::string, std::shared_ptr<const Kernel>> kernels_;

@@ -45,6 +45,19 @@ TEST_CASE("a buffer may be empty, and a move passes on its memory") {
   CHECK(buffer.to_vector() == Ints{1, 2});
 }
 
+TEST_CASE("a text gives its own plan or refusal each time, though its storage is used again") {
+  const Engine engine({.device = device()});
+  std::string text;
+  for (int time = 0; time < 2; ++time) {
+    text = "gesv f64 n=1";
+    CHECK(engine.plan(text).info().problem == "gesv f64 n=1");
+    text = "gesv f32 n=1";
+    CHECK(engine.plan(text).info().problem == "gesv f32 n=1");
+    text = "gesv f16 n=1";
+    check_refused({"unknown type 'f16'"}, [&] { static_cast<void>(engine.plan(text)); });
+  }
+}
+
 TEST_CASE("a buffer that cannot exist is an error that gives its size") {
   if (rerun_alone("ASAN_OPTIONS=\"$ASAN_OPTIONS:allocator_may_return_null=1\" "
                   "TSAN_OPTIONS=allocator_may_return_null=1"))
