@@ -152,7 +152,7 @@ int factor_notes_bytes(const Problem& problem, const Blocking& blocking, bool sw
   const int bytes = element_bytes(problem.type);
   const int divisor = divisor_bytes(problem);
   if (problem.family() == Family::cholesky) return round_up(n * real_bytes(problem.type) + 8, 16);
-  if (problem.family() == Family::qr) return round_up(n * (bytes + divisor) + 4, 16);
+  if (problem.family() == Family::qr) return round_up(n * (bytes + divisor + 2) + 4 + 32 + 64, 16);
   if (!problem.factors()) return problem.inverts() ? 0 : round_up(n * (divisor + 4), 16);
   const int bids = 2 * panel_warps(problem, blocking) * round_up(blocking.rank * bytes + divisor + 4, 16);
   const int exchanges = 2 * round_up(n, blocking.rank) * 4;
@@ -181,7 +181,8 @@ BlockMemory plan_block_memory(const Problem& problem, const Config& config) {
   memory.notes_bytes = factor_notes_bytes(problem, blocking, memory.sweeps);
   memory.inverse_notes_offset = memory.notes_offset + memory.notes_bytes;
   if (problem.forms_inverse()) memory.notes_bytes += inverse_notes_bytes(problem, config);
-  memory.bytes = memory.notes_offset + memory.notes_bytes;
+  memory.exponents_offset = memory.notes_offset + memory.notes_bytes;
+  memory.bytes = memory.exponents_offset + (problem.equilibrate ? round_up(4 * n, 16) : 0);
   if (!on_chip && (resides(problem) || problem.drops_factors())) {
     memory.workspace_ld = resides(problem) ? memory.ld : round_up(n, 16);
     memory.workspace_bytes = std::int64_t{memory.workspace_ld} * n * bytes;

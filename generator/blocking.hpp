@@ -14,7 +14,8 @@ struct BlockMemory {
   int ld = 0;
   int notes_offset = 0;
   int notes_bytes = 0;
-  int inverse_notes_offset = 0;  // these are the last of them
+  int inverse_notes_offset = 0;
+  int exponents_offset = 0;  // these are the last of them
   int bytes = 0;
   // For factors that fit neither on chip nor in A's place; 0 if there are none.
   int workspace_ld = 0;

@@ -55,6 +55,7 @@ std::string option_constants(const Problem& problem) {
   if (problem.shifted)
     text += fmt::format("  using Scalar = {};\n", element_name(type_of(Slot::alphas, problem)));
   for (const auto& [option, chosen] : {std::pair{"shares_matrix", shares_matrix(problem)},
+                                       {"equilibrates", problem.equilibrate},
                                        {"assembles_rhs", problem.rhs},
                                        {"consumes", problem.consume},
                                        {"masked", problem.masked},
@@ -105,6 +106,7 @@ std::string block_constants(const Problem& problem, const Config& config, const 
   if (problem.forms_inverse())
     text += constant("int inverse_rows", blocking.inverse_rows) +
             constant("int inverse_notes_offset", memory.inverse_notes_offset);
+  if (problem.equilibrate) text += constant("int exponents_offset", memory.exponents_offset);
   if (problem.solves()) text += constant("int panel", blocking.panel);
   if (problem.solves() && !has_many_rhs(problem)) text += constant("int nrhs", problem.nrhs);
   text += constant("int ld", memory.ld) + constant("int notes_offset", memory.notes_offset) +

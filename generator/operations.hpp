@@ -40,8 +40,8 @@ struct OperationFacts {
 /// In the order of Operation.
 inline constexpr std::array<OperationFacts, 14> all_operations{{
     {"gesv", Family::lu, true, Result::solution, "gesv",
-     "n nrhs a b x keep_factors algorithm pivoting rcond shifted masked mixed assembly data_bytes rhs "
-     "consume"},
+     "n nrhs a b x keep_factors algorithm pivoting rcond equilibrate shifted masked mixed assembly "
+     "data_bytes rhs consume"},
     {"getrf", Family::lu, true, Result::factors, "getrf",
      "n a algorithm pivoting rcond shifted masked mixed assembly data_bytes"},
     {"getrs", Family::lu, false, Result::solution, "getrs",

@@ -36,6 +36,8 @@ void check_mixed(const Problem& problem) {
     refuse("{} takes no batch of mixed orders: only the operations of LU and Cholesky do",
            name(problem.operation));
   if (problem.rcond) refuse("a batch of mixed orders has no rcond: make a plan for each order");
+  if (problem.equilibrate)
+    refuse("a batch of mixed orders cannot be equilibrated: make a plan for each order");
   for (const Shape& shape : operands_of(problem)) {
     const Layout::Kind kind = shape.layout.kind();
     if (kind == Layout::Kind::interleaved || kind == Layout::Kind::shared)
@@ -49,6 +51,8 @@ void check_mixed(const Problem& problem) {
 }  // namespace
 
 void check_options(const Problem& problem) {
+  if (problem.equilibrate && problem.keep_factors)
+    refuse("equilibrate factors a scaled matrix, which getrs could not use: leave out keep_factors");
   check_assembly(problem);
   if (problem.mixed) check_mixed(problem);
 }

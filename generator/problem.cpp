@@ -36,7 +36,7 @@ Layout checked_layout(const Shape& shape) {
 
 bool cramer_serves(const Problem& problem) {
   return problem.operation == Operation::gesv && !problem.keep_factors && !problem.rcond &&
-         problem.exchanges_rows();
+         !problem.equilibrate && problem.exchanges_rows();
 }
 
 void check_algorithm(const Problem& problem) {
@@ -44,8 +44,8 @@ void check_algorithm(const Problem& problem) {
     refuse("algorithm=tiled serves only gemv and gemm, which always use it");
   if (problem.algorithm == Algorithm::cramer && !cramer_serves(problem)) {
     refuse(
-        "algorithm=cramer makes and uses no factors, so it serves only gesv without keep_factors, rcond or "
-        "pivoting=none");
+        "algorithm=cramer makes and uses no factors, so it serves only gesv without keep_factors, rcond, "
+        "equilibrate or pivoting=none");
   }
   const int limit = order_limit(problem.algorithm, problem);
   if (problem.n > limit) {
@@ -94,6 +94,7 @@ Problem flattened(Operation operation, const Fields& given) {
   if constexpr (requires { given.algorithm; }) problem.algorithm = given.algorithm;
   if constexpr (requires { given.pivoting; }) problem.pivoting = given.pivoting;
   if constexpr (requires { given.rcond; }) problem.rcond = given.rcond;
+  if constexpr (requires { given.equilibrate; }) problem.equilibrate = given.equilibrate;
   if constexpr (requires { given.logarithm; }) problem.logarithm = given.logarithm;
   if constexpr (requires { given.shifted; }) problem.shifted = given.shifted;
   if constexpr (requires { given.masked; }) problem.masked = given.masked;
@@ -140,7 +141,8 @@ std::size_t ProblemHash::operator()(const Problem& problem) const noexcept {
   };
   mix(problem.operation, problem.type, problem.m, problem.n, problem.k, problem.nrhs, problem.side,
       problem.triangle, problem.op, problem.op_b, problem.diagonal, problem.keep_factors, problem.algorithm,
-      problem.pivoting, problem.rcond, problem.logarithm, problem.shifted, problem.masked, problem.mixed);
+      problem.pivoting, problem.rcond, problem.equilibrate, problem.logarithm, problem.shifted,
+      problem.masked, problem.mixed);
   if (problem.assembles()) mix(std::hash<std::string_view>{}(problem.assembly.text()));
   for (const Layout* layout : {&problem.a, &problem.b, &problem.x, &problem.y, &problem.c})
     mix(layout->kind(), layout->ld().value_or(0));

@@ -38,6 +38,7 @@ struct Problem {
   Algorithm algorithm = Algorithm::automatic;
   Pivoting pivoting = Pivoting::partial;
   bool rcond = false;
+  bool equilibrate = false;
   bool logarithm = false;
   bool shifted = false;
   bool masked = false;

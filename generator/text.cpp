@@ -53,6 +53,7 @@ constexpr Vocabulary<Pivoting, 2> pivotings{"pivoting", {"partial", "none"}};
 // Keys that stand for KEY=true when they come alone.
 constexpr std::pair<std::string_view, bool Problem::*> flags[] = {{"keep_factors", &Problem::keep_factors},
                                                                   {"rcond", &Problem::rcond},
+                                                                  {"equilibrate", &Problem::equilibrate},
                                                                   {"logarithm", &Problem::logarithm},
                                                                   {"shifted", &Problem::shifted},
                                                                   {"masked", &Problem::masked},

@@ -16,7 +16,7 @@ struct CholeskyNotes {
 
   SHOAL_DEVICE T divide(T entry, int i) const { return entry * reciprocals[i]; }
 
-  RealOf<T> reciprocals[K::n];
+  RealOf<T> reciprocals[K::n];  // of the factor's diagonal, and before that A's diagonal itself
   int info;
   int workspace_slot;
 };
@@ -41,10 +41,11 @@ SHOAL_DEVICE int factor_diagonal_block(const Crew<K>& crew, const Strip<K, Most>
   SHOAL_UNROLL
   for (int i = 0; i < K::rank; ++i)
     block.a[i][0] = inside && i <= j ? conjugate(column[i]) : i == j ? one<T>() : T{};
-  const int info = block.factor();
+  auto* const reciprocals = crew.template notes<CholeskyNotes<K>>().reciprocals;
+  const int info = block.factor({inside ? high_word(reciprocals[k + j]) : 0});
   Warp::barrier();
   if (inside && crew.lane < K::rank) {
-    crew.template notes<CholeskyNotes<K>>().reciprocals[k + j] = block.reciprocals[0];
+    reciprocals[k + j] = block.reciprocals[0];
     SHOAL_UNROLL
     for (int i = 0; i < K::rank; ++i) {
       if (i <= j) column[i] = conjugate(block.a[i][0]);
@@ -80,11 +81,15 @@ SHOAL_DEVICE void update_upper(const Crew<K>& crew, const Factors& l, int k, con
 }
 
 // Columns past the matrix's own are right-hand sides, which take part as they would in a sweep_down.
-// Returns LAPACK's info, for every thread.
+// Returns info, for every thread.
 template <class K, int Most>
 SHOAL_DEVICE int factor_upper(const Crew<K>& crew, const Strip<K, Most>& strip) {
   auto& notes = crew.template notes<CholeskyNotes<K>>();
   const Applied<Op::adjoint, Strip<K, Most>> l{strip};
+  if (crew.warp == 0) {
+    for (int i = crew.lane; i < K::n; i += warp_lanes) notes.reciprocals[i] = real_part(strip.load(i, i));
+    Warp::barrier();
+  }
   int info = 0;
   SHOAL_UNROLL_BY(1)
   for (int k = 0;; k += K::rank) {

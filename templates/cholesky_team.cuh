@@ -2,6 +2,7 @@
 // slot has registers only for the columns up to its last row.
 #pragma once
 
+#include "negligible.cuh"
 #include "triangular.cuh"
 
 namespace shoal::device {
@@ -12,21 +13,27 @@ struct Cholesky {
   using Real = RealOf<T>;
   using Held = RowsOf<K>;
 
-  // Returns LAPACK's info. After a pivot that is not positive it goes on with 1, to stay in step.
+  SHOAL_DEVICE int factor() {
+    Column<unsigned, Held::slots> diagonal;
+    SHOAL_UNROLL
+    for (int k = 0; k < K::n; ++k) {
+      const int slot = k / K::lanes;
+      if (k % K::lanes == 0 || Held::is_row(slot, k)) diagonal[slot] = high_word(real_part(a[k][slot]));
+    }
+    return factor(diagonal);
+  }
+
+  // Returns info: the first pivot that is not positive, or is negligible. The sum of negligible.cuh is then
+  // what A had on its diagonal, of which the high words are given.
   //
   // Square roots would more than double the chain from one pivot to the next. So the elimination divides by
   // the pivots themselves, and the columns are scaled at the end.
-  SHOAL_DEVICE int factor() {
-    int info = 0;
+  SHOAL_DEVICE int factor(const Column<unsigned, Held::slots>& diagonal) {
     Column<Real, Held::slots> pivots;
     SHOAL_UNROLL
     for (int k = 0; k < K::n; ++k) {
       const int slot = k / K::lanes;
-      Real pivot = Held::Team::broadcast(real_part(a[k][slot]), k % K::lanes);
-      if (!(pivot > 0)) {
-        pivot = 1;
-        if (info == 0) info = k + 1;
-      }
+      const Real pivot = Held::Team::broadcast(real_part(a[k][slot]), k % K::lanes);
       if (k % K::lanes == 0 || Held::is_row(slot, k)) pivots[slot] = pivot;
       const Divisor<Real> divisor(pivot);
       Entries<K> l;
@@ -39,6 +46,9 @@ struct Cholesky {
         for (int r = j / K::lanes; r < Held::slots; ++r) a[j][r] = minus_product(a[j][r], l[r], u);
       }
     }
+    const int info = Held::first_where([&](int r) {
+      return !(pivots[r] > 0) || pivots[r] < Format<Real>::from(diagonal[r]) * rounding_allowance<Real>();
+    });
     scale_columns(pivots);
     return info;
   }

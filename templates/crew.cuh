@@ -28,6 +28,33 @@ struct Crew {
     }
   }
 
+  // A number from each warp.
+  using Votes = unsigned short[warps];
+
+  // The largest of the threads' numbers, for every thread. Is a barrier too, if there are several warps.
+  SHOAL_DEVICE unsigned max(unsigned number, [[maybe_unused]] Votes& votes) const {
+    number = Warp::max(number);
+    if constexpr (warps > 1) {
+      if (lane == 0) votes[warp] = static_cast<unsigned short>(number);
+      barrier();
+      number = Warp::max(votes[lane % warps]);
+    }
+    return number;
+  }
+
+  // LAPACK's info, for every thread: the first k, counted from 1, for which at_fault(k) holds. Each k is
+  // given to one thread, or with a Width of 32 to one warp.
+  template <int Width = 1, class AtFault>
+  SHOAL_DEVICE int first_where(Votes& votes, AtFault at_fault) const {
+    unsigned from_end = 0;
+    SHOAL_UNROLL_BY(1)
+    for (int k = Width == 1 ? thread : warp; k < K::n && from_end == 0; k += K::threads / Width) {
+      if (at_fault(k)) from_end = K::n - k;
+    }
+    from_end = max(from_end, votes);
+    return from_end == 0 ? 0 : K::n + 1 - static_cast<int>(from_end);
+  }
+
   // Whatever the block keeps in shared memory beside its tile.
   template <class Notes>
   SHOAL_DEVICE Notes& notes() const {

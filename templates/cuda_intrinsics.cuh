@@ -186,6 +186,21 @@ SHOAL_DEVICE unsigned low_word(double x) { return __double2loint(x); }
 SHOAL_DEVICE float float_from(unsigned word) { return __uint_as_float(word); }
 SHOAL_DEVICE double double_from(unsigned high) { return __hiloint2double(high, 0); }
 
+// The larger of a size and a high word less its sign, or for a word near the top of the range, the largest
+// size of all. Taken as floats, it is one instruction instead of two.
+SHOAL_DEVICE unsigned larger_size(unsigned size, unsigned word) {
+#if __CUDA_ARCH__ >= 800
+  float result;
+  asm("max.NaN.f32 %0, %1, %2;"
+      : "=f"(result)
+      : "f"(__uint_as_float(size)), "f"(fabsf(__uint_as_float(word))));
+  return __float_as_uint(result);
+#else
+  word &= ~0U >> 1;
+  return max(size, word);
+#endif
+}
+
 // 1 / x, correctly rounded, where x and 1 / x are both well inside the normal range. The hardware has no
 // division: this is IEEE division's own seed and Newton steps, less its branch for other numbers.
 SHOAL_DEVICE float normal_reciprocal(float x) {

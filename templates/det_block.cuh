@@ -16,8 +16,7 @@ template <class K>
 SHOAL_DEVICE void det_block(const Arguments& arguments) {
   using T = typename K::Element;
   const Crew<K> crew;
-  with_factors(crew, arguments, [&](const auto& factors) {
-    const int info = first_zero_pivot(crew, factors);
+  with_factors(crew, arguments, [&](const auto& factors, int info) {
     report_info(crew, arguments, info);
     int* const origins = crew.template notes<DetNotes<K>>().origins;
     note_origins(crew, origins);

@@ -24,7 +24,7 @@ SHOAL_DEVICE Unbounded<T> determinant_from(Unbounded<T> share, int pairs_out_of_
 template <class K, class T>
 SHOAL_DEVICE void report_determinant(const Arguments& arguments, Index k, Unbounded<T> det, int info) {
   using Real = RealOf<T>;
-  if (info != 0) det.mantissa = T{};
+  if (info != 0 && !is_nan(magnitude(det.mantissa))) det.mantissa = T{};
   if constexpr (K::logarithm) {
     constexpr auto log_2 = static_cast<Real>(0.6931471805599453094);
     Real modulus = magnitude(det.mantissa);

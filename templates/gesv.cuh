@@ -5,6 +5,7 @@
 
 #include "condition.cuh"
 #include "cramer.cuh"
+#include "equilibration.cuh"
 #include "sides.cuh"
 #include "triangular.cuh"
 
@@ -24,10 +25,13 @@ SHOAL_DEVICE void gesv_few(const Block<K>& block, const Arguments& arguments, co
   System<K, K::panel> system;
   form_matrix(block, arguments, system.a);
   sides.load(system.a + K::n);
+  const Equilibration<K> scales(system.a);
+  scales.scale_b(system.a + K::n);
   const auto condition = condition_of<K>(system.a);
   const int info = solve_carried<K>(system, block.place);
   send_info(block, arguments, info);
   if constexpr (K::writes_factors) send_factors(block, arguments, system.a, system.pivots);
+  scales.scale_x(system.a + K::n);
   sides.send(system.a + K::n, info != 0);
   send_rcond(block, arguments, rcond_of(condition, system, block.place, info));
 }
@@ -37,8 +41,10 @@ template <class K>
 SHOAL_DEVICE void gesv_many(Block<K>& block, const Arguments& arguments, Sides<K>& sides) {
   System<K, 0> system;
   form_matrix(block, arguments, system.a);
+  Equilibration<K> scales(system.a);
   const auto condition = condition_of<K>(system.a);
   const int info = factor(system, block.place);
+  scales.follow(system.origins);
   if constexpr (K::writes_factors) send_factors(block, arguments, system.a, system.pivots);
   const auto rcond = rcond_of(condition, system, block.place, info);
   const Diagonal diagonal(system.diagonal);
@@ -49,8 +55,10 @@ SHOAL_DEVICE void gesv_many(Block<K>& block, const Arguments& arguments, Sides<K
     }
     Entries<K> x[K::panel];
     sides.load(x, system.origins);
+    scales.scale_b(x);
     substitute<K, Triangle::lower>(system.a, UnitDiagonal{}, x);
     substitute<K, Triangle::upper>(system.a, diagonal, x);
+    scales.scale_x(x);
     sides.send(x, info != 0);
   } while (sides.next(block, arguments));
 }

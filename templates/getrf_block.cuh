@@ -9,8 +9,7 @@ template <class K>
 SHOAL_DEVICE void getrf_block(const Arguments& arguments) {
   const Crew<K> crew;
   const auto condition = condition_of(crew, arguments);
-  with_factors(crew, arguments, [&](const auto& factors) {
-    const int info = first_zero_pivot(crew, factors);
+  with_factors(crew, arguments, [&](const auto& factors, int info) {
     report_info(crew, arguments, info);
     store_factors(crew, factors, own_factors<K>(arguments));
     report_rcond(crew, arguments, condition, factors, info);

@@ -4,7 +4,7 @@
 //   op(A) X = B:    op(U) op(L) (P' X) = B
 //
 // A team of K::lanes threads holds each system; lane l has the rows l, l + lanes, ... of op(L \ U). P costs
-// no data movement of its own: it is applied in loading B, or in storing X.
+// no data movement of its own: it is applied in loading B, or in storing X. Invalid pivots make X NaN.
 #pragma once
 
 #include "origins.cuh"
@@ -23,6 +23,7 @@ SHOAL_DEVICE void getrs(const Arguments& arguments) {
   const Triangles<K> factors(a, block, arguments);
   const auto diagonal = factors.diagonal(a);
   const RowList<K> origins = origins_from<K>(pivots);
+  const bool valid = first_invalid_pivot<K>(pivots) == 0;
 
   do {
     Entries<K> x[K::panel];
@@ -30,11 +31,13 @@ SHOAL_DEVICE void getrs(const Arguments& arguments) {
       sides.load(x, origins);
       factors.template solve<Triangle::lower>(UnitDiagonal{}, x);
       factors.template solve<Triangle::upper>(diagonal, x);
+      spoil_unless<K>(valid, x);
       sides.send(x, false);
     } else {
       sides.load(x);
       factors.template solve<Triangle::lower>(diagonal, x);
       factors.template solve<Triangle::upper>(UnitDiagonal{}, x);
+      spoil_unless<K>(valid, x);
       sides.send(x, false, origins);
     }
   } while (sides.next(block, arguments));

@@ -18,13 +18,18 @@ struct SolveNotes {
 
 template <class K>
 SHOAL_DEVICE void getrs_block(const Arguments& arguments) {
+  using T = typename K::Element;
   const Crew<K> crew;
   const auto stored = read_only_matrix(crew, arguments);
   auto& kept = crew.template notes<SolveNotes<K>>();
   find_origins(crew, arguments, kept.origins);
+  const bool valid = first_invalid_pivot(crew, arguments) == 0;
   await_entries<K>();
   const Applied<K::op, decltype(stored)> factors{stored};
   const auto diagonal = share_diagonal(crew, factors, kept.diagonal);
+  // Every entry of X is divided by one of these.
+  for (int i = crew.thread; !valid && i < K::n; i += K::threads)
+    kept.diagonal[i] = Divisor<T>::in_range(not_a_number<T>());
   BlockSides<K> sides(crew, arguments);
   do {
     if constexpr (K::op == Op::none) {

@@ -128,6 +128,12 @@ inline double double_from(unsigned high) {
   return __builtin_bit_cast(double, static_cast<unsigned long long>(high) << 32);
 }
 
+inline unsigned larger_size(unsigned size, unsigned word) {
+  word &= ~0U >> 1;
+  if (__builtin_isnan(float_from(word))) return ~0U >> 1;
+  return word > size ? word : size;
+}
+
 template <class Real>
 Real normal_reciprocal(Real x) {
   return 1 / x;

@@ -64,7 +64,9 @@ SHOAL_DEVICE void getri(const Arguments& arguments) {
   pivots.fetch();
   Block<K>::await();
   const Entries<K> diagonal = load_diagonal<K>(a);
-  const int info = first_zero<K>(diagonal);
+  const int invalid = first_invalid_pivot<K>(pivots);
+  const int negligible = RowsOf<K>::first_where([&](int r) { return is_negligible(a, RowsOf<K>::row(r)); });
+  const int info = invalid != 0 ? invalid : negligible;
   send_info(block, arguments, info);
   Entries<K> z[K::n];
   invert<K>(a, diagonal, 1, z);

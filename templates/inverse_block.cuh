@@ -37,8 +37,7 @@ template <class K>
 SHOAL_DEVICE void inverse_block(const Arguments& arguments) {
   const Crew<K> crew;
   const auto condition = condition_of(crew, arguments);
-  with_factors(crew, arguments, [&](const auto& factors) {
-    const int info = first_zero_pivot(crew, factors);
+  with_factors(crew, arguments, [&](const auto& factors, int info) {
     note_origins(crew, inverse_notes(crew).origins);
     order_factors(crew, factors);
     [[maybe_unused]] const auto norm = store_inverse(crew, arguments, factors, info);
@@ -53,7 +52,9 @@ SHOAL_DEVICE void getri_block(const Arguments& arguments) {
   InverseNotes<K>& notes = inverse_notes(crew);
   find_origins(crew, arguments, notes.origins);
   with_resident(crew, arguments, notes.workspace_slot, [&](const auto& factors) {
-    store_inverse(crew, arguments, factors, first_zero_pivot(crew, factors));
+    const int invalid = first_invalid_pivot(crew, arguments);
+    const int negligible = crew.first_where(notes.votes, [&](int k) { return is_negligible(factors, k); });
+    store_inverse(crew, arguments, factors, invalid != 0 ? invalid : negligible);
   });
 }
 

@@ -12,7 +12,10 @@ namespace shoal::device {
 template <class K>
 struct InverseNotes {
   Divisor<typename K::Element> diagonal[K::n];
-  RealOf<typename K::Element> norms[Crew<K>::warps];
+  union {
+    RealOf<typename K::Element> norms[Crew<K>::warps];
+    typename Crew<K>::Votes votes;  // of getri, which takes no norm
+  };
   int origins[K::n];
   int workspace_slot;
 };

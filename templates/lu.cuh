@@ -3,10 +3,11 @@
 #include "lu_in_order.cuh"
 #include "lu_lanes.cuh"
 #include "lu_thread.cuh"
+#include "negligible_team.cuh"
 
 namespace shoal::device {
 
-// LU, in the way that suits the team. Returns LAPACK's info.
+// LU, in the way that suits the team. Returns info: the first negligible pivot.
 template <class K, int Carried>
 SHOAL_DEVICE int factor(System<K, Carried>& system, Place<K> team) {
   if constexpr (!K::pivoting) {
@@ -16,7 +17,13 @@ SHOAL_DEVICE int factor(System<K, Carried>& system, Place<K> team) {
   } else {
     factor_across_lanes(system, team);
   }
-  return first_zero<K>(system.diagonal);
+  if (!Team<K::lanes>::must_detour(has_suspect_pivot(system))) return 0;
+  if constexpr (K::pivoting && K::lanes > 1) {
+    return first_negligible_in_tile(system, team);
+  } else {
+    if constexpr (K::pivoting && !System<K, Carried>::keeps_l) put_l_in_order(system);
+    return first_negligible_in_registers(system);
+  }
 }
 
 // L \ U after factor(), with every entry in reach of every member. Lanes read it from their tile.

@@ -9,32 +9,33 @@
 #pragma once
 
 #include "block_sides.cuh"
+#include "negligible_block.cuh"
 #include "panel_lu.cuh"
 #include "sweep.cuh"
 #include "workspace.cuh"
 
 namespace shoal::device {
 
-template <class K>
-SHOAL_DEVICE const Exchanges<K>* exchanges_of(const Crew<K>& crew) {
-  return crew.template notes<LuNotes<K>>().exchanges;
-}
-
 // Columns past the matrix's own are right-hand sides, which take part as they would in a sweep_down.
 //
 // With K::look_ahead only the next panel is updated at once. The rest is left to the warps that would
 // otherwise wait while that panel is factored.
+//
+// Returns the size that first_negligible_pivot needs of this thread.
 template <class K, int Most>
-SHOAL_DEVICE void factor_strip(const Crew<K>& crew, const Strip<K, Most>& strip, const Arguments& arguments) {
+SHOAL_DEVICE unsigned factor_strip(const Crew<K>& crew, const Strip<K, Most>& strip,
+                                   const Arguments& arguments) {
   static_assert(!K::look_ahead || panel_warps<K> == 1);
+  unsigned size = 0;
   SHOAL_UNROLL_BY(1)
   for (int k = strip.first; k < smaller(strip.end, K::n); k += K::rank) {
     const int next = k + K::rank;
     if (crew.warp == 0 || !K::look_ahead) {
-      [[maybe_unused]] const int pivot = factor_panel(crew, k, strip.column(k));
+      const PanelNews news = factor_panel(crew, k, strip.column(k));
+      if (exceeds_pivoting<typename K::Element>(news.size_of_l)) size = infinite_size;
       if constexpr (K::writes_factors && K::pivoting) {
         if (crew.thread < smaller(K::rank, K::n - k))
-          OwnPivots<K>(arguments).store(k + crew.thread, pivot + 1);
+          OwnPivots<K>(arguments).store(k + crew.thread, news.pivot + 1);
       }
     } else if constexpr (K::look_ahead) {
       if (k > strip.first) update<Triangle::lower, 1>(crew, strip, k - K::rank, strip.from_column(next));
@@ -42,30 +43,34 @@ SHOAL_DEVICE void factor_strip(const Crew<K>& crew, const Strip<K, Most>& strip,
     Crew<K>::barrier();
     const auto right = strip.from_column(smaller(next, K::n));
     if (right.width() == 0) break;
-    solve_triangle<Triangle::lower>(crew, strip, UnitDiagonal{}, exchanges_of(crew), k, right);
+    size = larger(size,
+                  solve_triangle<Triangle::lower>(crew, strip, UnitDiagonal{}, exchanges_of(crew), k, right));
     if (k == last_panel<K>) break;
     update<Triangle::lower>(crew, strip, k, right.template leading < K::look_ahead ? K::rank : Most > ());
     Crew<K>::barrier();
   }
+  return size;
 }
 
-// `home` gets the factors, and may be `a`.
+// `home` gets the factors, and may be `a`. Returns info.
 template <class K, class A, class Home>
-SHOAL_DEVICE void factor_in_strips(const Crew<K>& crew, const A& a, const Home& home,
-                                   const Arguments& arguments) {
+SHOAL_DEVICE int factor_in_strips(const Crew<K>& crew, const A& a, const Home& home,
+                                  const Arguments& arguments) {
+  unsigned size = 0;
   SHOAL_UNROLL_BY(1)
   for (int first = 0; first < K::n; first += K::strip) {
     const auto strip = Strip<K, K::strip>::at(crew, 0, first, smaller(first + K::strip, K::n));
     fetch_strip(crew, strip, a);
     await_entries<K>();
-    sweep_down(crew, home, UnitDiagonal{}, exchanges_of(crew), strip, first);
-    factor_strip(crew, strip, arguments);
+    size = larger(size, sweep_down(crew, home, UnitDiagonal{}, exchanges_of(crew), strip, first));
+    size = larger(size, factor_strip(crew, strip, arguments));
     store_strip(crew, strip, home);
     Crew<K>::barrier();
   }
+  return first_negligible_pivot(crew, home, size);
 }
 
-// Calls use(factors). Factors that neither fit on chip nor are kept are in the workspace.
+// Calls use(factors, info). Factors that neither fit on chip nor are kept are in the workspace.
 template <class K, class Use>
 SHOAL_DEVICE void with_factors(const Crew<K>& crew, const Arguments& arguments, Use use) {
   const auto a = own_matrix<K>(arguments);
@@ -73,17 +78,14 @@ SHOAL_DEVICE void with_factors(const Crew<K>& crew, const Arguments& arguments, 
     const auto matrix = Strip<K, K::n>::at(crew, 0, 0, K::n);
     fetch_strip(crew, matrix, a);
     await_entries<K>();
-    factor_strip(crew, matrix, arguments);
-    use(matrix);
+    use(matrix, first_negligible_pivot(crew, matrix, factor_strip(crew, matrix, arguments)));
   } else if constexpr (K::writes_factors) {
     const auto kept = own_factors<K>(arguments);
-    factor_in_strips(crew, a, kept, arguments);
-    use(kept);
+    use(kept, factor_in_strips(crew, a, kept, arguments));
   } else {
     const WorkspaceSlot<K> slot(crew, arguments.workspace, crew.template notes<LuNotes<K>>().workspace_slot);
     const InMemory<K, typename K::Home> home(slot.operand(), 0);
-    factor_in_strips(crew, a, home, arguments);
-    use(home);
+    use(home, factor_in_strips(crew, a, home, arguments));
   }
 }
 

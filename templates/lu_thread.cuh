@@ -39,13 +39,23 @@ SHOAL_DEVICE void factor_in_thread(System<K, Carried>& system) {
     system.pivots[k] = pivot;
     system.diagonal[k] = a[k][k];
 
-    const auto divisor = K::writes_factors ? pivot_divisor(a[k][k]) : Divisor(a[k][k]);
+    const auto divisor = K::writes_factors || !K::solves ? pivot_divisor(a[k][k]) : Divisor(a[k][k]);
     SHOAL_UNROLL
     for (int i = k + 1; i < n; ++i) {
       a[k][i] = a[k][i] / divisor;
       SHOAL_UNROLL
       for (int j = k + 1; j < n + Carried; ++j) a[j][i] = minus_product(a[j][i], a[k][i], a[j][k]);
     }
+  }
+}
+
+// Makes the exchanges that were left out of an L which is not kept.
+template <class K, int Carried>
+SHOAL_DEVICE void put_l_in_order(System<K, Carried>& system) {
+  SHOAL_UNROLL
+  for (int k = 1; k < K::n; ++k) {
+    SHOAL_UNROLL
+    for (int j = 0; j < k; ++j) swap_rows(k, system.pivots[k], system.a[j]);
   }
 }
 

@@ -14,6 +14,7 @@ struct Usual {
   // One matrix is factored or loaded once by each block, and the blocks then take the systems in turn.
   static constexpr bool shares_matrix = false;
   static constexpr Form form = Form::stored;
+  static constexpr bool equilibrates = false;  // see equilibration.cuh
   static constexpr bool assembles_rhs = false;
   static constexpr bool consumes = false;  // the solution, instead of storing it
   static constexpr bool masked = false;

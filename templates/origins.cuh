@@ -23,4 +23,16 @@ SHOAL_DEVICE RowList<K> origins_from(const Pivots& pivots) {
   return rows;
 }
 
+// Counted from 1, or 0 if all are valid.
+template <class K, class Pivots>
+SHOAL_DEVICE int first_invalid_pivot([[maybe_unused]] const Pivots& pivots) {
+  using Held = RowsOf<K>;
+  if constexpr (K::pivoting) {
+    return Held::first_where(
+        [&](int r) { return !is_valid_pivot(pivots.load(Held::row(r), 0), Held::row(r), K::n); });
+  } else {
+    return 0;
+  }
+}
+
 }  // namespace shoal::device

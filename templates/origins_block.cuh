@@ -3,6 +3,7 @@
 
 #include "block_sides.cuh"
 #include "pivots.cuh"
+#include "rows.cuh"
 
 namespace shoal::device {
 
@@ -18,6 +19,22 @@ SHOAL_DEVICE void find_origins(const Crew<K>& crew, const Arguments& arguments, 
         row = before_exchange<K::n>(row, k, pivots.load(k));
     }
     origins[i] = row;
+  }
+}
+
+// Counted from 1, or 0 if all are valid. Each warp finds it for itself.
+template <class K>
+SHOAL_DEVICE int first_invalid_pivot(const Crew<K>& /*crew*/, [[maybe_unused]] const Arguments& arguments) {
+  if constexpr (K::pivoting) {
+    using Held = Rows<K::n, Warp>;
+    const OwnPivots<K> pivots(arguments);
+    const int order = own_order<K>(arguments);
+    return Held::first_where([&](int r) {
+      const int k = Held::number(r);
+      return k < order && !is_valid_pivot(pivots.load(k), k, order);
+    });
+  } else {
+    return 0;
   }
 }
 

@@ -1,6 +1,7 @@
 // The views through which a block reads and writes the matrices of its system, as in_memory.cuh describes.
 #pragma once
 
+#include "equilibration_block.cuh"
 #include "forms.cuh"
 #include "strip.cuh"
 
@@ -85,9 +86,9 @@ SHOAL_DEVICE auto own_view(const Arguments& arguments, const Operand& operand) {
   }
 }
 
-// What is to be factored, in any Form.
+// A, in any Form.
 template <class K>
-SHOAL_DEVICE auto own_matrix(const Arguments& arguments) {
+SHOAL_DEVICE auto formed_matrix(const Arguments& arguments) {
   if constexpr (K::form == Form::stored) {
     return own_view<K, typename K::A>(arguments, arguments.a);
   } else if constexpr (K::form == Form::shifted) {
@@ -98,7 +99,18 @@ SHOAL_DEVICE auto own_matrix(const Arguments& arguments) {
   }
 }
 
-// Where they are kept.
+// What is to be factored.
+template <class K>
+SHOAL_DEVICE auto own_matrix(const Arguments& arguments) {
+  auto a = formed_matrix<K>(arguments);
+  if constexpr (K::equilibrates) {
+    return Equilibrated<K, decltype(a)>{a};
+  } else {
+    return a;
+  }
+}
+
+// Where its factors are kept.
 template <class K>
 SHOAL_DEVICE auto own_factors(const Arguments& arguments) {
   return own_view<K, typename K::A>(arguments, factors_of<K>(arguments));

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "exchanges.cuh"
+#include "scaling.cuh"
 #include "strip.cuh"
 #include "warp_search.cuh"
 
@@ -24,11 +25,25 @@ constexpr int panel_warps = (K::n + K::slots * warp_lanes - 1) / (K::slots * war
 
 template <class K>
 struct LuNotes {
-  // A warp may post its next bid while another still reads its last, hence two of each.
-  Bid<K> bids[2][panel_warps<K>];
+  union {
+    // A warp may post its next bid while another still reads its last, hence two of each.
+    Bid<K> bids[2][panel_warps<K>];
+    typename Crew<K>::Votes votes[2];  // after the last panel
+  };
   Exchanges<K> exchanges[last_panel<K> / K::rank + 1];
   Divisor<typename K::Element> diagonal[K::sweeps ? K::n : 1];
   int workspace_slot;
+};
+
+template <class K>
+SHOAL_DEVICE const Exchanges<K>* exchanges_of(const Crew<K>& crew) {
+  return crew.template notes<LuNotes<K>>().exchanges;
+}
+
+// What a thread has learnt of a panel.
+struct PanelNews {
+  int pivot = 0;           // of step k + thread, for the panel's first threads
+  unsigned size_of_l = 0;  // of the largest in its rows, if there is no pivoting
 };
 
 template <class K, int Slots, bool Several>
@@ -46,9 +61,9 @@ class PanelLu {
         warps_(Several ? (K::n - k + warp_rows - 1) / warp_rows : 1),
         has_rows_(crew.warp < warps_) {}
 
-  // `top` is the panel's first column. Returns the pivot of step k + thread, for the panel's first threads.
-  SHOAL_DEVICE int factor(T* top) {
-    if (!Several && !has_rows_) return 0;
+  // `top` is the panel's first column.
+  SHOAL_DEVICE PanelNews factor(T* top) {
+    if (!Several && !has_rows_) return {};
     SHOAL_UNROLL
     for (int r = 0; r < Slots; ++r) {
       // A slot past the last row passes for a finished one.
@@ -67,7 +82,7 @@ class PanelLu {
       if (K::writes_factors && crew_.lane == j) pivot = k_ + static_cast<int>(label & mask);
     }
     store(top);
-    return pivot;
+    return {pivot, size_of_l_};
   }
 
  private:
@@ -129,6 +144,7 @@ class PanelLu {
       labels_[r] = labels_[r] == pivot ? j : labels_[r] == (sign_bit | j) ? pivot : labels_[r];
       const bool waiting = static_cast<int>(labels_[r]) < 0;
       a_[r][j] = waiting ? a_[r][j] / bid.divisor : a_[r][j];
+      if (!K::pivoting && waiting) size_of_l_ = with_size_of(size_of_l_, a_[r][j]);
       SHOAL_UNROLL
       for (int m = j + 1; m < K::rank; ++m) {
         a_[r][m] = waiting ? minus_product(a_[r][m], a_[r][j], bid.row[m]) : a_[r][m];
@@ -159,11 +175,12 @@ class PanelLu {
   bool has_rows_;  // the other warps only attend the barriers
   T a_[Slots][K::rank];
   Column<unsigned, Slots> labels_;
+  unsigned size_of_l_ = 0;
 };
 
 // With no more warps and slots than the rows that are left need.
 template <class K, int Slots = K::slots, bool Several = (panel_warps<K> > 1)>
-SHOAL_DEVICE int factor_panel(const Crew<K>& crew, int k, typename K::Element* top) {
+SHOAL_DEVICE PanelNews factor_panel(const Crew<K>& crew, int k, typename K::Element* top) {
   if constexpr (Several || Slots > 1) {
     constexpr int fewer = Several ? Slots : (Slots + 1) / 2;
     if (K::n - k <= fewer * warp_lanes) return factor_panel<K, fewer, false>(crew, k, top);

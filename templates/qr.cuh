@@ -5,8 +5,9 @@
 // A team of K::lanes threads holds each system; lane l has the rows l, l + lanes, ... of A and of B.
 #pragma once
 
+#include "dependence.cuh"
 #include "direct.cuh"
-#include "reflector.cuh"
+#include "qr_range.cuh"
 #include "triangular.cuh"
 
 namespace shoal::device {
@@ -14,13 +15,17 @@ namespace shoal::device {
 template <class K>
 struct Qr {
   using T = typename K::Element;
+  using Real = RealOf<T>;
   using Held = RowsOf<K>;
   using Step = Reflector<Held, T>;
 
+  // Returns info: for gels, the first column that depends on those before it.
   SHOAL_DEVICE int factor() {
+    bring_columns_in_range();
     // Rows past R are divided by 1.
     SHOAL_UNROLL
     for (int r = 0; r < Held::slots; ++r) diagonal[r] = tau[r] = one<T>();
+    unsigned suspects = 0;  // a bit for each column
     SHOAL_UNROLL
     for (int k = 0; k < K::n; ++k) {
       const int slot = k / K::lanes;
@@ -29,28 +34,81 @@ struct Qr {
         tau[slot] = scalar;
         diagonal[slot] = a[k][slot];
       }
+      if constexpr (K::solves) suspects |= may_depend<Held>(a[k], k, Held::from_row(a[k], k)) ? 1U << k : 0;
       const Step step(a[k], k, scalar);
       SHOAL_UNROLL
       for (int j = k + 1; j < K::n; ++j) step.apply(a[j]);
     }
-    if constexpr (!K::solves) return 0;
-    const int info = first_zero<K>(diagonal);
-    if (Held::Team::must_detour(info == 1)) vanishes = all_zero();
+    if (!K::solves || !Held::Team::must_detour(suspects != 0)) return 0;
+    vanishes = all_zero();
+    const int info = first_dependent(suspects);
     return vanishes ? 0 : info;
   }
 
   SHOAL_DEVICE void solve(Entries<K>* x) const {
+    int of_b[K::panel];
+    SHOAL_UNROLL
+    for (int j = 0; j < K::panel; ++j) {
+      of_b[j] = exponent_into_range<Held>(x[j]);
+      if (of_b[j] != 0) scale_column(x[j], of_b[j]);
+    }
+    if (Held::Team::must_detour(vanishes)) {
+      SHOAL_UNROLL
+      for (int j = 0; j < K::panel; ++j) {
+        const Entries<K> unexplained = all_as_residual<Held>(x[j], K::n);
+        if (vanishes) x[j] = unexplained;
+      }
+    }
     SHOAL_UNROLL
     for (int k = 0; k < K::n; ++k) {
       const Step step(a[k], k, Held::from_row(tau, k));
       SHOAL_UNROLL
       for (int j = 0; j < K::panel; ++j) step.apply(x[j]);
     }
-    substitute<K, Triangle::upper>(a, Diagonal(diagonal), x);
+    substitute<K, Triangle::upper>(a, divisors(), x);
     SHOAL_UNROLL
     for (int j = 0; j < K::panel; ++j) {
-      if (vanishes) x[j] = {};
+      SHOAL_UNROLL
+      for (int r = 0; r < Held::slots; ++r) x[j][r] = x[j][r] * power_of_two<Real>(exponents[r] - of_b[j]);
     }
+  }
+
+  SHOAL_DEVICE void bring_columns_in_range() {
+    int of_column[K::n];
+    exponents = {};
+    SHOAL_UNROLL
+    for (int j = 0; j < K::n; ++j) {
+      of_column[j] = exponent_into_range<Held>(a[j]);
+      scaled |= of_column[j] != 0;
+    }
+    if (!scaled) return;
+    SHOAL_UNROLL
+    for (int j = 0; j < K::n; ++j) {
+      scale_column(a[j], of_column[j]);
+      if (Held::is_row(j / K::lanes, j)) exponents[j / K::lanes] = of_column[j];
+    }
+  }
+
+  // A zero gives 1, so that the columns before it can be judged, and a matrix of zeros has a solution.
+  SHOAL_DEVICE Diagonal<T, Held::slots> divisors() const {
+    Entries<K> entries;
+    SHOAL_UNROLL
+    for (int r = 0; r < Held::slots; ++r) entries[r] = is_zero(diagonal[r]) ? one<T>() : diagonal[r];
+    return Diagonal(entries);
+  }
+
+  SHOAL_DEVICE int first_dependent(unsigned suspects) const {
+    int info = Held::first_where([&](int r) { return is_zero(diagonal[r]); });
+    const auto by = divisors();
+    SHOAL_UNROLL_BY(1)
+    for (int k = 0; k < K::n; ++k) {
+      const bool suspect = Held::Team::max(suspects >> k & 1) != 0 && (info == 0 || k < info);
+      if (!Held::Team::must_detour(suspect)) continue;
+      const bool dependent = depends<Held, K::n, T, true>(
+          k, [&](int r, int j) { return a[j][r]; }, [&](T z, int r, int /*j*/) { return by.divide(z, r); });
+      if (suspect && dependent) info = k + 1;
+    }
+    return info;
   }
 
   SHOAL_DEVICE bool all_zero() const {
@@ -66,7 +124,9 @@ struct Qr {
   Entries<K> a[K::n];
   Entries<K> tau;
   Entries<K> diagonal;
-  bool vanishes = false;  // LAPACK answers a matrix of zeros with zeros, and calls that no failure
+  RowList<K> exponents;   // column j was multiplied by two to that of row j
+  bool scaled = false;    // whether any of those is not 0
+  bool vanishes = false;  // LAPACK answers a matrix of zeros with x = 0, and calls that no failure
 };
 
 struct SendReflectors {
@@ -78,6 +138,16 @@ struct SendReflectors {
     const Access<K, typename K::Tau, typename K::Element, K::n, 1> tau(block, arguments.tau);
     Held::Team::barrier();
     store_columns<K, K::n>(a, Held::in_order(), factors.a);
+    if (Held::Team::must_detour(factors.scaled)) {
+      SHOAL_UNROLL
+      for (int j = 0; j < K::n; ++j) {
+        const auto back = power_of_two<RealOf<typename K::Element>>(-Held::from_row(factors.exponents, j));
+        SHOAL_UNROLL
+        for (int r = 0; r <= j / K::lanes; ++r) {
+          if (a.takes_stores() && !Held::below(r, j)) a.store(Held::number(r), j, factors.a[j][r] * back);
+        }
+      }
+    }
     SHOAL_UNROLL
     for (int r = 0; r < Held::slots; ++r) {
       if (tau.takes_stores() && Held::above(r, K::n)) tau.store(Held::number(r), 0, factors.tau[r]);

@@ -4,7 +4,8 @@
 // share of the columns. A step therefore takes only one barrier.
 #pragma once
 
-#include "reflector.cuh"
+#include "dependence.cuh"
+#include "qr_range.cuh"
 #include "residence.cuh"
 #include "sweep.cuh"
 
@@ -15,6 +16,8 @@ struct QrNotes {
   typename K::Element tau[K::n];
   Divisor<typename K::Element> diagonal[K::n];
   int workspace_slot;
+  typename Crew<K>::Votes votes;
+  short exponents[K::n + 32];  // each column of A, and then of a panel of B, was multiplied by two to this
 };
 
 template <class K>
@@ -37,6 +40,39 @@ struct WarpColumn {
 
   T* top;
   Column<T, Held::slots> values;
+};
+
+// Notes the exponent by which it multiplies each column.
+template <class K, int Most>
+SHOAL_DEVICE void bring_in_range(const Crew<K>& crew, const Strip<K, Most>& strip, short* exponents) {
+  SHOAL_UNROLL_BY(1)
+  for (int j = crew.warp; j < strip.end; j += Crew<K>::warps) {
+    WarpColumn<K> column(strip.column(j));
+    const int exponent = exponent_into_range<typename WarpColumn<K>::Held>(column.values);
+    if (crew.lane == 0) exponents[j] = static_cast<short>(exponent);
+    if (exponent == 0) continue;
+    scale_column(column.values, exponent);
+    column.store();
+  }
+  Crew<K>::barrier();
+}
+
+// A view that stores R as it would be had its columns not been scaled.
+template <class K>
+struct Unscaled {
+  using T = typename K::Element;
+  using Stored = typename K::A;
+  static constexpr bool by_rows = InMemory<K, Stored>::by_rows;
+
+  SHOAL_DEVICE void store(int i, int j, T value) const {
+    view.store(i, j, row + i > column + j ? value : value * power_of_two<RealOf<T>>(-exponents[column + j]));
+  }
+  SHOAL_DEVICE Unscaled from(int i, int j) const { return {view.from(i, j), exponents, row + i, column + j}; }
+
+  InMemory<K, Stored> view;
+  const short* exponents;
+  int row = 0;
+  int column = 0;
 };
 
 template <class K>
@@ -63,16 +99,35 @@ SHOAL_DEVICE void factor_qr(const Crew<K>& crew, const Strip<K, K::n>& a, typena
 // sides = Q' sides
 template <class K>
 SHOAL_DEVICE void apply_reflectors(const Crew<K>& crew, const Strip<K, K::n>& a,
-                                   const typename K::Element* taus, const Strip<K, K::panel>& sides) {
+                                   const typename K::Element* taus, const Strip<K, K::panel>& sides,
+                                   bool vanishes) {
   SHOAL_UNROLL_BY(1)
   for (int j = crew.warp; j < sides.end; j += Crew<K>::warps) {
     WarpColumn<K> column(sides.column(j));
+    if (vanishes) column.values = all_as_residual<typename WarpColumn<K>::Held>(column.values, K::n);
     SHOAL_UNROLL_BY(1)
     for (int k = 0; k < K::n; ++k)
       typename WarpColumn<K>::Step(WarpColumn<K>(a.column(k)).values, k, taus[k]).apply(column.values);
     column.store();
   }
   Crew<K>::barrier();
+}
+
+// For every thread. The diagonal must be in the notes.
+template <class K>
+SHOAL_DEVICE int first_dependent(const Crew<K>& crew, const Strip<K, K::n>& r, QrNotes<K>& notes) {
+  using T = typename K::Element;
+  using Held = Rows<K::n, Warp>;
+  return crew.template first_where<warp_lanes>(notes.votes, [&](int k) {
+    if (is_zero(r.load(k, k))) return true;
+    Column<T, Held::slots> column;
+    SHOAL_UNROLL
+    for (int slot = 0; slot < Held::slots; ++slot) column[slot] = r.load(Held::row(slot), k);
+    return warp_any(may_depend<Held>(column, k, r.load(k, k))) &&
+           depends<Held, K::n, T, false>(
+               k, [&](int slot, int j) { return r.load(Held::row(slot), j); },
+               [&](T z, int /*slot*/, int j) { return z / notes.diagonal[j]; });
+  });
 }
 
 // For every thread.
@@ -89,10 +144,11 @@ template <class K, class Use>
 SHOAL_DEVICE void with_qr(const Crew<K>& crew, const Arguments& arguments, Use use) {
   auto& notes = crew.template notes<QrNotes<K>>();
   with_resident(crew, arguments, notes.workspace_slot, [&](const Strip<K, K::n>& a) {
+    bring_in_range(crew, a, notes.exponents);
     factor_qr(crew, a, notes.tau);
     if constexpr (K::writes_factors) {
       const Index system = own_system(arguments);
-      store_strip(crew, a, InMemory<K, typename K::A>(arguments.a, system));
+      store_strip(crew, a, Unscaled<K>{{arguments.a, system}, notes.exponents});
       auto* const tau = Global<typename K::Element, typename K::Tau, K::n>(arguments.tau, 0).system(system);
       for (int k = crew.thread; k < K::n; k += K::threads) tau[k] = notes.tau[k];
     }
@@ -108,27 +164,30 @@ SHOAL_DEVICE void geqrf_block(const Arguments& arguments) {
 
 template <class K>
 SHOAL_DEVICE void gels_block(const Arguments& arguments) {
+  using T = typename K::Element;
   const Crew<K> crew;
   auto& notes = crew.template notes<QrNotes<K>>();
   with_qr(crew, arguments, [&](const Strip<K, K::n>& a) {
-    int info = first_zero_pivot(crew, a);
+    for (int i = crew.thread; i < K::n; i += K::threads) notes.diagonal[i] = pivot_divisor(a.load(i, i));
+    Crew<K>::barrier();
+    int info = first_dependent(crew, a, notes);
     const bool vanishes = info == 1 && all_zero(crew, a);
     if (vanishes) info = 0;
     report_info(crew, arguments, info);
-    const auto diagonal = share_diagonal(crew, a, notes.diagonal);
+    short* const of_b = notes.exponents + K::n;
     BlockSides<K> sides(crew, arguments);
     do {
       const auto strip = sides.strip();
       sides.fetch();
       await_entries<K>();
-      if (vanishes) {
-        for_each_entry<false>(crew, strip,
-                              [&](int i, int j, int di, int dj) { strip.from(i, j).entry(di, dj) = {}; });
-        Crew<K>::barrier();
-      } else {
-        apply_reflectors(crew, a, notes.tau, strip);
-        sweep_up(crew, a, diagonal, strip);
-      }
+      bring_in_range(crew, strip, of_b);
+      apply_reflectors(crew, a, notes.tau, strip, vanishes);
+      sweep_up(crew, a, SharedDiagonal<T>{notes.diagonal}, strip);
+      for_each_entry<false>(crew, strip, [&](int i, int j, int di, int dj) {
+        T& x = strip.from(i, j).entry(di, dj);
+        x = x * power_of_two<RealOf<T>>((i + di < K::n ? notes.exponents[i + di] : 0) - of_b[j + dj]);
+      });
+      Crew<K>::barrier();
       sides.store(info != 0);
     } while (sides.next());
   });

@@ -33,6 +33,16 @@ struct Rows {
     return Team::broadcast(column[k / Team::lanes], k % Team::lanes);
   }
 
+  // LAPACK's info, for every member: the first row, counted from 1, for whose slot at_fault(r) holds.
+  template <class AtFault>
+  static SHOAL_DEVICE int first_where(AtFault at_fault) {
+    unsigned from_end = 0;
+    SHOAL_UNROLL
+    for (int r = slots - 1; r >= 0; --r) from_end = holds(r) && at_fault(r) ? N - number(r) : from_end;
+    from_end = Team::max(from_end);
+    return from_end == 0 ? 0 : N + 1 - static_cast<int>(from_end);
+  }
+
   // Each slot's row. Loads and stores take such a list, so that they can permute rows on the way.
   static SHOAL_DEVICE Column<int, slots> in_order() {
     Column<int, slots> rows;
@@ -51,17 +61,5 @@ template <class K>
 using Entries = Column<typename K::Element, RowsOf<K>::slots>;
 template <class K>
 using RowList = Column<int, RowsOf<K>::slots>;
-
-// LAPACK's info: the first zero on a diagonal, counted from 1.
-template <class K>
-SHOAL_DEVICE int first_zero(const Entries<K>& diagonal) {
-  unsigned from_end = 0;
-  SHOAL_UNROLL
-  for (int r = 0; r < RowsOf<K>::slots; ++r) {
-    from_end = larger<unsigned>(from_end, is_zero(diagonal[r]) ? K::m - RowsOf<K>::row(r) : 0);
-  }
-  from_end = Team<K::lanes>::max(from_end);
-  return from_end == 0 ? 0 : K::m + 1 - static_cast<int>(from_end);
-}
 
 }  // namespace shoal::device

@@ -15,11 +15,52 @@ SHOAL_DEVICE unsigned size_of(T x) {
   }
 }
 
+// As size_of, but it takes the tiniest numbers for zero.
+template <class T>
+SHOAL_DEVICE unsigned rough_size(T x) {
+  if constexpr (Parts<T>::count == 1) {
+    return rank_of(x).high;
+  } else {
+    return larger(rough_size(x.re), rough_size(x.im));
+  }
+}
+
+constexpr unsigned infinite_size = ~sign_bit;
+
+// The larger of a size and that of x. It is quicker than size_of, but may take the tiniest numbers for zero,
+// and the hugest for infinity.
+template <class T>
+SHOAL_DEVICE unsigned with_size_of(unsigned size, T x) {
+  if constexpr (Parts<T>::count == 1) {
+    return larger_size(size, high_word(x));
+  } else {
+    return with_size_of(with_size_of(size, x.re), x.im);
+  }
+}
+
+template <class Real>
+SHOAL_DEVICE Complex<Real> times_power_of_two(Complex<Real> x, int exponent) {
+  return {times_power_of_two(x.re, exponent), times_power_of_two(x.im, exponent)};
+}
+
 // Of a number of that size, but such that two to it and to minus it are both normal.
 template <class Real>
 SHOAL_DEVICE int exponent_of(unsigned size) {
   using F = Format<Real>;
   return smaller(larger(static_cast<int>(size / F::exponent_unit), 1), 2 * F::bias - 1) - F::bias;
+}
+
+// Orders numbers by the exponent that they would have after scaling by two to `exponent`, even where that is
+// out of range. It is 0 only for zero.
+template <class T>
+SHOAL_DEVICE unsigned height_of(T x, int exponent) {
+  return is_zero(x) ? 0 : exponent_of<RealOf<T>>(size_of(x)) + exponent + 2 * Format<RealOf<T>>::bias;
+}
+
+// The exponent that brings a number of that height near 1.
+template <class Real>
+SHOAL_DEVICE int exponent_to_level(unsigned height) {
+  return height == 0 ? 0 : 2 * Format<Real>::bias - static_cast<int>(height);
 }
 
 // mantissa * 2^exponent, which no product of a system's entries can overflow.
@@ -36,13 +77,7 @@ struct Unbounded {
     return Unbounded(a.mantissa * b.mantissa, a.exponent + b.exponent);
   }
 
-  SHOAL_DEVICE T value() const {
-    if constexpr (Parts<T>::count == 1) {
-      return times_power_of_two(mantissa, exponent);
-    } else {
-      return {times_power_of_two(mantissa.re, exponent), times_power_of_two(mantissa.im, exponent)};
-    }
-  }
+  SHOAL_DEVICE T value() const { return times_power_of_two(mantissa, exponent); }
 
   int exponent;
   T mantissa;

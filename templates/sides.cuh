@@ -5,6 +5,17 @@
 
 namespace shoal::device {
 
+// Fills a panel with NaN.
+template <class K>
+SHOAL_DEVICE void spoil_unless(bool good, Entries<K>* columns) {
+  SHOAL_UNROLL
+  for (int j = 0; j < K::panel; ++j) {
+    SHOAL_UNROLL
+    for (int r = 0; r < RowsOf<K>::slots; ++r)
+      columns[j][r] = good ? columns[j][r] : not_a_number<typename K::Element>();
+  }
+}
+
 // B and X, a panel of K::panel columns at a time. With K::many_rhs, the count comes with the launch and the
 // grid's slices take the panels in turn; otherwise there is one panel.
 //
@@ -80,11 +91,7 @@ class Sides {
  private:
   // A failed system keeps its b, which if staged is still in the tile that they share. A separate x gets NaN.
   SHOAL_DEVICE void store(Entries<K>* columns, bool failed, const RowList<K>& rows) const {
-    SHOAL_UNROLL
-    for (int j = 0; j < K::panel; ++j) {
-      SHOAL_UNROLL
-      for (int r = 0; r < RowsOf<K>::slots; ++r) columns[j][r] = failed ? not_a_number<T>() : columns[j][r];
-    }
+    spoil_unless<K>(!failed, columns);
     if (!failed || K::assembles_rhs || x_.address() != b_.address())
       store_columns<K, K::panel>(x_, rows, columns);
     Block<K>::barrier();

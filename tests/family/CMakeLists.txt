@@ -1,6 +1,6 @@
 shoal_test(family BOTH_BACK_ENDS
   SOURCES batch_test.cpp cholesky_test.cpp det_test.cpp inverse_test.cpp large_test.cpp limits_test.cpp
-          qr_test.cpp rcond_test.cpp unpivoted_test.cpp
+          qr_test.cpp rcond_test.cpp singular_test.cpp unpivoted_test.cpp
   LIBRARIES shoal_family_support)
 
 add_library(shoal_family_support STATIC cases.cpp dealer.cpp kernels.cpp)

@@ -90,7 +90,9 @@ const std::vector<Problem>& family_forms() {
       {.operation = Operation::gesv, .pivoting = Pivoting::none},
       {.operation = Operation::getrs, .pivoting = Pivoting::none},
       {.operation = Operation::inverse, .pivoting = Pivoting::none},
-      {.operation = Operation::gesv, .keep_factors = true, .pivoting = Pivoting::none, .rcond = true}};
+      {.operation = Operation::gesv, .keep_factors = true, .pivoting = Pivoting::none, .rcond = true},
+      {.operation = Operation::gesv, .equilibrate = true},
+      {.operation = Operation::gesv, .rcond = true, .equilibrate = true}};
   return forms;
 }
 
@@ -120,8 +122,8 @@ Recipes large_family_kernels() {
   for (const Index size : {129, 171, 256, 333, 511, 512}) add_choices(recipes, dealer, size, 4, turn);
   add_texts(recipes, {"inverse c128 n=128,512 rcond", "getri c128 n=128,512", "det c128 n=128,512 logarithm",
                       "posv c128 n=128,512", "gels c128 n=128,512", "gels f64 m=512 n=1,32",
-                      "gesv f64 n=200 nrhs=70 rcond", "posv f64 n=200 nrhs=70 a=shared",
-                      "gels f64 m=300 n=150 nrhs=70"});
+                      "gesv f64 n=200 nrhs=70 rcond equilibrate=false,true",
+                      "posv f64 n=200 nrhs=70 a=shared", "gels f64 m=300 n=150 nrhs=70"});
   return recipes;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <utility>
 
 #include "cases.hpp"
 #include "kernels.hpp"
@@ -60,7 +61,7 @@ TEST_CASE("a triangle with a real diagonal is its own R, and a zero on that diag
   });
 }
 
-TEST_CASE("a matrix of zeros gives info 0 and x = 0") {
+TEST_CASE("a matrix of zeros gives info 0, x = 0 and the residual of b") {
   for_each_kernel(by_qr(), [](const Kernel& kernel, Random& random) {
     Batch batch = batch_of(3, [&](Index) { return dense(kernel.problem, random); });
     batch[1].a = Matrix(kernel.problem.m, kernel.problem.n);
@@ -85,6 +86,89 @@ TEST_CASE("R's diagonal has the sign opposite to the entry that it replaces, and
       require(std::abs(found - (corner < 0 ? 5.0 : -5.0)) < 1e-5,
               "R(0, 0) is " + to_text(found) + " over " + to_text(corner));
     }
+  });
+}
+
+TEST_CASE("a column that depends on those before it is gels's info, at any scale of the columns") {
+  const auto wanted = [](const Problem& problem) {
+    return problem.operation == Operation::gels && problem.n > 1;
+  };
+  for_each_kernel(family_kernels(wanted), [](const Kernel& kernel, Random& random) {
+    const Problem& problem = kernel.problem;
+    const Batch batch = batch_of(8, [&](Index kind) {
+      System system = dense(problem, random);
+      if (kind == 7) return system;
+      const Index k = random.between(1, problem.n - 1);
+      const Index j = random.below(k);
+      const Matrix weights = random.matrix(problem.type, k, 1);
+      Matrix& a = system.a;
+      for (Index i = 0; i < problem.m; ++i) {
+        if (kind == 0) a(i, j) = 1;
+        a(i, k) = kind == 1 ? 3.0 * a(i, j) : a(i, j);
+        for (Index e = 0; kind > 3 && e < k; ++e) a(i, k) += weights(e, 0) * a(i, e);
+      }
+      a = rounded(problem.type, a);
+      for (Index e = 0; kind % 3 == 2 && e < problem.n; ++e)
+        a.scale_column(e, power_of_two(random.between(-30, 30)));
+      return std::move(system).with_info(k + 1);
+    });
+    verify_each(kernel, batch, random);
+  });
+}
+
+TEST_CASE("a column that is the small difference of two others depends on them") {
+  const auto wanted = [](const Problem& problem) {
+    return problem.operation == Operation::gels && problem.n > 2;
+  };
+  for_each_kernel(family_kernels(wanted), [](const Kernel& kernel, Random& random) {
+    const Problem& problem = kernel.problem;
+    System system = dense(problem, random);
+    for (Index i = 0; i < problem.m; ++i) system.a(i, 1) = system.a(i, 0) + system.a(i, 1) / 64.0;
+    system.a = rounded(problem.type, system.a);
+    for (Index i = 0; i < problem.m; ++i) system.a(i, 2) = system.a(i, 1) - system.a(i, 0);
+    system.a = rounded(problem.type, system.a);
+    verify_each(kernel, {std::move(system).with_info(3)}, random);
+  });
+}
+
+TEST_CASE("least squares is right among the subnormal numbers, and where a column's norm overflows") {
+  const auto wanted = [](const Problem& problem) { return problem.operation == Operation::gels; };
+  for_each_kernel(family_kernels(wanted), [](const Kernel& kernel, Random& random) {
+    const Problem& problem = kernel.problem;
+    const Precision format = precision(problem.type);
+    // Small whole numbers keep every digit at either end.
+    Matrix a(problem.m, problem.n);
+    for (Index i = 0; i < problem.m; ++i) {
+      a(i, i % problem.n) = 3.0 * random.unit(problem.type);
+      if (problem.n > 1) a(i, (i + 1) % problem.n) = i % 2 == 0 ? 1 : 0;
+    }
+    const Matrix x(problem.n, problem.nrhs, 0.75);
+    for (const int exponent : {format.subnormal_exponent + 4, -format.normal_exponent}) {
+      const System system = exact_system("at an end of the range", a * power_of_two(exponent), x);
+      const Answer answer = launch(kernel, {system}, {}).front();
+      require(answer.info == 0, "it fails");
+      const Matrix solution = leading(answer.x, problem.n, problem.nrhs);
+      for (const Value found : solution.values())
+        require(std::abs(found - 0.75) < 100 * format.eps(), "x has " + to_text(found));
+    }
+  });
+}
+
+TEST_CASE("R is right where the steps to it would overflow") {
+  const auto wanted = [](const Problem& problem) {
+    return problem.family() == generator::Family::qr && problem.writes_factors();
+  };
+  for_each_kernel(family_kernels(wanted), [](const Kernel& kernel, Random& random) {
+    const Problem& problem = kernel.problem;
+    Matrix a = dense(problem, random).a;
+    if (problem.n > 1 && problem.m > 2) {
+      a.scale_column(0, 0.0);
+      a(0, 0) = a(1, 0) = a(2, 0) = 0.5;
+    }
+    System system = system_of(problem, "norm at the top of the range",
+                              a * (1.5 * precision(problem.type).huge()), random);
+    system.b = Matrix(problem.m, problem.nrhs);
+    verify_each(kernel, {system}, random);
   });
 }
 

@@ -9,7 +9,9 @@ namespace shoal::test {
 namespace {
 
 Recipes with_rcond(Index least_order = 1) {
-  return family_kernels([=](const Problem& problem) { return problem.rcond && problem.n >= least_order; });
+  return family_kernels([=](const Problem& problem) {
+    return problem.rcond && !problem.equilibrate && problem.n >= least_order;
+  });
 }
 
 double rcond_of(const Kernel& kernel, const System& system, Random& random) {
@@ -71,6 +73,24 @@ TEST_CASE("rcond is 1 for a multiple of the identity at either end of the range"
       const double rcond = rcond_of(kernel, system_of(problem, "scaled identity", a, random), random);
       require(std::abs(rcond - 1) < 8 * format.eps(), "rcond is " + to_text(rcond));
     }
+  });
+}
+
+TEST_CASE("with equilibrate, the scales of rows and columns harm neither x nor rcond") {
+  for_each_kernel(family_kernels(&Problem::equilibrate), [](const Kernel& kernel, Random& random) {
+    const Problem& problem = kernel.problem;
+    const Index reach = precision(problem.type).safe_exponent / 3;
+    Batch batch =
+        batch_of(3, [&](Index) { return system_of(problem, "scaled", dense(problem, random).a, random); });
+    for (Index i = 0; i < problem.n; ++i) {
+      for (const Index k : {0, 2}) {
+        const double scale = power_of_two(random.between(-reach, reach));
+        batch[k].a.scale_row(i, scale);
+        batch[k].b.scale_row(i, scale);
+        batch[k / 2 + 1].a.scale_column(i, power_of_two(random.between(-reach, reach)));
+      }
+    }
+    verify_each(kernel, batch, random);
   });
 }
 

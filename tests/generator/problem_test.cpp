@@ -129,6 +129,7 @@ TEST_CASE("the family refuses wide matrices, sizes past the limit, shared output
       {"gels f64 m=5 n=3 a=column-major:4", {"leading dimension of a is 4", "at least 5"}},
       {"gels f64 m=5 n=3 x=column-major:3", {"leading dimension of x is 3", "at least 5"}},
       {"gels f64 m=200 n=3 algorithm=unrolled", {"algorithm=unrolled", "m is 200"}},
+      {"gesv f64 n=3 equilibrate keep_factors", {"equilibrate", "keep_factors"}},
       {"gesv f64 n=3 nrhs=0 rcond", {"rcond", "nrhs=0"}},
       {"inverse f64 n=3 a=shared", {"x is shared"}},
       {"potrf f64 n=3 a=shared", {"a is shared"}},

@@ -1,5 +1,7 @@
 #include "worst_ratio.hpp"
 
+#include <utility>
+
 #include "system_errors.hpp"
 
 namespace shoal::bench {
@@ -23,9 +25,23 @@ host::Matrix matrix_of(const Batch& batch, std::int64_t k) {
   }
 }
 
+host::Matrix equilibrated(host::Matrix a, std::int64_t n) {
+  for (const auto& [along, across] : {std::pair<std::int64_t, std::int64_t>{n, 1}, {1, n}}) {
+    for (std::int64_t line = 0; line < n; ++line) {
+      double largest = 0;
+      for (std::int64_t e = 0; e < n; ++e)
+        largest = std::max(largest, std::abs(a[line * across + e * along]));
+      for (std::int64_t e = 0; e < n; ++e) a[line * across + e * along] /= largest;
+    }
+  }
+  return a;
+}
+
 // Below eps the factors themselves are too rough to tell one rcond from another.
 double rcond_ratio(const Batch& batch, std::int64_t k, const host::Matrix& a, double eps) {
-  const double expected = 1 / host::reference_for(a, batch.problem.n).condition;
+  const std::int64_t n = batch.problem.n;
+  const double expected =
+      1 / host::reference_for(batch.problem.equilibrate ? equilibrated(a, n) : a, n).condition;
   return ratio_limit * std::abs(std::log10((batch.real.read(k).front().real() + eps) / (expected + eps)));
 }
 

@@ -103,6 +103,9 @@ struct Gesv {
   bool shifted = false;
   bool masked = false;
   Assembly assembly = {};
+  /// Scales rows and columns by powers of two first, as LAPACK's gesvx does. rcond is then the scaled
+  /// matrix's.
+  bool equilibrate = false;
 };
 
 /// Factors A = P L U in place. Takes a and pivots, and optionally info and failures.

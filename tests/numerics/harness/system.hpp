@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "kernel.hpp"
@@ -28,6 +29,11 @@ struct System {
   Pivots junk_pivots = {};        // given to Getrs or Getri in place of LAPACK's
   bool consistent = false;        // b is in the range of a, to round-off
   bool any_info = false;          // rounding decides whether it fails
+
+  [[nodiscard]] System with_info(Index expected) && {
+    info = static_cast<std::int32_t>(expected);
+    return std::move(*this);
+  }
 };
 
 using Batch = std::vector<System>;

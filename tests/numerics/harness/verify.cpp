@@ -120,8 +120,13 @@ std::string solution_fault(Type type, const System& system, const Matrix& x) {
 
 std::string least_squares_fault(Type type, const System& system, const Matrix& x) {
   const Matrix& a = system.a;
-  if (all_zero(a)) return all_zero(x) ? "" : "a is zero, and x is not";
   const Matrix solution = leading(x, a.columns(), x.columns());
+  if (all_zero(a)) {
+    if (!all_zero(solution)) return "a is zero, and x is not";
+    return a.rows() == a.columns()
+               ? ""
+               : ratio_fault("the residual's norm", residual_norm_ratio(type, a, x, system.b));
+  }
   const std::string fault =
       system.consistent
           ? ratio_fault("the solution", solve_ratio(type, a, solution, system.b) / a.rows())
@@ -167,10 +172,10 @@ std::string determinant_fault(const Problem& problem, const Matrix& a, const Ans
     const std::string found = to_text(value) + (problem.logarithm ? " exp " + to_text(logarithm) : "");
     return right ? "" : "the determinant is " + found + ", not " + wanted;
   };
+  if (holds_nan(a)) return unless(problem.logarithm ? std::isnan(logarithm) : holds_nan(result), "NaN");
   if (info != 0)
     return unless(
         value == 0.0 && (!problem.logarithm || logarithm == -std::numeric_limits<double>::infinity()), "0");
-  if (holds_nan(a)) return unless(problem.logarithm ? std::isnan(logarithm) : holds_nan(result), "NaN");
   if (!all_finite(a)) return unless(!all_finite(result) || !std::isfinite(logarithm), "infinite or NaN");
 
   const Truth truth = truth_of(a);
@@ -214,14 +219,38 @@ std::string numbers_if_few(const System& system, const Answer& answer) {
   return "\n  a = " + to_text(system.a) + "\n  b = " + to_text(system.b) + "\n  x = " + to_text(answer.x);
 }
 
-}  // namespace
-
-std::string answer_fault(const Problem& problem, const System& system, const Answer& answer, bool in_place) {
-  const std::int32_t info = answer.info.value_or(system.info);
-  if (info != system.info && !(system.any_info && info > 0 && info <= problem.n)) {
-    return "info is " + std::to_string(info) + ", not " + std::to_string(system.info);
+// Counted from 1, or 0 if getrf could have written them all.
+std::int32_t first_invalid(const Pivots& pivots) {
+  for (std::int32_t k = 0; k < std::ssize(pivots); ++k) {
+    if (pivots[k] <= k || pivots[k] > std::ssize(pivots)) return k + 1;
   }
-  if (!system.junk_pivots.empty() && !problem.factors()) return {};
+  return 0;
+}
+
+// The system that an equilibrating solve works on, and its solution.
+void equilibrate(System& system, Matrix& x) {
+  const Index n = system.a.rows();
+  const auto level = [n](auto entry) {
+    double largest = 0;
+    for (Index e = 0; e < n; ++e)
+      largest = std::max({largest, std::abs(entry(e).real()), std::abs(entry(e).imag())});
+    return largest == 0 ? 1 : power_of_two(-std::max(std::ilogb(largest), -1022));
+  };
+  for (Index i = 0; i < n; ++i) {
+    const double scale = level([&](Index j) { return system.a(i, j); });
+    system.a.scale_row(i, scale);
+    system.b.scale_row(i, scale);
+  }
+  for (Index j = 0; j < n; ++j) {
+    const double scale = level([&](Index i) { return system.a(i, j); });
+    system.a.scale_column(j, scale);
+    x.scale_row(j, 1 / scale);
+    if (system.x) system.x->scale_row(j, 1 / scale);
+  }
+}
+
+std::string outputs_fault(const Problem& problem, const System& system, const Answer& answer,
+                          std::int32_t info, bool in_place) {
   std::string fault = problem.writes_factors() ? factor_fault(problem, system, answer, info) : "";
   if (fault.empty() && problem.rcond)
     fault = rcond_fault(problem.type, system.a, answer.extras.at(Slot::rcond)(0, 0).real(), info);
@@ -233,6 +262,26 @@ std::string answer_fault(const Problem& problem, const System& system, const Ans
   if (problem.inverts()) return inverse_fault(problem.type, system.a, answer.x);
   return (problem.family() == Family::qr ? least_squares_fault : solution_fault)(problem.type, system,
                                                                                  answer.x);
+}
+
+}  // namespace
+
+std::string answer_fault(const Problem& problem, const System& system, const Answer& answer, bool in_place) {
+  const bool given_junk = !system.junk_pivots.empty() && problem.has_pivots() && !problem.factors();
+  const std::int32_t invalid = given_junk ? first_invalid(system.junk_pivots) : 0;
+  const std::int32_t expected = given_junk && problem.has_info() ? invalid : system.info;
+  const std::int32_t info = answer.info.value_or(expected);
+  if (info != expected && !(system.any_info && info > 0 && info <= problem.n)) {
+    return "info is " + std::to_string(info) + ", not " + std::to_string(expected);
+  }
+  if (given_junk)
+    return invalid == 0 ? "" : failure_fault(problem, system, answer.x, in_place && problem.has_info());
+  if (!problem.equilibrate || info != 0 || !all_finite(system.a))
+    return outputs_fault(problem, system, answer, info, in_place);
+  System scaled_system = system;
+  Answer scaled_answer = answer;
+  equilibrate(scaled_system, scaled_answer.x);
+  return outputs_fault(problem, scaled_system, scaled_answer, info, in_place);
 }
 
 std::vector<Answer> verify(const Kernel& kernel, const Batch& batch, const Placement& placement) {

@@ -16,6 +16,7 @@ namespace shoal::test {
 ///  - a solution or an inverse meets its ratio, while a failed system keeps its input in place or gets NaN in
 ///    a separate x;
 ///  - a determinant is as right as the condition allows, and rcond is near the true value;
+///  - pivots that no getrf writes give NaN, and info where there is one;
 ///  - whatever the system states of x, lu and pivots holds.
 /// Of a system that is not finite it asks only that det and rcond say so, and of a solve from stored factors
 /// that cannot succeed, nothing.
