@@ -104,7 +104,7 @@ TEST_CASE("a column that depends on those before it is gels's info, at any scale
       Matrix& a = system.a;
       for (Index i = 0; i < problem.m; ++i) {
         if (kind == 0) a(i, j) = 1;
-        a(i, k) = kind == 1 ? 3.0 * a(i, j) : a(i, j);
+        a(i, k) = (kind == 1 ? 3.0 : kind > 3 ? 0.0 : 1.0) * a(i, j);
         for (Index e = 0; kind > 3 && e < k; ++e) a(i, k) += weights(e, 0) * a(i, e);
       }
       a = rounded(problem.type, a);
