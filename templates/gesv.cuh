@@ -14,9 +14,10 @@ namespace shoal::device {
 // Turns the carried columns from B into X, and returns info.
 template <class K>
 SHOAL_DEVICE int solve_carried(System<K, K::panel>& system, Place<K> team) {
-  const int info = factor(system, team);
+  eliminate(system, team);
   substitute<K, Triangle::upper>(system.a, Diagonal(system.diagonal), system.a + K::n);
-  return info;
+  // Coming last, its branch does not keep the substitution waiting for all of U.
+  return info_of(system, team);
 }
 
 // A few right-hand sides ride through the elimination as further columns.

@@ -7,9 +7,9 @@
 
 namespace shoal::device {
 
-// LU, in the way that suits the team. Returns info: the first negligible pivot.
+// LU, in the way that suits the team.
 template <class K, int Carried>
-SHOAL_DEVICE int factor(System<K, Carried>& system, Place<K> team) {
+SHOAL_DEVICE void eliminate(System<K, Carried>& system, Place<K> team) {
   if constexpr (!K::pivoting) {
     factor_in_order(system);
   } else if constexpr (K::lanes == 1) {
@@ -17,6 +17,11 @@ SHOAL_DEVICE int factor(System<K, Carried>& system, Place<K> team) {
   } else {
     factor_across_lanes(system, team);
   }
+}
+
+// The first negligible pivot after eliminate(), counted from 1.
+template <class K, int Carried>
+SHOAL_DEVICE int info_of(System<K, Carried>& system, Place<K> team) {
   if (!Team<K::lanes>::must_detour(has_suspect_pivot(system))) return 0;
   if constexpr (K::pivoting && K::lanes > 1) {
     return first_negligible_in_tile(system, team);
@@ -24,6 +29,13 @@ SHOAL_DEVICE int factor(System<K, Carried>& system, Place<K> team) {
     if constexpr (K::pivoting && !System<K, Carried>::keeps_l) put_l_in_order(system);
     return first_negligible_in_registers(system);
   }
+}
+
+// Returns info.
+template <class K, int Carried>
+SHOAL_DEVICE int factor(System<K, Carried>& system, Place<K> team) {
+  eliminate(system, team);
+  return info_of(system, team);
 }
 
 // L \ U after factor(), with every entry in reach of every member. Lanes read it from their tile.
