@@ -17,6 +17,7 @@ class BlockMatrix {
 
   [[nodiscard]] const Space& space() const { return space_; }
   [[nodiscard]] Buffer<Real>& entries() { return entries_; }
+  [[nodiscard]] std::int64_t stored_reals() const { return std::ssize(entries_) + std::ssize(ones_); }
 
   /// At 0 the old entries are not read.
   void scale(Real factor);

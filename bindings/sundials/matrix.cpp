@@ -61,6 +61,14 @@ SUNMatrix new_matrix(const Space& space, SUNContext context) {
       own.multiply(x, y);
     });
   };
+  ops.space = [](SUNMatrix a, long* reals, long* integers) {
+    return with_matrix("SUNMatSpace", a, [&](BlockMatrix& own) {
+      require("lenrw", reals);
+      require("leniw", integers);
+      *reals = own.stored_reals();
+      *integers = 0;
+    });
+  };
   return matrix;
 }
 

@@ -25,6 +25,9 @@ class Solver {
   static Solver& of(SUNLinearSolver solver) { return *static_cast<Solver*>(solver->content); }
 
   [[nodiscard]] bool has_factors() const { return has_factors_; }
+  [[nodiscard]] std::int64_t stored_integers() const {
+    return std::ssize(pivots_) + std::ssize(info_) + std::ssize(failures_);
+  }
 
   void factor(SUNMatrix a) {
     has_factors_ = false;
@@ -99,6 +102,14 @@ SUNLinearSolver new_solver(const Space& space, SUNContext context) {
   };
   ops.solve = [](SUNLinearSolver s, SUNMatrix a, N_Vector x, N_Vector b, Real /*tolerance*/) {
     return with_solver("SUNLinSolSolve", s, [&](Solver& own) { own.solve(a, x, b); });
+  };
+  ops.space = [](SUNLinearSolver s, long* reals, long* integers) {
+    return guarded("SUNLinSolSpace", s->sunctx, [&] {
+      require("lenrwLS", reals);
+      require("leniwLS", integers);
+      *reals = 0;
+      *integers = Solver::of(s).stored_integers();
+    });
   };
   ops.free = [](SUNLinearSolver s) -> SUNErrCode {
     delete &Solver::of(s);

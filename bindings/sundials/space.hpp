@@ -27,20 +27,31 @@ struct Space {
   void check(const char* name, N_Vector vector) const;
 };
 
+/// Where a vector keeps this process's entries. If it has a device array, the host array is only a copy.
+struct Entries {
+  Real* data = nullptr;
+  sunindextype count = 0;
+  bool on_gpu = false;
+
+  /// `data` is null if the vector shows no array.
+  static Entries of(N_Vector vector);
+};
+
 /// Lets a kernel read one vector and write another. Those in host memory go through buffers.
 class Staging {
  public:
   template <class Kernel>
   void run(const Space& space, N_Vector from, N_Vector to, const Kernel& kernel) {
-    const Real* input = address(space, from, input_);
-    if (in_host_memory(from)) input_->upload({N_VGetArrayPointer(from), input_->size()}, space.stream);
-    kernel(input, address(space, to, output_));
-    if (in_host_memory(to)) output_->download({N_VGetArrayPointer(to), output_->size()}, space.stream);
+    const Entries source = Entries::of(from);
+    const Entries target = Entries::of(to);
+    const Real* input = address(space, source, input_);
+    if (!source.on_gpu) input_->upload({source.data, input_->size()}, space.stream);
+    kernel(input, address(space, target, output_));
+    if (!target.on_gpu) output_->download({target.data, output_->size()}, space.stream);
   }
 
  private:
-  static bool in_host_memory(N_Vector vector) { return N_VGetDeviceArrayPointer(vector) == nullptr; }
-  static Real* address(const Space& space, N_Vector vector, std::optional<Buffer<Real>>& buffer);
+  static Real* address(const Space& space, const Entries& entries, std::optional<Buffer<Real>>& buffer);
 
   std::optional<Buffer<Real>> input_;
   std::optional<Buffer<Real>> output_;

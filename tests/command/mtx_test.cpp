@@ -71,6 +71,10 @@ TEST_CASE("mtx: entries in any order, duplicates among them, sum to the matrix")
   }
 }
 
+TEST_CASE("mtx: the banner may start with a single %") {
+  CHECK(from_mtx("%MatrixMarket matrix array real general\n% note\n1 2\n3\n4\n") == Dense{{1, 2}, {3, 4}});
+}
+
 TEST_CASE("mtx: letter case, line ends, blank lines and comments do not matter") {
   const std::string text =
       "\xef\xbb\xbf%%matrixmarket MATRIX Coordinate\tREAL General \r\n%\r\n\r\n  % note\r\n"

@@ -185,6 +185,23 @@ TEST_CASE("solve: the blocks of a Matrix Market file are solved with and without
   CHECK(distance(load(work.path("x.npy")), {{4}, Values(4, 1)}) < 1e-14);
 }
 
+TEST_CASE("solve: blocks say how many non-zero entries they drop, in every format") {
+  const Workspace work;
+  const Dense a{{4, 4}, {1, 2, 0, 5, 2, 1, 0, 0, 0, 0, 1, 7, 5, 0, 7, 1}};
+  work.write("c.npy", npy(a));
+  work.write("fortran.npy", npy(a, "<i4", true));
+  work.write("a.mtx", "%%MatrixMarket matrix array real symmetric\n4 4\n1\n2\n0\n5\n1\n0\n0\n1\n7\n1\n");
+  for (const std::string name : {"c.npy", "fortran.npy", "a.mtx"}) {
+    const Outcome outcome = work.solve(name + " --blocks 3");
+    CHECK(expect(0, outcome).at("dropped") == 4);
+    CHECK_SAYS(outcome.err, name + ": --blocks drops 4 non-zero entries");
+  }
+  work.write("whole.npy", npy({{3, 3}, matrix_t}));
+  const Outcome whole = work.solve("whole.npy --blocks 3");
+  CHECK(expect(0, whole).at("dropped") == 0);
+  CHECK(whole.err.find("drops") == std::string::npos);
+}
+
 TEST_CASE("solve: an algorithm can be forced") {
   const Workspace work;
   work.write("a.npy", npy({{3, 3}, matrix_t}));
@@ -211,7 +228,7 @@ TEST_CASE("solve: an empty batch, order or set of right-hand sides succeeds") {
   }
 }
 
-TEST_CASE("solve: X may replace an input, through a link, and keeps its permissions") {
+TEST_CASE("solve: X may replace B, through a link, and keeps its permissions") {
   namespace fs = std::filesystem;
   const Workspace work;
   work.write("a.npy", npy({{3, 3}, matrix_t}));
@@ -223,6 +240,22 @@ TEST_CASE("solve: X may replace an input, through a link, and keeps its permissi
   CHECK(distance(load(work.path("b.npy")), {{3}, x_of_t}) < 1e-14);
   CHECK(fs::status(work.path("b.npy")).permissions() == private_file);
   CHECK(work.names() == std::set<std::string>{"a.npy", "b.npy", "link.npy"});
+}
+
+TEST_CASE("solve: where X replaces B, a singular system keeps its B") {
+  const Workspace work;
+  work.write("a.npy", npy({{3, 3, 3}, joined({matrix_t, Values(9, 1), matrix_t})}));
+  for (const bool fortran : {false, true}) {
+    work.write("b.npy", npy({{3, 3}, joined({b_of_t, {4, 5, 6}, b_of_t})}, "<f8", fortran));
+    const Outcome outcome = work.solve("a.npy b.npy -o b.npy");
+    expect(1, outcome);
+    CHECK_SAYS(outcome.err, "b.npy still holds B, and not X, where the system is singular: 1 (system 1)");
+    CHECK(distance(load(work.path("b.npy")), {{3, 3}, joined({x_of_t, {4, 5, 6}, x_of_t})}) < 1e-14);
+  }
+  work.write("a.npy", npy({{4, 4}, {0, 2, 1, 0, 1, 1, 0, 0, 4, 0, 2, 0, 0, 0, 0, 0}}));
+  work.write("b.npy", npy({{4, 2}, {7, 14, 3, 6, 10, 20, 8, 9}}));
+  expect(1, work.solve("a.npy b.npy --blocks 3 -o b.npy"));
+  CHECK(distance(load(work.path("b.npy")), {{4, 2}, {1, 2, 2, 4, 3, 6, 8, 9}}) < 1e-14);
 }
 
 TEST_CASE("solve: a run that a signal ends leaves the folder as it was") {

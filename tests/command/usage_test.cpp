@@ -52,6 +52,7 @@ TEST_CASE("usage: bad input exits 2 before a device is opened, and changes no fi
   work.write("endless", "");
   resize_file(work.path("endless"), 1 << 28);
   std::filesystem::create_symlink("nothing.npy", work.path("dangling.npy"));
+  std::filesystem::create_symlink("a.npy", work.path("link.npy"));
   const std::set<std::string> before = work.names();
   // Opening this device would exit 3.
   const std::string solve = no_gpu + "shoal solve --json --device cuda ";
@@ -61,6 +62,13 @@ TEST_CASE("usage: bad input exits 2 before a device is opened, and changes no fi
            {". -o x.npy", "not a regular file"},
            {"empty.npy -o x.npy", "empty.npy: the file is empty"},
            {"a.npy --info ./a.npy", "--info names the input a.npy"},
+           {"a.npy -o a.npy", "-o names A (a.npy), which would be lost"},
+           {"a.npy a.npy -o ./a.npy", "-o names A"},
+           {"a.npy -o link.npy", "-o names A"},
+           {"link.npy -o a.npy", "-o names A"},
+           {"a.npy -o -", "a name other than -"},
+           {"a.npy --info -", "a name other than -"},
+           {"a.npy -o --info", "a name is missing before '--info'"},
            {"a.npy -o dangling.npy", "a link to nothing.npy"},
            {"endless -o x.npy", "endless:1: the line is longer"},
            {"a.npz -o x.npy", "unzip"},
@@ -77,8 +85,35 @@ TEST_CASE("usage: bad input exits 2 before a device is opened, and changes no fi
            {"a.npy -o x.mtx", "written as .npy"}}) {
     check_fails(work.shell(solve + arguments), 2, message);
     CHECK(read_file(work.path("x.npy")) == "earlier");
+    CHECK(read_file(work.path("a.npy")) == good);
     CHECK(work.names() == before);
   }
+}
+
+TEST_CASE("usage: no command makes a file or folder named -") {
+  const Workspace work;
+  for (const std::string line : {"tune --device host --file -", "warm --arch host --dir -"})
+    check_fails(work.shell("shoal " + line + " gesv f64 n=1 --json"), 2, "a name other than -");
+  CHECK(work.names().empty());
+}
+
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+constexpr bool memory_can_be_limited = false;  // a sanitizer maps terabytes as it starts
+#else
+constexpr bool memory_can_be_limited = true;
+#endif
+
+TEST_CASE("usage: running out of memory is said in words, and exits 3" *
+          doctest::skip(!memory_can_be_limited)) {
+  const Workspace work;
+  std::string text = "%%MatrixMarket matrix coordinate pattern symmetric\n2 2 300000\n";
+  for (int entry = 0; entry < 300'000; ++entry) text += "2 1\n";
+  work.write("a.mtx", text);
+  check_fails(work.solve("a.mtx -o x.npy", "ulimit -d 8000;"), 3, "a.mtx: out of memory after");
+  // A version 2 header is held whole.
+  work.write("a.npy", raw_npy(std::string(1 << 24, ' '), "", 2));
+  check_fails(work.solve("a.npy -o x.npy", "ulimit -d 8000;"), 3, "out of host memory");
+  CHECK(work.names() == std::set<std::string>{"a.mtx", "a.npy"});
 }
 
 TEST_CASE(

@@ -5,6 +5,11 @@
 
 #include "context.hpp"
 
+// Stands in for SUNDIALS' own, so that the tests need no MPI.
+extern "C" [[gnu::visibility("default")]] N_Vector N_VGetLocalVector_MPIPlusX(N_Vector vector) {
+  return static_cast<N_Vector>(vector->content);
+}
+
 namespace shoal::test {
 namespace {
 
@@ -58,6 +63,19 @@ struct Blocks : Context {
     };
     made->ops->nvgetdevicearraypointer = [](N_Vector v) {
       return static_cast<Buffer<sunrealtype>*>(v->content)->data();
+    };
+    return made;
+  }
+
+  // As an MPIPlusX vector on one of two processes shows itself. It hides a device array.
+  N_Vector distributed(N_Vector local) {
+    N_Vector made = own(N_VNewEmpty(context), N_VFreeEmpty);
+    made->content = local;
+    made->ops->nvgetvectorid = [](N_Vector) { return SUNDIALS_NVEC_MPIPLUSX; };
+    made->ops->nvgetlength = [](N_Vector v) { return 2 * N_VGetLocalLength(v); };
+    made->ops->nvgetlocallength = [](N_Vector v) { return N_VGetLength(N_VGetLocalVector_MPIPlusX(v)); };
+    made->ops->nvgetarraypointer = [](N_Vector v) {
+      return N_VGetArrayPointer(N_VGetLocalVector_MPIPlusX(v));
     };
     return made;
   }
@@ -157,6 +175,60 @@ TEST_CASE_FIXTURE(Blocks, "vectors on the GPU serve a matrix there, and no other
   CHECK(SUNLinSolSolve(lu, a, on_device(x), on_device(b), 0) == SUN_SUCCESS);
   CHECK(x.to_vector() == Reals{2, 4, 6});
 }
+
+TEST_CASE_FIXTURE(Blocks, "an MPIPlusX vector is used through its local vector, not that one's host copy") {
+  const Engine engine({.device = device()});
+  Buffer values(engine, Reals{7, 3, 10});
+  N_Vector local = on_device(values);
+  local->ops->nvgetarraypointer = [](N_Vector) {
+    static Reals stale(3, 99);
+    return stale.data();
+  };
+  N_Vector b = distributed(local);
+  SUNMatrix a = filled(good_block, 3);
+  if (!on_gpu()) return check_refusal(SUNLinSol_Shoal(b, a, context) == nullptr, "y is on a GPU");
+  SUNLinearSolver lu = solver(b, a);
+  CHECK(SUNLinSolSetup(lu, a) == SUN_SUCCESS);
+  CHECK(SUNLinSolSolve(lu, a, b, b, 0) == SUN_SUCCESS);
+  CHECK(values.to_vector() == Reals{1, 2, 3});
+}
+
+TEST_CASE_FIXTURE(Blocks, "a distributed vector is measured by the entries of this process") {
+  SUNMatrix a = filled(good_block, 3);
+  N_Vector y = vector(Reals(3, NAN));
+  CHECK(SUNMatMatvec(a, distributed(vector({1, 2, 3})), distributed(y)) == SUN_SUCCESS);
+  CHECK(contents(y) == Reals{7, 3, 10});
+
+  N_Vector parallel = distributed(y);
+  parallel->ops->nvgetvectorid = [](N_Vector) { return SUNDIALS_NVEC_PARALLEL; };
+  CHECK(SUNMatMatvec(a, vector({2, 4, 6}), parallel) == SUN_SUCCESS);
+  CHECK(contents(y) == Reals{14, 6, 20});
+  check_code(SUNMatMatvec(matrix(2, 3), vector(Reals(6)), parallel), "y has 3 entries");
+}
+
+// SUNDIALS 7 deprecates these, but its integrators and its users still call them.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+TEST_CASE_FIXTURE(Blocks, "the matrix and the solver give their sizes, and answer every optional query") {
+  SUNMatrix a = matrix(5, 3);
+  SUNLinearSolver lu = solver(vector(Reals(15)), a);
+  long reals = -1;
+  long integers = -1;
+  CHECK(SUNMatSpace(a, &reals, &integers) == SUN_SUCCESS);
+  CHECK(reals == 5 * 9 + 3);
+  CHECK(integers == 0);
+  CHECK(SUNLinSolSpace(lu, &reals, &integers) == SUN_SUCCESS);
+  CHECK(reals == 0);
+  CHECK(integers == 5 * 3 + 5 + 1);
+  check_code(SUNMatSpace(a, nullptr, &integers), "lenrw is null");
+
+  CHECK(SUNMatMatvecSetup(a) == SUN_SUCCESS);
+  CHECK(SUNLinSolSetZeroGuess(lu, SUNTRUE) == SUN_SUCCESS);
+  CHECK(SUNLinSolNumIters(lu) == 0);
+  CHECK(SUNLinSolResNorm(lu) == 0);
+  CHECK(SUNLinSolResid(lu) == nullptr);
+}
+#pragma GCC diagnostic pop
 
 TEST_CASE_FIXTURE(Blocks, "a bad argument is named to the error handler") {
   const auto check_matrix = [&](sunindextype blocks, sunindextype n, SUNMemoryType type, const char* part) {

@@ -22,6 +22,7 @@ struct ArrayInfo {
   Type type = Type::f64;       // that its elements are solved in, unless the other operand is wider
   bool fortran_order = false;  // whether the first index runs fastest, or else the last
   std::string doubt = {};      // what `load` accepted, but the user should know of
+  std::int64_t dropped = 0;    // non-zero entries that `load` found outside the blocks
 };
 
 /// Making one reads only the header, so that a wrong shape is refused before any long read.
@@ -34,7 +35,8 @@ class Array {
 
   [[nodiscard]] virtual const ArrayInfo& info() const = 0;
 
-  /// Finishes checking the file. With `blocks`, only the diagonal blocks of that order will be read.
+  /// Finishes checking the file. With `blocks`, which needs a square matrix, only the diagonal blocks of that
+  /// order will be read, and the non-zero entries outside them are counted.
   virtual void load(std::optional<std::int64_t> blocks) = 0;
 
   /// Consecutive elements in the array's own order. Needs `load`.

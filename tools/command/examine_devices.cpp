@@ -12,6 +12,7 @@
 #include "devices.hpp"
 #include "findings.hpp"
 #include "nvrtc_compiler.hpp"
+#include "report.hpp"
 
 namespace shoal::command {
 namespace {
@@ -31,7 +32,7 @@ std::optional<std::string> fault_of(const Step& step) {
     step();
     return std::nullopt;
   } catch (const std::exception& error) {
-    return error.what();
+    return message_of(error);
   }
 }
 

@@ -32,8 +32,18 @@ CLI::Option* add_repeated(CLI::App& command, const std::string& name, std::vecto
   return command.add_option(name, keep, help)->take_all();
 }
 
+/// Binds the name of a file or folder to write. `-`, or an option in the name's place, is not meant as one.
+CLI::Option* add_written(CLI::App& command, const std::string& name, std::optional<std::string>& path,
+                         const std::string& help) {
+  return add_optional(command, name, path, help)->check([](const std::string& text) {
+    if (text == "-")
+      return std::string("only the report goes to standard output, so give a name other than -");
+    return text.starts_with("--") ? "a name is missing before " + excerpt(text) : std::string();
+  });
+}
+
 void add_dir(CLI::App& command, std::optional<std::string>& dir) {
-  add_optional(command, "--dir", dir, "The cache folder. Default: $SHOAL_CACHE_DIR, else the user's cache")
+  add_written(command, "--dir", dir, "The cache folder. Default: $SHOAL_CACHE_DIR, else the user's cache")
       ->type_name("FOLDER");
 }
 
@@ -64,10 +74,9 @@ CLI::App* add_solve(CLI::App& app, SolveOptions& options) {
   add_optional(command, "B", options.b,
                "Shape (batch, n[, nrhs]), or (n[, nrhs]) for one matrix. Default: A times a vector of ones")
       ->type_name("FILE");
-  add_optional(command, "-o,--output", options.x, "Write X, in B's shape, as .npy. Required with B")
+  add_written(command, "-o,--output", options.x, "Write X, in B's shape, as .npy. Required with B")
       ->type_name("FILE");
-  add_optional(command, "--info", options.info,
-               "Write each system's first zero pivot (or 0) as .npy of int32")
+  add_written(command, "--info", options.info, "Write each system's first zero pivot (or 0) as .npy of int32")
       ->type_name("FILE");
   add_optional(command, "--blocks", options.blocks,
                "Solve the diagonal blocks of order K of one large matrix")
@@ -129,7 +138,7 @@ CLI::App* add_tune(CLI::App& app, TuneOptions& options) {
   add_repeated(command, "-f,--manifest", options.manifests, "One problem a line; - is standard input")
       ->type_name("MANIFEST");
   command.add_option("--device", options.device, "cuda (default), cuda:N or host")->type_name("NAME");
-  add_optional(command, "--file", options.file, "The tuning file. Default: $SHOAL_TUNING, else the user's")
+  add_written(command, "--file", options.file, "The tuning file. Default: $SHOAL_TUNING, else the user's")
       ->type_name("FILE");
   add_optional(command, "--batch", options.batch,
                "Systems in a timed batch. Default: as many as fill 256 MiB")

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <new>
 #include <utility>
 #include <vector>
 
@@ -46,7 +47,12 @@ class MtxArray final : public Array {
       const Position at = coordinate_ ? read_position() : next_position();
       const Value value = read_value();
       check_symmetry(at, value);
-      if (value != 0.0 && (!blocks || at.row / *blocks == at.column / *blocks)) keep(at, value);
+      if (value == 0.0) continue;
+      if (!blocks || at.row / *blocks == at.column / *blocks) {
+        keep(at, value);
+      } else {
+        info_.dropped += symmetry_ == Symmetry::general ? 1 : 2;
+      }
     }
     if (lines_.ends_in_a_word()) {
       info_.doubt =
@@ -85,7 +91,8 @@ class MtxArray final : public Array {
 
   void read_banner() {
     constexpr std::string_view form = "%%MatrixMarket matrix FORMAT FIELD SYMMETRY";
-    if (!lines_.next_line() || lines_.words().front() != "%%matrixmarket") {
+    if (!lines_.next_line() ||
+        (lines_.words().front() != "%%matrixmarket" && lines_.words().front() != "%matrixmarket")) {
       throw lines_.error(
           fmt::format("this is no .npy file, and a Matrix Market file starts with '{}'", form));
     }
@@ -184,12 +191,18 @@ class MtxArray final : public Array {
     }
   }
 
-  void keep(Position at, Value value) {
+  void keep(Position at, Value value) try {
     entries_.push_back({at.row * columns_ + at.column, value});
     if (symmetry_ == Symmetry::general || at.row == at.column) return;
     if (symmetry_ == Symmetry::skew) value = -value;
     if (symmetry_ == Symmetry::hermitian) value = std::conj(value);
     entries_.push_back({at.column * columns_ + at.row, value});
+  } catch (const std::bad_alloc&) {
+    throw Error(
+        Error::Kind::out_of_memory,
+        fmt::format("{}: out of memory after {} non-zero entries; a Matrix Market file is held in memory, "
+                    "but a .npy file is read in chunks",
+                    info_.name, entries_.size()));
   }
 
   WordLines lines_;

@@ -92,7 +92,18 @@ class NpyArray final : public Array {
 
   [[nodiscard]] const ArrayInfo& info() const override { return info_; }
 
-  void load(std::optional<std::int64_t> /*blocks*/) override {}
+  // The blocks lie alike in C's order and in Fortran's.
+  void load(std::optional<std::int64_t> blocks) override {
+    if (!blocks) return;
+    const std::int64_t order = info_.shape.at(0);
+    std::vector<Value> line(order);
+    for (std::int64_t i = 0; i < order; ++i) {
+      read(i * order, line);
+      for (std::int64_t j = 0; j < order; ++j) {
+        if (line[j] != 0.0 && i / *blocks != j / *blocks) ++info_.dropped;
+      }
+    }
+  }
 
   void read(std::int64_t first, std::span<Value> values) override {
     bytes_.resize(values.size() * dtype_.bytes);

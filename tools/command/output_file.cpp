@@ -65,6 +65,11 @@ OutputFile::~OutputFile() {
   fs::remove(partial_, ignored);
 }
 
+bool OutputFile::replaces(const fs::path& file) const {
+  std::error_code missing;
+  return fs::equivalent(destination_, file, missing);
+}
+
 void OutputFile::close() {
   write_bytes(0, std::as_bytes(std::span(header_)));
   stream_.close();

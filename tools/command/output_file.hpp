@@ -22,6 +22,8 @@ class OutputFile {
   ~OutputFile();
 
   [[nodiscard]] const std::filesystem::path& destination() const { return destination_; }
+  /// Whether the destination is that file, under any of its names.
+  [[nodiscard]] bool replaces(const std::filesystem::path& file) const;
 
   /// Consecutive elements of the file's own type.
   template <class T>

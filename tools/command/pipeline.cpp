@@ -123,8 +123,18 @@ class Pipeline {
     }
   }
 
+  void keep_b_of_singular_systems() {
+    for (std::int64_t k = 0; k < systems_; ++k) {
+      if (info_[k] == 0) continue;
+      for (std::int64_t i = 0; i < n_; ++i) {
+        for (std::int64_t j = 0; j < width_; ++j) x_(k, i, j) = b_(k, i, j);
+      }
+    }
+  }
+
   void write_x(const Box& box) {
     if (files_.x == nullptr) return;
+    if (files_.x_replaces_b) keep_b_of_singular_systems();
     for_each_run(job_.b_extents, box, [&](std::int64_t to, std::int64_t from, std::int64_t length) {
       files_.x->write<T>(to, x_.values().subspan(from, length));
     });

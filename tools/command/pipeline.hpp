@@ -19,6 +19,7 @@ struct Files {
   Array* b = nullptr;
   OutputFile* x = nullptr;
   OutputFile* info = nullptr;
+  bool x_replaces_b = false;  // then a singular system's B is written in place of NaN
 };
 
 struct Failures {

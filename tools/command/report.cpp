@@ -1,6 +1,7 @@
 #include "report.hpp"
 
 #include <iostream>
+#include <new>
 
 #include <fmt/format.h>
 #include <shoal/error.hpp>
@@ -19,12 +20,17 @@ void Report::fail(std::string_view message, Status fault) {
 
 void note(std::string_view message) { std::cerr << "shoal: " << message << '\n'; }
 
+const char* message_of(const std::exception& error) {
+  if (dynamic_cast<const std::bad_alloc*>(&error) == nullptr) return error.what();
+  return "out of host memory; free some, or raise this process's limit (see ulimit -a)";
+}
+
 Report report_failure(const std::exception& error) {
-  note(error.what());
+  note(message_of(error));
   const auto* ours = dynamic_cast<const Error*>(&error);
   const bool users_fault = ours != nullptr && ours->kind() == Error::Kind::invalid_argument;
   const Status status = users_fault ? Status::bad_input : Status::machine_fault;
-  return {.status = status, .json = {{"error", error.what()}, {"status", static_cast<int>(status)}}};
+  return {.status = status, .json = {{"error", message_of(error)}, {"status", static_cast<int>(status)}}};
 }
 
 int print(const Report& report, bool as_json) {

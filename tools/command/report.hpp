@@ -27,6 +27,9 @@ struct Report {
 /// Says something on standard error.
 void note(std::string_view message);
 
+/// The exception's own message, unless that is only the name of its type.
+const char* message_of(const std::exception& error);
+
 /// Says what went wrong on standard error, and reports it for --json.
 Report report_failure(const std::exception& error);
 

@@ -1,4 +1,3 @@
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,8 +26,12 @@ class Outputs {
     if (options.info && *options.info != "/dev/null")
       info_.emplace(*options.info, int32_dtype(), Shape{job.batch});
     for (const std::string& input : {options.a, options.b.value_or(options.a)}) {
-      if (info_ && info_->destination() == std::filesystem::canonical(input))
+      if (info_ && info_->replaces(input))
         throw bad_input("--info names the input {}, which would be lost; give another file", input);
+    }
+    if (x_ && x_->replaces(options.a)) {
+      throw bad_input("-o names A ({}), which would be lost; give another file{}", options.a,
+                      options.b ? ", or B to solve in place" : "");
     }
     if (x_ && info_ && x_->destination() == info_->destination()) {
       throw bad_input("-o and --info both name {}; give two files", x_->destination().string());
@@ -114,6 +117,15 @@ void report_condition(Report& report, const Job& job, const Failures& ill) {
   }
 }
 
+void report_dropped(Report& report, const ArrayInfo& a) {
+  report.json["dropped"] = a.dropped;
+  report.row("dropped", fmt::format("{} (non-zero entries outside the blocks)", a.dropped));
+  if (a.dropped > 0) {
+    note(fmt::format("{}: --blocks drops {} non-zero {}, so X solves the blocks and not the whole matrix",
+                     a.name, a.dropped, a.dropped == 1 ? "entry" : "entries"));
+  }
+}
+
 void report_worst(Report& report, std::string_view label, const std::string& key,
                   const std::optional<Worst>& worst, std::string_view meaning) {
   report.json[key] = worst ? Json(worst->value) : Json();
@@ -146,11 +158,21 @@ Report solve(const SolveOptions& options) {
   const Group group = open_group(devices);
   const Engine engine({.device = group.devices().front()});
   const Plan plan = detail::EngineAccess::plan(engine, job.chunk);
-  const Tally tally = run_job(job, {.a = &a, .b = b, .x = outputs.x(), .info = outputs.info()}, group, plan);
+  const Files files{.a = &a,
+                    .b = b,
+                    .x = outputs.x(),
+                    .info = outputs.info(),
+                    .x_replaces_b = options.b && outputs.x() != nullptr && outputs.x()->replaces(*options.b)};
+  const Tally tally = run_job(job, files, group, plan);
   outputs.commit();
+  if (files.x_replaces_b && tally.singular.count > 0) {
+    note(fmt::format("{} still holds B, and not X, where the system is singular: {}", *options.b,
+                     count_and_first(tally.singular)));
+  }
 
   Report report;
   report_run(report, job, group, plan.info());
+  if (job.blocks) report_dropped(report, a.info());
   report_failures(report, "singular", "singular", tally.singular);
   report_failures(report, "not finite", "not_finite", tally.not_finite);
   report_condition(report, job, tally.ill_conditioned);

@@ -228,7 +228,7 @@ Report tune(const TuneOptions& options) {
   try {
     time_all(engine, arena, lineups, batch, results);
   } catch (const std::exception& error) {
-    results.first_error = error.what();
+    results.first_error = message_of(error);
   }
   try {
     detail::store_tuning(file, results.entries);
