@@ -3,6 +3,7 @@
 #include <complex>
 #include <cstdint>
 #include <map>
+#include <new>
 #include <optional>
 #include <string>
 #include <utility>
@@ -99,6 +100,8 @@ NB_MODULE(_core, core) {
       std::rethrow_exception(thrown);
     } catch (const shoal::Error& error) {
       PyErr_SetString(exception_for(error.kind()), error.what());
+    } catch (const std::bad_alloc&) {
+      PyErr_SetString(PyExc_MemoryError, "Shoal ran out of host memory");
     }
   });
 

@@ -1,5 +1,7 @@
 """What is refused, with which exception, and that the message names the argument."""
 
+import functools
+
 import numpy as np
 import pytest
 from numpy.linalg import LinAlgError
@@ -65,10 +67,40 @@ def test_an_unknown_op():
         shoal.lu_solve(A, PIVOTS, B, op="T")
 
 
-@pytest.mark.parametrize("pivots, wrong", [([0, 1, 2], 0), ([2, 2, 2], 2), ([99, 2, 3], 99)])
-def test_pivots_counted_from_zero_or_out_of_range(pivots, wrong):
+@only("numpy_host", "torch_host", "jax_host")
+@pytest.mark.parametrize(
+    "pivots, wrong", [([0, 1, 2], 0), ([2, 2, 2], 2), ([99, 2, 3], 99), ([2**32 + 1, 2, 3], 2**32 + 1)]
+)
+def test_pivots_counted_from_zero_or_out_of_range(side, pivots, wrong):
     with pytest.raises(ValueError, match=f"^pivots holds {wrong} "):
-        shoal.lu_solve(A, PIVOTS * 0 + pivots, B)
+        side.lu_solve(side.put(A), side.put(PIVOTS * 0 + pivots), side.put(B))
+    with pytest.raises(ValueError, match=f"^pivots holds {wrong} "):
+        side.lu_solve(A[0], pivots, B[0])
+
+
+@only("torch_gpu", "cupy_gpu", "jax_gpu", "jax_host")
+@pytest.mark.parametrize("op", ["none", "transpose", "adjoint"])
+def test_pivots_counted_from_zero_give_nan_where_they_cannot_be_read(side, op):
+    a, b = regular(7, 3, 3, dtype=complex), random(7, 3, 2)
+    lu, pivots = side.lu_factor(side.put(a))
+    expected = side.get(side.lu_solve(lu, pivots, side.put(b), op=op)).copy()
+    expected[4] = np.nan
+    wrong = side.get(pivots).copy()
+    wrong[4] -= 1
+    solve = functools.partial(side.lu_solve, op=op)
+    if not side.on_gpu:
+        solve = side.module.jit(solve)
+    side.check(solve(lu, side.put(wrong), side.put(b)), expected)
+
+
+def test_masked_entries_are_refused():
+    masked = np.ma.masked_greater(B, 0.5)
+    for b in masked, list(masked), [list(system) for system in masked]:
+        with pytest.raises(ValueError, match="^b has masked entries"):
+            shoal.solve(A, b, device="host")
+    np.testing.assert_allclose(
+        shoal.solve(A, np.ma.masked_greater(B, 1), device="host"), np.linalg.solve(A, B)
+    )
 
 
 def test_a_forward_gradient_is_refused():

@@ -1,6 +1,7 @@
 """What is peculiar to PyTorch, CuPy and JAX: above all, their streams."""
 
 import concurrent.futures
+import importlib
 import threading
 
 import numpy as np
@@ -117,6 +118,52 @@ def test_tensors_with_no_dense_memory_are_refused(side):
         side.inv(side.put(A).to_sparse())
     with pytest.raises(ValueError, match="^a is on meta"):
         side.inv(side.put(A).to("meta"))
+
+
+@only("torch_host", "torch_gpu")
+@pytest.mark.filterwarnings("ignore:.*torch.jit.trace")
+@pytest.mark.parametrize("tracer", ["jit", "real", "pre_dispatch", "fake", "symbolic", "export"])
+def test_a_trace_that_would_drop_the_kernel_is_refused(side, tracer):
+    torch = side.module
+    make_fx = importlib.import_module("torch.fx.experimental.proxy_tensor").make_fx
+
+    class Solver(torch.nn.Module):
+        def forward(self, a, b):
+            return side.solve(a, b, info=True)[0]
+
+    solver, arguments = Solver(), (side.put(A), side.put(B))
+    with pytest.raises(RuntimeError, match="^PyTorch is tracing"):
+        if tracer == "jit":
+            torch.jit.trace(solver, arguments, check_trace=False)
+        elif tracer == "export":
+            torch.export.export(solver, arguments, strict=False)
+        elif tracer == "pre_dispatch":
+            make_fx(solver, pre_dispatch=True)(*arguments)
+        else:
+            make_fx(solver, tracing_mode=tracer)(*arguments)
+    side.check(solver(*arguments), X)
+
+
+@only("torch_host", "torch_gpu")
+def test_a_compiled_function_can_call_between_its_graphs(side):
+    solve = side.module.compiler.disable(lambda a, b: side.solve(a, b))
+    compiled = side.module.compile(lambda a, b: solve(2 * a, b) * 2, backend="aot_eager")
+    for k in 1, 2:
+        side.check(compiled(side.put(A), side.put(k * B)), k * X)
+
+
+@only("torch_host")
+@pytest.mark.filterwarnings("ignore:.*MaskedTensor")
+def test_tensors_that_wrap_others_are_refused(side):
+    torch, a = side.module, side.put(A)
+    for refused in (
+        lambda: side.inv(torch.masked.masked_tensor(a, a > 0)),
+        lambda: side.inv(torch._subclasses.FakeTensorMode().from_tensor(a)),
+        lambda: torch.func.vmap(side.inv)(a),
+        lambda: torch.func.functionalize(side.inv)(a),
+    ):
+        with pytest.raises(TypeError, match="^a has no memory of its own"):
+            refused()
 
 
 @only("jax_host", "jax_gpu")

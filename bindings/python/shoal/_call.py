@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from shoal._devices import asked_for, describe
+from shoal._devices import HOST, asked_for, describe
 from shoal._job import F32, INT32, Job, job_for
 from shoal._library import Array, Library
 from shoal._numpy import NumPy
@@ -16,10 +17,10 @@ _loaded: dict[str, Library] = {}
 _libraries: dict[type, Library] = {}
 
 _FAILURES = {
-    "potrf": "is not positive definite: its leading minor of order {} is not positive",
-    "gels": "does not have full rank: column {} depends on those before it",
+    "potrf": "is not positive definite: its leading minor of order {} is not positive to working precision",
+    "gels": "does not have full rank: column {} depends on those before it to working precision",
 }
-_SINGULAR = "is singular: pivot {} is exactly zero"
+_SINGULAR = "is singular: pivot {} is zero to working precision"
 
 
 # A library is imported only once one of its arrays has been seen.
@@ -58,17 +59,37 @@ def _other_element(library: Library, name: str, dtype: Any) -> int:
     return element
 
 
+def _check_pivots(pivots: NDArray[Any]) -> None:
+    """Step k takes a row from k to n, so pivots counted from 0 always fail at the last."""
+    n = pivots.shape[-1]
+    wrong = pivots[(pivots <= np.arange(n)) | (pivots > n)]
+    if wrong.size:
+        raise ValueError(
+            f"pivots holds {wrong[0]} where no factorisation of order {n} puts it."
+            " Rows are counted from 1: add 1 to the pivots of SciPy, CuPy and JAX"
+        )
+
+
 def call(
-    pose: Callable[..., Problem], option: object, device: str | None, raises: bool, **arguments: Any
+    pose: Callable[..., Problem],
+    option: object,
+    device: str | None,
+    raises: bool,
+    finish: Callable[[Library, list[Array], list[Array]], list[Array]] | None = None,
+    **arguments: Any,
 ) -> list[Array]:
-    """Returns the problem's outputs. If it `raises`, the last is `info`, which is checked instead."""
-    library = place = None
+    """Returns the problem's outputs, or what `finish` makes of its inputs and outputs.
+
+    If the call `raises`, the last output is `info`, which is checked and left out.
+    """
+    library = place = pivots = None
     element = F32
     inputs = []
     for name, given in arguments.items():
         own = _libraries.get(type(given)) or _library_of(given)
         if library is None:
             library, first = own, name
+            library.check_caller()
         elif own is not library:
             kind = type(given).__name__
             raise TypeError(f"{name} is of type {kind}, but must be a {library.name} array, as {first} is")
@@ -82,6 +103,9 @@ def call(
             element |= _other_element(library, name, array.dtype) if known is None else known
         elif not library.is_integer(array.dtype):
             raise TypeError(f"pivots has type {array.dtype}, but must hold integers")
+        elif own_place == HOST:
+            # Elsewhere a check would have to wait for the GPU, and the kernel gives NaN instead.
+            pivots = array
         inputs.append(array)
     assert library is not None
     # A string is checked when a launch is first made for it, but anything else could not even be a key.
@@ -93,12 +117,14 @@ def call(
         if inputs[index].dtype != dtype:
             inputs[index] = library.cast(inputs[index], dtype)
     job = job_for(pose, option, element, *map(library.geometry, inputs))
-    outputs = library.run(job, inputs, place, device)
+    if pivots is not None:
+        _check_pivots(library.to_numpy(pivots))
+    outputs = library.run(job, inputs.copy(), place, device)
     if raises:
         info = library.failures(outputs.pop(), job.systems)
         if info is not None:
             raise np.linalg.LinAlgError(_story(job, info))
-    return outputs
+    return finish(library, inputs, outputs) if finish else outputs
 
 
 def _story(job: Job, info: Array) -> str:

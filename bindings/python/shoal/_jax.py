@@ -63,6 +63,9 @@ class Jax(Library):
 
     duplicate = contiguous
 
+    def fill_where(self, array: Array, mask: Array, value: complex) -> Array:
+        return jnp.where(mask, value, array)
+
     def failures(self, info: Array, systems: int) -> NDArray[Any] | None:
         if isinstance(info, jax.core.Tracer):
             raise TypeError("under jax.jit or jax.vmap a failed system cannot raise, so info must be True")

@@ -24,6 +24,10 @@ class Library(abc.ABC):
     def __init__(self) -> None:
         self.elements = {dtype: element for element, dtype in enumerate(self.dtypes[:INT32])}
 
+    def check_caller(self) -> None:
+        """Refuses a call from where the library would lose its kernel."""
+        return
+
     @abc.abstractmethod
     def take(self, name: str, given: Any) -> tuple[Array, int | None]:
         """An argument as a plain array, and its place if that is known. Refuses one that cannot be used."""
@@ -49,6 +53,11 @@ class Library(abc.ABC):
 
     def contiguous(self, array: Array) -> Array:
         return self.module.ascontiguousarray(array)
+
+    def fill_where(self, array: Array, mask: Array, value: complex) -> Array:
+        """The array with the value wherever the broadcast mask is true. It may be written in place."""
+        self.module.copyto(array, value, where=mask)
+        return array
 
     def export(self, array: Array) -> object:
         """A DLPack capsule, or what gives one, with no work queued for it on any stream."""

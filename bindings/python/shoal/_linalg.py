@@ -1,11 +1,12 @@
 """The public functions. Their exact types are in __init__.pyi."""
 
+import math
 from typing import Any, Generic, NamedTuple, TypeVar
-
-import numpy as np
 
 from shoal import _problems
 from shoal._call import call
+from shoal._job import C64
+from shoal._library import Array, Library
 
 T = TypeVar("T")
 
@@ -15,15 +16,25 @@ class SlogdetResult(NamedTuple, Generic[T]):
     logabsdet: T
 
 
-def _check_pivots(pivots: Any) -> None:
-    """Step k takes a row from k to n, so pivots counted from 0 always fail at the last."""
-    n = pivots.shape[-1]
-    wrong = pivots[(pivots <= np.arange(n)) | (pivots > n)]
-    if wrong.size:
-        raise ValueError(
-            f"pivots holds {wrong[0]} where no factorisation of order {n} puts it."
-            " Rows are counted from 1: add 1 to SciPy's pivots"
-        )
+def _nan_where_failed(library: Library, _: list[Array], outputs: list[Array]) -> list[Array]:
+    factor, info = outputs
+    nan = math.nan if library.elements[factor.dtype] < C64 else complex(math.nan, math.nan)
+    return [library.fill_where(factor, (info != 0)[..., None, None], nan), info]
+
+
+def _with_residuals(library: Library, inputs: list[Array], outputs: list[Array]) -> list[Array]:
+    """Splits what gels writes: the solution in n rows, and below them rows with the residual's norm."""
+    (a, b), (x, *codes) = inputs, outputs
+    m, n = a.shape[-2:]
+    vector = b.ndim == 1
+    columns, sides = (x[..., None], b[..., None]) if vector else (x, b)
+    rest = columns[..., n:, :]
+    if m == n:
+        # There are no such rows. The fit is exact unless x is not finite, or is 0 as for a matrix of zeros.
+        module = library.module
+        rest = module.where(module.isfinite(columns), module.zeros_like(columns), columns)
+        rest = module.where((columns == 0).all(-2)[..., None, :], sides, rest)
+    return [x[..., :n] if vector else x[..., :n, :], (abs(rest) ** 2).sum(-2), *codes]
 
 
 def solve(a: Any, b: Any, *, info: bool = False, device: str | None = None) -> Any:
@@ -39,7 +50,7 @@ def lu_factor(a: Any, *, info: bool = False, device: str | None = None) -> Any:
     """Factors a = P L U, for a of shape (..., n, n).
 
     Returns (lu, pivots), or with `info` (lu, pivots, info). The pivots are LAPACK's and PyTorch's: int32 row
-    exchanges counted from 1.
+    exchanges counted from 1. With `info`, a singular matrix has complete factors too, which `lu_solve` takes.
     """
     return tuple(call(_problems.lu_factor, None, device, not info, a=a))
 
@@ -47,12 +58,12 @@ def lu_factor(a: Any, *, info: bool = False, device: str | None = None) -> Any:
 def lu_solve(lu: Any, pivots: Any, b: Any, *, op: str = "none", device: str | None = None) -> Any:
     """Solves op(a) x = b from the results of `lu_factor`, for b of shape (n,) or (..., n, k).
 
-    `op` is "none", "transpose" or "adjoint". Returns x, and does not look for singular systems.
+    `op` is "none", "transpose" or "adjoint". Returns x, and does not look for singular systems. Pivots that
+    `lu_factor` could not have written, such as those counted from 0, raise ValueError if they are in host memory.
+    On a GPU or under `jax.jit`, their system's x is NaN.
     """
     if op not in ("none", "transpose", "adjoint"):
         raise ValueError(f'op is {op!r}, but must be "none", "transpose" or "adjoint"')
-    if isinstance(pivots, np.ndarray) and pivots.dtype.kind in "iu" and pivots.size and pivots.ndim:
-        _check_pivots(pivots)
     return call(_problems.lu_solve, op, device, False, lu=lu, pivots=pivots, b=b)[0]
 
 
@@ -78,9 +89,11 @@ def slogdet(a: Any, *, device: str | None = None) -> SlogdetResult[Any]:
 def cholesky(a: Any, *, upper: bool = False, info: bool = False, device: str | None = None) -> Any:
     """Factors a Hermitian positive definite a, of shape (..., n, n), as L L', or with `upper` as U' U.
 
-    Only that triangle of a is used. Returns the factor, or with `info` (factor, info).
+    Only that triangle of a is used. Returns the factor, or with `info` (factor, info), where the factor of a
+    matrix that is not positive definite is NaN.
     """
-    results = call(_problems.cholesky, "upper" if upper else "lower", device, not info, a=a)
+    finish = _nan_where_failed if info else None
+    results = call(_problems.cholesky, "upper" if upper else "lower", device, not info, finish, a=a)
     return tuple(results) if info else results[0]
 
 
@@ -88,11 +101,6 @@ def lstsq(a: Any, b: Any, *, info: bool = False, device: str | None = None) -> A
     """Minimises |a x - b| by QR, for a of shape (..., m, n) and b of (m,) or (..., m, k).
 
     a must have rank n. Returns (x, residuals), or with `info` (x, residuals, info). `residuals`, of shape
-    (..., k), holds the squared 2-norm of each column of a x - b.
+    (..., k), holds the squared 2-norm of each column of a x - b. Both are NaN where a is short of full rank.
     """
-    x, *codes = call(_problems.lstsq, None, device, not info, a=a, b=b)
-    n = np.shape(a)[-1]
-    vector = np.ndim(b) == 1
-    columns = x[..., None] if vector else x
-    residuals = (abs(columns[..., n:, :]) ** 2).sum(-2)
-    return (x[..., :n] if vector else x[..., :n, :], residuals, *codes)
+    return tuple(call(_problems.lstsq, None, device, not info, _with_residuals, a=a, b=b))

@@ -9,6 +9,13 @@ from shoal._job import Job
 from shoal._library import Array, Library
 
 
+def _has_masked_entries(given: Any, axes: int) -> bool:
+    """Looks into lists as far as their rows. NumPy itself makes NaN of a masked number."""
+    if isinstance(given, (list, tuple)):
+        return axes > 1 and any(_has_masked_entries(part, axes - 1) for part in given)
+    return bool(np.ma.is_masked(given))
+
+
 class NumPy(Library):
     name = "NumPy"
     module = np
@@ -20,6 +27,10 @@ class NumPy(Library):
             raise ValueError(f"{name} is not an array: {error}") from error
         except TypeError as error:
             raise TypeError(f"{name} is not an array of NumPy, PyTorch, CuPy or JAX: {error}") from error
+        if array is not given and _has_masked_entries(given, array.ndim):
+            raise ValueError(
+                f"{name} has masked entries, which Shoal cannot leave out: give them values with numpy.ma.filled"
+            )
         if not (array.dtype.isnative and array.flags.aligned):
             array = array.astype(array.dtype.newbyteorder("="))
         return array, HOST

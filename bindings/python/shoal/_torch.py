@@ -16,16 +16,41 @@ INTEGERS = {getattr(torch, f"{sign}int{bits}") for sign in ("", "u") for bits in
 }
 
 
+def _is_wrapper(tensor: Any) -> bool:
+    kind = type(tensor)
+    if kind is not torch.Tensor and kind.__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
+        return True
+    return bool(torch._C._functorch.is_functorch_wrapped_tensor(tensor))
+
+
 class PyTorch(Library):
     name = "PyTorch"
     module = torch
     dtypes = (torch.float32, torch.float64, torch.complex64, torch.complex128, torch.int32)
+
+    # A trace would record that the results are allocated, but not the kernel that fills them.
+    def check_caller(self) -> None:
+        tracing = torch._C._is_tracing()
+        # make_fx works through a mode. Without one, neither the slow import nor the slow query is needed.
+        if torch._C._len_torch_dispatch_stack() or torch._C._len_torch_function_stack():
+            from torch.fx.experimental.proxy_tensor import get_proxy_mode
+
+            tracing = tracing or get_proxy_mode() is not None
+        if tracing:
+            raise RuntimeError(
+                "PyTorch is tracing, and cannot record Shoal's kernels: call Shoal outside the traced function"
+            )
 
     def take(self, name: str, given: Any) -> tuple[Array, int]:
         if not (given.is_cuda or given.is_cpu):
             raise ValueError(f"{name} is on {given.device}, but must be on the CPU or a CUDA device")
         if given.layout != torch.strided or given.is_nested:
             raise TypeError(f"{name} is sparse or nested, but must be a dense tensor")
+        if _is_wrapper(given):
+            raise TypeError(
+                f"{name} has no memory of its own, but must be a plain tensor:"
+                " not a masked or fake one, nor one inside torch.func"
+            )
         if given.requires_grad:
             if torch.is_grad_enabled():
                 raise ValueError(
@@ -56,6 +81,9 @@ class PyTorch(Library):
 
     def contiguous(self, array: Array) -> Array:
         return array.contiguous()
+
+    def fill_where(self, array: Array, mask: Array, value: complex) -> Array:
+        return array.masked_fill_(mask, value)
 
     # A tenth of the time of Tensor.__dlpack__, which also refuses a GPU that is not the current one.
     def export(self, array: Array) -> object:
