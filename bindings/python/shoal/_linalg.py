@@ -59,8 +59,8 @@ def lu_solve(lu: Any, pivots: Any, b: Any, *, op: str = "none", device: str | No
     """Solves op(a) x = b from the results of `lu_factor`, for b of shape (n,) or (..., n, k).
 
     `op` is "none", "transpose" or "adjoint". Returns x, and does not look for singular systems. Pivots that
-    `lu_factor` could not have written, such as those counted from 0, raise ValueError if they are in host memory.
-    On a GPU or under `jax.jit`, their system's x is NaN.
+    `lu_factor` could not have written, such as those counted from 0, raise ValueError if they are in host
+    memory. On a GPU or under `jax.jit`, their system's x is NaN.
     """
     if op not in ("none", "transpose", "adjoint"):
         raise ValueError(f'op is {op!r}, but must be "none", "transpose" or "adjoint"')

@@ -29,7 +29,7 @@ class NumPy(Library):
             raise TypeError(f"{name} is not an array of NumPy, PyTorch, CuPy or JAX: {error}") from error
         if array is not given and _has_masked_entries(given, array.ndim):
             raise ValueError(
-                f"{name} has masked entries, which Shoal cannot leave out: give them values with numpy.ma.filled"
+                f"{name} has masked entries, which Shoal cannot leave out: fill them with numpy.ma.filled"
             )
         if not (array.dtype.isnative and array.flags.aligned):
             array = array.astype(array.dtype.newbyteorder("="))

@@ -38,7 +38,7 @@ class PyTorch(Library):
             tracing = tracing or get_proxy_mode() is not None
         if tracing:
             raise RuntimeError(
-                "PyTorch is tracing, and cannot record Shoal's kernels: call Shoal outside the traced function"
+                "PyTorch is tracing, and cannot record Shoal's kernels: call it outside the traced function"
             )
 
     def take(self, name: str, given: Any) -> tuple[Array, int]:
