@@ -63,7 +63,8 @@ std::string solve_line() {
 
 std::string warm_line() {
   // solve takes its layouts from the file, which is in C order.
-  return "env " + no_gpu + "shoal warm gesv f64 n=1 a=row-major b=row-major rcond --json --arch " + arch();
+  return "env " + no_gpu +
+         "shoal warm gesv f64 n=1 a=row-major b=row-major rcond equilibrate --json --arch " + arch();
 }
 
 std::string solved(const Outcome& outcome) {

@@ -27,10 +27,9 @@ TEST_CASE("deployment: what many processes record, warm accepts, and then nothin
 
 TEST_CASE("deployment: the command in a cache-only error cures it, in a shell with other settings") {
   const CacheWorkspace work;
-  write_file(
-      work.path("my tuning"),
-      "# shoal tuning 1\n" + arch() +
-          " | gesv f64 n=1 a=row-major b=row-major rcond=true | unrolled lanes=1 threads=32 staging=none\n");
+  write_file(work.path("my tuning"), "# shoal tuning 1\n" + arch() +
+                                         " | gesv f64 n=1 a=row-major b=row-major rcond=true "
+                                         "equilibrate=true | unrolled lanes=1 threads=32 staging=none\n");
   for (const std::string settings :
        {R"sh(SHOAL_CACHE_DIR="it's \$(mine)" )sh", "SHOAL_TUNING='my tuning' "}) {
     const std::string line = cache_only + settings + solve_line();
@@ -77,7 +76,7 @@ TEST_CASE("deployment: a cache warmed with no GPU serves one with no NVRTC" * do
   for (const Outcome& outcome :
        work.together({cache_only + solve_line(), cache_only + bare + solve_line(), bare + solve_line()}))
     CHECK(solved(outcome) == "disk");
-  CHECK(warmed(work.shell("shoal warm gesv f64 n=1 a=row-major b=row-major rcond --json")) ==
+  CHECK(warmed(work.shell("shoal warm gesv f64 n=1 a=row-major b=row-major rcond equilibrate --json")) ==
         std::vector{0, 1, 0});
 }
 

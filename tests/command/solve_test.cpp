@@ -1,5 +1,7 @@
+#include <array>
 #include <cmath>
 #include <cstdlib>
+#include <random>
 
 #include <doctest/doctest.h>
 
@@ -53,7 +55,8 @@ TEST_CASE("solve: a batch is solved, and its kernel comes from disk the second t
     CHECK(report.at("systems") == 2);
     CHECK(report.at("singular") == 0);
     CHECK(report.at("ill_conditioned") == 0);
-    CHECK(report.at("worst_rcond").get<double>() == doctest::Approx(0.1));
+    // Equilibrated, the matrix is [[0,1,1],[1,1,0],[1,0,1]].
+    CHECK(report.at("worst_rcond").get<double>() == doctest::Approx(1.0 / 3));
     CHECK(report.at("kernel") == kernel);
     CHECK(report.at("device") == (on_gpu() ? "cuda:0" : "host"));
     CHECK(distance(load(work.path("x.npy")), {{2, 3}, joined({x_of_t, scaled(x_of_t, 0.5)})}) < 1e-14);
@@ -98,14 +101,15 @@ TEST_CASE("solve: the text names the first few of many singular systems") {
   CHECK_SAYS(outcome.out, "12 (systems 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, ...)");
 }
 
-// Not singular, but its rcond is about `small`.
-Values diagonal_with(double small) { return {1, 0, 0, 0, small, 0, 0, 0, 1}; }
+// Its pivots are exactly 1, d and d. No scaling helps it, and its rcond is about d d / 4.
+Values near_singular(double d) { return {1, 1, 0, 1, 1 + d, 1, 0, d, 1 + d}; }
 
 TEST_CASE("solve: systems that are singular to working precision give a warning, and exit 0") {
   const Workspace work;
-  work.write("a.npy",
-             npy({{4, 3, 3},
-                  joined({matrix_t, diagonal_with(0x1p-54), diagonal_with(0x1p-53), diagonal_with(1e-30)})}));
+  work.write(
+      "a.npy",
+      npy({{4, 3, 3},
+           joined({matrix_t, near_singular(0x1p-26), near_singular(0x1p-25), near_singular(0x1p-40)})}));
   const std::string one = on_gpu() ? "cuda:0" : "host";
   const std::string two = one + ',' + one;
   for (const std::string& devices : {one, two}) {
@@ -118,28 +122,58 @@ TEST_CASE("solve: systems that are singular to working precision give a warning,
   }
   CHECK_SAYS(work.shell("shoal solve a.npy").out, "ill-conditioned 2 (systems 1, 3)");
 
-  work.write("a.npy", npy({{2, 3, 3}, joined({diagonal_with(0x1p-24), diagonal_with(0x1p-25)})}, "<f4"));
+  work.write("a.npy", npy({{2, 3, 3}, joined({near_singular(0x1p-10), near_singular(0x1p-12)})}, "<f4"));
   CHECK(expect(0, work.solve("a.npy")).at("first_ill_conditioned") == json{1});
-  work.write("a.npy", npy({{1, 3, 3}, diagonal_with(1e-20)}));
+  work.write("a.npy", npy({{1, 3, 3}, near_singular(0x1p-30)}));
   work.write("b.npy", npy({{3, 3}, matrix_t}));
   CHECK(expect(0, work.solve("a.npy b.npy -o x.npy")).at("first_ill_conditioned") == json{0, 1, 2});
 }
 
-TEST_CASE("solve: a singular matrix is flagged whether or not a pivot is zero, and an infinite one is not") {
+TEST_CASE("solve: rows or columns of very different scales give no warning") {
+  std::mt19937 random(9);
+  constexpr std::int64_t batch = 40;
+  Dense a{{batch, 3, 3}, {}};
+  Dense b{{batch, 3}, {}};
+  Values x;
+  for (std::int64_t k = 0; k < batch; ++k) {
+    std::array<double, 3> rows{1, 1, 1};
+    std::array<double, 3> columns{1, 1, 1};
+    for (double& scale : k % 2 == 0 ? rows : columns)
+      scale = std::pow(10, static_cast<int>(random() % 81) - 40);
+    // Dense, since a row whose zeros hide the largest column would be scaled by another.
+    const Values plain{1, 2, 1, 1, 1, -2, 4, 1, 2};
+    for (int i = 0; i < 3; ++i) {
+      for (int j = 0; j < 3; ++j) a.values.push_back(rows[i] * plain[3 * i + j] * columns[j]);
+      b.values.push_back(rows[i] * (plain[3 * i] + plain[3 * i + 1] + plain[3 * i + 2]));
+      x.emplace_back(1 / columns[i]);
+    }
+  }
   const Workspace work;
-  work.write("a.npy", npy({{2, 3, 3}, joined({{1, 2, 3, 2, 2, 6, 3, 6, 9}, diagonal_with(INFINITY)})}));
+  work.write("a.npy", npy(a));
+  work.write("b.npy", npy(b));
+  const Outcome outcome = work.solve("a.npy b.npy -o x.npy");
+  CHECK(expect(0, outcome).at("worst_rcond").get<double>() > 0.01);
+  CHECK(outcome.err.find("warning") == std::string::npos);
+  const Values found = load(work.path("x.npy")).values;
+  for (std::size_t i = 0; i < x.size(); ++i) CHECK(std::abs(found.at(i) / x[i] - 1.0) < 1e-14);
+}
+
+TEST_CASE(
+    "solve: a singular matrix is reported though no pivot is exactly zero, and an infinite one is not") {
+  const Workspace work;
+  work.write("a.npy", npy({{2, 3, 3}, {1, 2, 3, 2, 2, 6, 3, 6, 9, 1, 0, 0, 0, INFINITY, 0, 0, 0, 1}}));
   const json report = expect(1, work.solve("a.npy"));
+  CHECK(report.at("first_singular") == json::array({0}));
   CHECK(report.at("first_ill_conditioned") == json::array({0}));
   CHECK(report.at("first_not_finite") == json{1});
 }
 
 TEST_CASE("solve: padding leaves a last block's condition as it is, at any scale") {
   const Workspace work;
-  for (const double scale : {1e-300, 1.0, 1e300}) {
+  for (const double scale : {0x1p-1000, 1.0, 0x1p1000}) {
     Dense a{{5, 5}, Values(25)};
-    for (const int i : {0, 1, 2}) a.values[6 * i] = 1;
-    a.values[18] = 2 * scale;
-    a.values[24] = 8 * scale;
+    for (const int i : {0, 6, 12}) a.values[i] = 1;
+    for (const int i : {18, 19, 24}) a.values[i] = scale;
     work.write("a.npy", npy(a));
     const json report = expect(0, work.solve("a.npy --blocks 3"));
     CHECK(report.at("ill_conditioned") == 0);

@@ -21,8 +21,8 @@ def test_a_pivot_that_is_only_rounding_error_is_singular(side):
 
 
 def test_the_factors_of_a_singular_matrix_serve_inverse_iteration(side):
-    # The shift is as near to the eigenvalue 3 as a double can be, so the last pivot is tiny but not zero.
-    a = np.array([[2.0, 1], [1, 2]]) - np.nextafter(3, 4) * np.eye(2)
+    # The shift is as near to the eigenvalue 1 as a double can be, so the last pivot is tiny but not zero.
+    a = np.array([[0.0, 1], [1, 0]]) - np.nextafter(1, 0) * np.eye(2)
     lu, pivots, info = side.lu_factor(side.put(a), info=True)
     assert side.get(info) == 2
     x = side.get(side.lu_solve(lu, pivots, side.put(np.array([1.0, 0]))))

@@ -100,6 +100,7 @@ Job make_job(const ArrayInfo& a, const ArrayInfo* b, const JobOptions& options) 
                .algorithm = options.algorithm};
   choose_chunk(job, options.chunk_elements);
   job.chunk.rcond = options.algorithm != Algorithm::cramer && job.chunk.n > 0 && job.nrhs > 0;
+  job.chunk.equilibrate = job.chunk.rcond;
   generator::checked(job.chunk);
   return job;
 }

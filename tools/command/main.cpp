@@ -76,7 +76,8 @@ CLI::App* add_solve(CLI::App& app, SolveOptions& options) {
       ->type_name("FILE");
   add_written(command, "-o,--output", options.x, "Write X, in B's shape, as .npy. Required with B")
       ->type_name("FILE");
-  add_written(command, "--info", options.info, "Write each system's first zero pivot (or 0) as .npy of int32")
+  add_written(command, "--info", options.info,
+              "Write each system's first zero or negligible pivot (or 0) as .npy of int32")
       ->type_name("FILE");
   add_optional(command, "--blocks", options.blocks,
                "Solve the diagonal blocks of order K of one large matrix")

@@ -66,12 +66,6 @@ class Pipeline {
     });
   }
 
-  // The identity times the block's norm has the block's condition number with it, whatever its scale.
-  void pad(std::int64_t k, std::int64_t order) {
-    const auto norm = static_cast<RealOf<T>>(matrix_norm(a_, k, order));
-    for (std::int64_t i = order; i < n_; ++i) a_(k, i, i) = norm > 0 && std::isfinite(norm) ? norm : 1;
-  }
-
   void read_a() {
     a_.reset(job_.chunk.a, systems_, n_, n_);
     if (job_.blocks) {
@@ -79,7 +73,8 @@ class Pipeline {
         const std::int64_t corner = (first_ + k) * n_;
         const std::int64_t order = job_.order_of(first_ + k);
         read_into(a_, k, *files_.a, job_.a_extents, {{0, corner, corner}, {1, order, order}});
-        if (order < n_) pad(k, order);
+        // The block is equilibrated to entries near 1, so ones suit it whatever its scale.
+        for (std::int64_t i = order; i < n_; ++i) a_(k, i, i) = 1;
       }
     } else {
       const std::int64_t first = job_.a_extents[0] == 1 ? 0 : first_;

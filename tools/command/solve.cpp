@@ -176,7 +176,7 @@ Report solve(const SolveOptions& options) {
   report_failures(report, "singular", "singular", tally.singular);
   report_failures(report, "not finite", "not_finite", tally.not_finite);
   report_condition(report, job, tally.ill_conditioned);
-  report_worst(report, "worst rcond", "worst_rcond", tally.rcond, "1 / condition number, in the 1-norm");
+  report_worst(report, "worst rcond", "worst_rcond", tally.rcond, "1 / condition number, once equilibrated");
   report_worst(report, "worst residual", "worst_residual", tally.residual, "a ratio, good below 30");
   if (b == nullptr) report_worst(report, "worst error", "worst_error", tally.error, "the largest |x - 1|");
   return report;
