@@ -168,6 +168,26 @@ TEST_CASE(
   CHECK(report.at("first_not_finite") == json{1});
 }
 
+TEST_CASE("solve: refinement wins back the digits that elimination loses") {
+  std::mt19937 random(10);
+  constexpr std::int64_t batch = 40;
+  Dense a{{batch, 3, 3}, Values(9 * batch, 100)};
+  Dense b{{batch, 3}, Values(3 * batch, 600)};
+  Dense x{{batch, 3}, Values(3 * batch)};
+  for (std::int64_t row = 0; row < 3 * batch; ++row) {
+    const auto extra = static_cast<double>(1 + random() % 5);
+    x.values[row] = x_of_t[row % 3];
+    a.values[3 * row + row % 3] += extra;
+    b.values[row] += extra * x.values[row];
+  }
+  const Workspace work;
+  work.write("a.npy", npy(a, "<f4"));
+  work.write("b.npy", npy(b, "<f4"));
+  expect(0, work.solve("a.npy b.npy -o x.npy"));
+  // Condition numbers of a few hundred would leave errors near 1e-5.
+  CHECK(distance(load(work.path("x.npy")), x) < 3e-7);
+}
+
 TEST_CASE("solve: padding leaves a last block's condition as it is, at any scale") {
   const Workspace work;
   for (const double scale : {0x1p-1000, 1.0, 0x1p1000}) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <complex>
+#include <span>
 
 #include "interruption.hpp"
 #include "progress.hpp"
@@ -39,7 +40,8 @@ class Pipeline {
         // The last part overlaps the one before it, so that one kernel serves them all.
         const Box box = job_.b_box(first_, systems_, std::min(column, job_.nrhs - width_));
         read_b(box);
-        solve(plan);
+        solve(plan, b_, x_);
+        if (job_.chunk.equilibrate) refine(plan);
         judge();
         write_x(box);
       }
@@ -98,16 +100,34 @@ class Pipeline {
     }
   }
 
-  void solve(const Plan& plan) {
-    x_.reset(job_.chunk.x, systems_, n_, width_);
+  void solve(const Plan& plan, Tile<T>& b, Tile<T>& x) {
+    x.reset(job_.chunk.x, systems_, n_, width_);
     info_.resize(systems_);
     rconds_.resize(systems_);
     group_.run(plan, {.batch = systems_,
                       .a = a_.values().data(),
-                      .b = b_.values().data(),
-                      .x = x_.values().data(),
+                      .b = b.values().data(),
+                      .x = x.values().data(),
                       .info = info_.data(),
                       .rcond = job_.chunk.rcond ? rconds_.data() : nullptr});
+  }
+
+  // Scaling the rows changes the pivots, which can cost X digits that the unscaled matrix would have kept.
+  // As in LAPACK's gesvx, solving for the residual wins them back.
+  void refine(const Plan& plan) {
+    residual_.reset(job_.chunk.b, systems_, n_, width_);
+    for (std::int64_t k = 0; k < systems_; ++k) {
+      for (std::int64_t i = 0; i < n_; ++i) {
+        for (std::int64_t j = 0; j < width_; ++j)
+          residual_(k, i, j) = static_cast<T>(residual_at(a_, b_, x_, k, n_, i, j));
+      }
+    }
+    solve(plan, residual_, correction_);
+    const std::span<T> x = x_.values();
+    std::ranges::transform(x, correction_.values(), x.begin(), [](T value, T correction) {
+      const T sum = value + correction;
+      return std::isfinite(std::real(sum)) && std::isfinite(std::imag(sum)) ? sum : value;
+    });
   }
 
   void judge() {
@@ -170,6 +190,8 @@ class Pipeline {
   Tile<T> a_;
   Tile<T> b_;
   Tile<T> x_;
+  Tile<T> residual_;
+  Tile<T> correction_;
   std::vector<std::int32_t> info_;
   std::vector<RealOf<T>> rconds_;
   std::vector<double> ratios_;

@@ -1,4 +1,4 @@
-// Takes a job through a plan one chunk at a time: read, solve, judge, write.
+// Takes a job through a plan one chunk at a time: read, solve, refine, judge, write.
 #pragma once
 
 #include <cstdint>

@@ -51,6 +51,15 @@ WideReal<T> matrix_norm(const Tile<T>& a, std::int64_t k, std::int64_t n) {
   return norm;
 }
 
+/// Entry (i, column) of B - A X for system k, in more precision than T has.
+template <class T>
+Wide<T> residual_at(const Tile<T>& a, const Tile<T>& b, const Tile<T>& x, std::int64_t k, std::int64_t n,
+                    std::int64_t i, std::int64_t column) {
+  Wide<T> r(b(k, i, column));
+  for (std::int64_t j = 0; j < n; ++j) r -= Wide<T>(a(k, i, j)) * Wide<T>(x(k, j, column));
+  return r;
+}
+
 /// norm(b - A x) / (norm(A) norm(x) eps) in 1-norms, for the worst column of system k. It is NaN exactly
 /// when A, B or X holds a NaN or an infinity.
 template <class T>
@@ -64,9 +73,7 @@ double residual_ratio(const Tile<T>& a, const Tile<T>& b, const Tile<T>& x, std:
     Real r_norm = 0;
     Real x_norm = 0;
     for (std::int64_t i = 0; i < n; ++i) {
-      Wide<T> r(b(k, i, column));
-      for (std::int64_t j = 0; j < n; ++j) r -= Wide<T>(a(k, i, j)) * Wide<T>(x(k, j, column));
-      r_norm += magnitude(r);
+      r_norm += magnitude(residual_at(a, b, x, k, n, i, column));
       x_norm += magnitude(Wide<T>(x(k, i, column)));
     }
     // Every element has entered r_norm, and finite ones cannot overflow it.

@@ -28,7 +28,7 @@ SUNErrCode SUNMatrix_Shoal_CopyFromDevice(SUNMatrix A, sunrealtype* h_data);
 
 /** LU with partial pivoting, for matrices of A's shape and memory and vectors like y. Its setup factors the
     matrix in place. For a singular block that returns SUNLS_LUFACT_FAIL, which is recoverable, and the last
-    flag is the first zero pivot's column in the whole matrix, counted from 1. */
+    flag is the first failed pivot's column in the whole matrix, counted from 1. */
 SUNLinearSolver SUNLinSol_Shoal(N_Vector y, SUNMatrix A, SUNContext sunctx);
 
 #ifdef __cplusplus
