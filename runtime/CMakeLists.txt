@@ -1,7 +1,8 @@
 add_library(shoal_runtime OBJECT
   background.cpp binaries.cpp buffer.cpp check_arguments.cpp cuda_backend.cpp cuda_driver.cpp
-  cuda_workspace.cpp engine.cpp engine_state.cpp fibres.cpp host_backend.cpp host_compiler.cpp
-  mixture.cpp nvrtc_compiler.cpp plan.cpp recorder.cpp settings.cpp temporary_folder.cpp tuning_files.cpp
+  cuda_reach.cpp cuda_store.cpp cuda_workspace.cpp engine.cpp engine_state.cpp fibres.cpp footprint.cpp
+  host_backend.cpp host_compiler.cpp mixture.cpp nvrtc_compiler.cpp plan.cpp recorder.cpp settings.cpp
+  temporary_folder.cpp tuning_files.cpp
   group/batch.cpp group/blas.cpp group/carrier.cpp group/cuda_port.cpp group/group.cpp group/host_port.cpp
   group/large_gemm.cpp group/members.cpp group/pipeline.cpp group/spread.cpp group/sweep.cpp)
 target_include_directories(shoal_runtime PUBLIC . include)

@@ -5,7 +5,9 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <shoal/engine.hpp>
@@ -32,7 +34,27 @@ class Kernel {
   [[nodiscard]] virtual int registers() const = 0;
   /// How many the device runs at once.
   [[nodiscard]] virtual int resident_blocks() const = 0;
+
+  /// The kernel with a hold on the pool, which it does not grow beyond `cap` bytes; null if it needs none.
+  /// One that does cannot be launched without, so an engine can remember a kernel and yet keep no memory.
+  [[nodiscard]] virtual std::shared_ptr<const Kernel> with_workspace(std::int64_t cap) const = 0;
+  /// How many blocks its workspace serves at once. Any others wait for them.
+  [[nodiscard]] virtual int workspace_slots() const = 0;
   [[nodiscard]] virtual std::int64_t workspace_bytes() const = 0;
+};
+
+/// Numbers that kernels read, in whichever context they run.
+class Table {
+ public:
+  virtual ~Table() = default;
+
+  /// For a launch on the stream. A graph that captures it keeps them.
+  [[nodiscard]] virtual const device::Index* on(Stream stream) const = 0;
+};
+
+struct NamedAddress {
+  std::string_view name;
+  const void* address = nullptr;
 };
 
 class Backend {
@@ -53,6 +75,14 @@ class Backend {
     return [] {};
   }
 
+  /// Refuses, by its name, an address that a launch on the stream could not reach. Allocates only if it
+  /// throws.
+  virtual void check_reach(std::span<const NamedAddress> /*operands*/, Stream /*stream*/) const {}
+
+  /// Frees the memory that only graphs had kept, if they are gone.
+  virtual void tidy() const {}
+
+  [[nodiscard]] virtual std::unique_ptr<const Table> table(std::vector<device::Index> numbers) const = 0;
   [[nodiscard]] virtual std::shared_ptr<void> allocate(std::size_t bytes) const = 0;
   virtual void upload(void* to, const void* from, std::size_t bytes, Stream stream) const = 0;
   virtual void download(void* to, const void* from, std::size_t bytes, Stream stream) const = 0;

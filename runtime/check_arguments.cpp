@@ -1,10 +1,12 @@
 #include "check_arguments.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <string_view>
 #include <utility>
 
+#include "backend.hpp"
 #include "refuse.hpp"
 #include "roles.hpp"
 #include "text.hpp"
@@ -53,25 +55,9 @@ void check_pointer(const Role& role, const Pointer& pointer) {
                   pointer.indirect ? alignof(void*) : facts(role.element).alignment);
 }
 
-// A matrix as `count` runs of `length` elements that start `ld` apart.
-struct Runs {
-  std::int64_t length;
-  std::int64_t count;
-  std::int64_t ld;
-
-  [[nodiscard]] std::int64_t extent() const { return (count - 1) * ld + length; }
-};
-
-Runs runs_of(const Role& role) {
-  const bool by_rows = role.layout.kind() == Kind::row_major;
-  return {.length = by_rows ? role.columns : role.rows,
-          .count = by_rows ? role.rows : role.columns,
-          .ld = generator::leading_dimension(role.layout, role.rows, role.columns)};
-}
-
 // Systems may lie in each other's padding, as the blocks of one tall matrix do, but may share no element.
-bool systems_overlap(const Runs& runs, std::int64_t stride, std::int64_t batch) {
-  if (batch == 1 || stride >= runs.extent()) return false;
+bool systems_overlap(const Lattice& runs, std::int64_t stride, std::int64_t batch) {
+  if (batch == 1 || stride >= runs.end()) return false;
   if (stride < runs.length) return true;
   const std::int64_t last_start = (batch - 1) * stride;
   for (std::int64_t run = 1; run < runs.count && run * runs.ld - runs.length < last_start; ++run) {
@@ -100,20 +86,20 @@ std::int64_t checked_stride(const Role& role, const std::optional<std::int64_t>&
     check_span(role, Wide{role.rows * role.columns - 1} * stride + batch, batch, stride);
     return stride;
   }
-  const Runs runs = runs_of(role);
+  const Lattice runs = matrix_lattice(role.layout, role.rows, role.columns);
   if (kind == Kind::pointers || kind == Kind::shared) {
     if (given.value_or(0) != 0) {
       refuse("{} has a stride of {}, but its layout, {}, takes none", role.name, *given,
              generator::name(kind));
     }
-    check_span(role, runs.extent(), batch, 0);
+    check_span(role, runs.end(), batch, 0);
     return 0;
   }
   const std::int64_t stride = given.value_or(runs.count * runs.ld);
-  check_span(role, Wide{batch - 1} * stride + runs.extent(), batch, stride);
+  check_span(role, Wide{batch - 1} * stride + runs.end(), batch, stride);
   if (role.written && systems_overlap(runs, stride, batch)) {
     refuse("{} is written, but at a stride of {} its systems share elements: each spans {}", role.name,
-           stride, runs.extent());
+           stride, runs.end());
   }
   return stride;
 }
@@ -125,12 +111,6 @@ device::Operand checked(const Role& role, const Pointer& pointer, std::int64_t b
     refuse("{} has a stride, but in a mixed batch the plan has its offsets", role.name);
   return {const_cast<void*>(pointer.address),
           {role.listed ? 0 : checked_stride(role, pointer.stride, batch)}};
-}
-
-void check_separate(std::string_view name, const void* address, std::string_view other_name,
-                    const void* other) {
-  if (address != nullptr && address == other)
-    refuse("{} is {} itself, but must be separate from it", name, other_name);
 }
 
 // The input that x may replace.
@@ -148,26 +128,69 @@ void check_in_place(const Problem& problem, bool same_stride, const Arguments& a
   }
 }
 
-void check_aliases(const Problem& problem, const PerOperand<Role>& roles,
-                   const PerOperand<device::Operand>& operands, const Arguments& arguments) {
-  for (std::size_t i = 0; i < roles.size(); ++i) {
-    check_separate("info", arguments.info, roles[i].name, operands[i].data);
-    check_separate("failures", arguments.failures, roles[i].name, operands[i].data);
-    for (std::size_t j = 0; j < i; ++j) {
-      const bool solves_in_place = roles[i].slot == Slot::x && roles[j].slot == replaced_slot(problem);
-      const bool same = operands[i].data != nullptr && operands[i].data == operands[j].data;
-      if (solves_in_place && same) {
-        check_in_place(problem, operands[i].stride == operands[j].stride, arguments);
-      } else if (roles[i].slot == Slot::factors && roles[j].slot == Slot::a && same) {
-        if (roles[i].layout != roles[j].layout || operands[i].stride != operands[j].stride)
-          refuse("factors is a itself, so it needs the same layout and stride as a");
-      } else if (roles[i].written || roles[j].written || roles[i].element != roles[j].element) {
-        const auto [first, second] = roles[j].slot == Slot::pivots ? std::pair(j, i) : std::pair(i, j);
-        check_separate(roles[first].name, operands[first].data, roles[second].name, operands[second].data);
-      }
-    }
+// Whatever a launch reads or writes through one of its arguments.
+struct Region {
+  std::string_view name;
+  const Role* role = nullptr;  // none for info and failures
+  std::int64_t stride = 0;
+  Footprint footprint = {};
+
+  [[nodiscard]] bool written() const { return role == nullptr || role->written; }
+  [[nodiscard]] bool is(Slot slot) const { return role != nullptr && role->slot == slot; }
+};
+
+constexpr std::size_t max_regions = generator::slot_count + 2;
+
+std::span<const Lattice> listed_places(const Problem& problem, const Places& places, Slot slot) {
+  if (slot == Slot::pivots) return places.pivots;
+  return slot == Slot::b || (slot == Slot::x && !problem.inverts()) ? places.sides : places.matrices;
+}
+
+// `later` comes after `earlier` among the roles.
+void check_pair(const Problem& problem, const Region& later, const Region& earlier,
+                const Arguments& arguments) {
+  const bool same = later.footprint.address == earlier.footprint.address;
+  if (same && later.is(Slot::x) && earlier.is(replaced_slot(problem)))
+    return check_in_place(problem, later.stride == earlier.stride, arguments);
+  if (same && later.is(Slot::factors) && earlier.is(Slot::a)) {
+    if (later.role->layout != earlier.role->layout || later.stride != earlier.stride)
+      refuse("factors is a itself, so it needs the same layout and stride as a");
+    return;
   }
-  check_separate("failures", arguments.failures, "info", arguments.info);
+  if (!later.written() && !earlier.written() && (!same || later.role->element == earlier.role->element))
+    return;
+  if (!overlap(later.footprint, earlier.footprint)) return;
+  const auto [name, other] = earlier.is(Slot::pivots) && later.role != nullptr
+                                 ? std::pair(earlier.name, later.name)
+                                 : std::pair(later.name, earlier.name);
+  if (same) refuse("{} is {} itself, but must be separate from it", name, other);
+  refuse("{} overlaps {}, but {} is written, so they may share no memory", name, other,
+         later.written() ? later.name : earlier.name);
+}
+
+void check_memory(const Problem& problem, const PerOperand<Role>& roles,
+                  const PerOperand<device::Operand>& operands, const Arguments& arguments, const Site& site) {
+  std::array<Region, max_regions> regions;
+  std::array<NamedAddress, max_regions> addresses;
+  std::size_t count = 0;
+  const auto add = [&](const Region& region) {
+    if (region.footprint.address == nullptr) return;
+    for (std::size_t i = 0; i < count; ++i) check_pair(problem, region, regions[i], arguments);
+    addresses[count] = {region.name, region.footprint.address};
+    regions[count++] = region;
+  };
+  for (std::size_t i = 0; i < roles.size(); ++i) {
+    const Role& role = roles[i];
+    if (operands[i].data == nullptr) continue;
+    Footprint footprint = footprint_of(role, operands[i], arguments.batch);
+    if (role.listed && site.places != nullptr && role.layout.kind() != Kind::pointers)
+      footprint.listed = listed_places(problem, *site.places, role.slot);
+    add({role.name, &role, operands[i].stride, footprint});
+  }
+  constexpr int word = sizeof(std::int32_t);
+  add({.name = "info", .footprint = {arguments.info, word, {.length = arguments.batch}}});
+  add({.name = "failures", .footprint = {arguments.failures, word}});
+  if (site.backend != nullptr) site.backend->check_reach({addresses.data(), count}, site.stream);
 }
 
 void check_shift(const Problem& problem, const Arguments& arguments) {
@@ -229,8 +252,21 @@ void check_call(const Problem& problem, const Arguments& arguments) {
   check_alignment("failures", arguments.failures, alignof(std::int32_t));
 }
 
+Footprint footprint_of(const Role& role, const device::Operand& operand, std::int64_t batch) {
+  const Kind kind = role.layout.kind();
+  if (kind == Kind::pointers) return {operand.data, sizeof(void*), {.length = batch}};
+  const int element = facts(role.element).bytes;
+  if (kind == Kind::interleaved)
+    return {
+        operand.data, element, {.length = batch, .count = role.rows * role.columns, .ld = operand.stride}};
+  Lattice lattice = matrix_lattice(role.layout, role.rows, role.columns);
+  lattice.systems = batch;
+  lattice.stride = operand.stride;
+  return {operand.data, element, lattice};
+}
+
 PerOperand<device::Operand> checked_operands(const Problem& problem, const PerOperand<Role>& roles,
-                                             const Arguments& arguments) {
+                                             const Arguments& arguments, const Site& site) {
   PerOperand<device::Operand> operands;
   for (const Role& role : roles) {
     Pointer pointer = pointer_of(arguments.*role.member);
@@ -241,12 +277,12 @@ PerOperand<device::Operand> checked_operands(const Problem& problem, const PerOp
     }
     operands.push_back(checked(role, pointer, arguments.batch));
   }
-  check_aliases(problem, roles, operands, arguments);
   if (problem.assembles()) check_assembly(problem, arguments);
+  check_memory(problem, roles, operands, arguments, site);
   return operands;
 }
 
-device::Arguments kernel_arguments(const Problem& problem, const Arguments& arguments) {
+device::Arguments kernel_arguments(const Problem& problem, const Arguments& arguments, const Site& site) {
   using Launch = device::Arguments;
   // In the order of Slot.
   constexpr device::Operand Launch::*fields[] = {
@@ -254,7 +290,7 @@ device::Arguments kernel_arguments(const Problem& problem, const Arguments& argu
       nullptr,        &Launch::tau,     &Launch::det,    &Launch::det,   &Launch::logarithm,
       &Launch::rcond, &Launch::factors, &Launch::alphas, &Launch::betas, &Launch::mask};
   const PerOperand<Role> roles = roles_of(problem);
-  const PerOperand<device::Operand> operands = checked_operands(problem, roles, arguments);
+  const PerOperand<device::Operand> operands = checked_operands(problem, roles, arguments, site);
   Launch launch{};
   for (std::size_t i = 0; i < roles.size(); ++i)
     launch.*fields[static_cast<int>(roles[i].slot)] = operands[i];
@@ -267,8 +303,8 @@ device::Arguments kernel_arguments(const Problem& problem, const Arguments& argu
   return launch;
 }
 
-device::Product product_arguments(const Problem& problem, const Arguments& arguments) {
-  const PerOperand<device::Operand> operands = checked_operands(problem, roles_of(problem), arguments);
+device::Product product_arguments(const Problem& problem, const Arguments& arguments, const Site& site) {
+  const PerOperand<device::Operand> operands = checked_operands(problem, roles_of(problem), arguments, site);
   return {.a = operands[0],
           .b = operands[1],
           .c = operands[2],

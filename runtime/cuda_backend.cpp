@@ -9,6 +9,8 @@
 
 #include "backend.hpp"
 #include "cuda_driver.hpp"
+#include "cuda_reach.hpp"
+#include "cuda_store.hpp"
 #include "cuda_workspace.hpp"
 #include "disk_cache.hpp"
 #include "refuse.hpp"
@@ -21,12 +23,19 @@ CUstream_st* detail::driver_handle(Stream stream) {
                                                                                 : stream.handle_;
 }
 
+namespace {
+
+int count_gpus(const detail::Driver& driver) {
+  int count = 0;
+  driver.check(driver.device_count(&count), "counting the GPUs");
+  return count;
+}
+
+}  // namespace
+
 int Device::cuda_count() {
   try {
-    const detail::Driver& driver = detail::Driver::get();
-    int count = 0;
-    driver.check(driver.device_count(&count), "counting the GPUs");
-    return count;
+    return count_gpus(detail::Driver::get());
   } catch (const Error& error) {
     if (error.kind() != Error::Kind::unavailable) throw;
     return 0;
@@ -117,11 +126,7 @@ class CudaKernel final : public Kernel {
                   "reading a kernel");
     int blocks = 0;
     driver_.check(driver_.occupancy(&blocks, function, threads_, shared_bytes_), "reading a kernel");
-    need_ = {source.workspace_bytes, std::max(1, blocks), multiprocessors};
-    if (need_.slot_bytes > 0) {
-      const device::Workspace& workspace = workspace_for(driver_, nullptr, need_);
-      workspace_bytes_ = workspace.slots * workspace.slot_bytes;
-    }
+    need_ = {source.workspace_bytes, std::max(1, blocks) * multiprocessors, multiprocessors};
   }
 
   void launch(device::Arguments arguments, Grid grid, Stream stream) const override {
@@ -135,17 +140,29 @@ class CudaKernel final : public Kernel {
   }
 
   [[nodiscard]] int registers() const override { return registers_; }
-  [[nodiscard]] int resident_blocks() const override {
-    return need_.slots_per_multiprocessor * need_.multiprocessors;
+  [[nodiscard]] int resident_blocks() const override { return need_.slots; }
+
+  [[nodiscard]] std::shared_ptr<const Kernel> with_workspace(std::int64_t cap) const override {
+    if (need_.slot_bytes == 0) return nullptr;
+    auto held = std::make_shared<CudaKernel>(*this);
+    held->need_.cap = cap;
+    held->lease_ = std::make_shared<const Lease>(
+        driver_, [need = held->need_](const Store::Visit& store) { return take_workspace(store, need); });
+    const OnDevice context(driver_, device_);
+    held->workspace_ = held->lease_->here().workspace;
+    return held;
   }
-  [[nodiscard]] std::int64_t workspace_bytes() const override { return workspace_bytes_; }
+  [[nodiscard]] int workspace_slots() const override { return std::ranges::max(workspace_.ends); }
+  [[nodiscard]] std::int64_t workspace_bytes() const override {
+    return device::Workspace::granule_bytes * workspace_.slot_granules * workspace_slots();
+  }
 
  private:
   void launch_with(const void* parameter, device::Workspace* workspace, Grid grid, Stream stream) const {
     CUstream handle = driver_handle(stream);
     std::optional<OnDevice> context;
     if (is_default(handle)) context.emplace(driver_, device_);
-    if (workspace != nullptr && need_.slot_bytes > 0) *workspace = workspace_for(driver_, handle, need_);
+    if (workspace != nullptr && lease_) *workspace = lease_->for_launch(handle).workspace;
     void* parameters[] = {const_cast<void*>(parameter)};
     driver_.check(driver_.launch(reinterpret_cast<CUfunction>(kernel_), grid.blocks, grid.slices, 1, threads_,
                                  1, 1, shared_bytes_, handle, parameters, nullptr),
@@ -159,16 +176,34 @@ class CudaKernel final : public Kernel {
   int shared_bytes_;
   int registers_ = 0;
   WorkspaceNeed need_;
-  std::int64_t workspace_bytes_ = 0;
+  std::shared_ptr<const Lease> lease_;
+  device::Workspace workspace_ = {};  // in the context that it was planned in
 };
 
-// A device reset frees every allocation, and the address may since have been given to someone else.
-unsigned long long allocation_id(const Driver& driver, const void* data) {
-  unsigned long long id = 0;
-  return driver.pointer_attribute(&id, CU_POINTER_ATTRIBUTE_BUFFER_ID, address_of(data)) == CUDA_SUCCESS
-             ? id
-             : ~0ULL;
-}
+// Keeps the numbers on the host too, for other contexts.
+class CudaTable final : public Table {
+ public:
+  CudaTable(CUdevice device, std::vector<device::Index> numbers)
+      : device_(device), lease_(driver_, [numbers = std::move(numbers)](const Store::Visit& store) {
+          const auto bytes = std::as_bytes(std::span(numbers));
+          return Holding{{store.add(std::ssize(bytes), bytes, false, "the lists of a mixed batch")}};
+        }) {
+    const OnDevice context(driver_, device_);
+    static_cast<void>(lease_.here());
+  }
+
+  [[nodiscard]] const device::Index* on(Stream stream) const override {
+    CUstream handle = driver_handle(stream);
+    std::optional<OnDevice> context;
+    if (is_default(handle)) context.emplace(driver_, device_);
+    return reinterpret_cast<const device::Index*>(lease_.for_launch(handle).shares.front()->data);
+  }
+
+ private:
+  const Driver& driver_ = Driver::get();
+  CUdevice device_;
+  Lease lease_;
+};
 
 // The last owner may be a thread with no context. Errors are dropped: at process exit the driver may have
 // gone first.
@@ -206,7 +241,7 @@ class Event {
 class CudaBackend final : public Backend {
  public:
   explicit CudaBackend(std::optional<int> ordinal) {
-    const int count = Device::cuda_count();
+    const int count = count_gpus(driver_);
     if (ordinal && (*ordinal < 0 || *ordinal >= count)) {
       refuse("there is no GPU {}: the driver shows {}, numbered from 0", *ordinal, count);
     }
@@ -218,7 +253,11 @@ class CudaBackend final : public Backend {
     int version = 0;
     driver_.check(driver_.driver_version(&version), "reading its version");
     compiler_ = make_nvrtc_compiler(target_, version / 1000);
+    pageable_ = attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0;
   }
+  CudaBackend(const CudaBackend&) = delete;
+  CudaBackend& operator=(const CudaBackend&) = delete;
+  ~CudaBackend() override { Store::tidy(); }
 
   [[nodiscard]] Device device() const override { return Device::cuda(device_); }
   [[nodiscard]] generator::Target target() const override { return target_; }
@@ -240,6 +279,24 @@ class CudaBackend final : public Backend {
     CUcontext context = nullptr;
     driver_.check(driver_.current_context(&context), "reading the context");
     return [&driver = driver_, context] { driver.check(driver.set_context(context), "entering a context"); };
+  }
+
+  void check_reach(std::span<const NamedAddress> operands, Stream stream) const override {
+    CUstream handle = driver_handle(stream);
+    CUcontext likely = context_of_stream(driver_, handle);
+    for (const auto& [name, address] : operands) {
+      if (address == nullptr || is_own_memory(driver_, device_, likely, address)) continue;
+      std::optional<OnDevice> context;
+      if (is_default(handle)) context.emplace(driver_, device_);
+      const Aside aside(driver_, context_of_stream(driver_, handle));
+      check_reachable(driver_, handle, pageable_, name, address);
+    }
+  }
+
+  void tidy() const override { Store::tidy(); }
+
+  [[nodiscard]] std::unique_ptr<const Table> table(std::vector<device::Index> numbers) const override {
+    return std::make_unique<CudaTable>(device_, std::move(numbers));
   }
 
   [[nodiscard]] std::shared_ptr<void> allocate(std::size_t bytes) const override {
@@ -333,6 +390,7 @@ class CudaBackend final : public Backend {
 
   const Driver& driver_ = Driver::get();
   CUdevice device_ = 0;
+  bool pageable_ = false;
   generator::Target target_;
   std::unique_ptr<Compiler> compiler_;
 };

@@ -17,6 +17,13 @@ namespace {
                   cause));
 }
 
+[[noreturn]] void forked() {
+  throw Error(Error::Kind::unavailable,
+              "CUDA cannot start in this process (CUDA_ERROR_NOT_INITIALIZED), as in a child that was forked "
+              "after its parent used CUDA. Start the child with spawn (in Python, multiprocessing's 'spawn' "
+              "method), or fork before the first use of a GPU");
+}
+
 PFN_cuGetProcAddress_v12000 open_driver() {
   void* library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) no_driver(dlerror());
@@ -31,12 +38,14 @@ void* Driver::find(const char* name, int version) const {
   void* entry = nullptr;
   const CUresult result = get_address_(name, &entry, version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, nullptr);
   if (result == CUDA_ERROR_STUB_LIBRARY) no_driver("libcuda.so.1 is the toolkit's stub");
+  if (result == CUDA_ERROR_NOT_INITIALIZED) forked();
   if (result != CUDA_SUCCESS || entry == nullptr) no_driver(fmt::format("the installed one lacks {}", name));
   return entry;
 }
 
 Driver::Driver() : get_address_(open_driver()) {
   const CUresult result = init(0);
+  if (result == CUDA_ERROR_NOT_INITIALIZED) forked();
   if (result == CUDA_ERROR_NO_DEVICE) {
     throw Error(Error::Kind::unavailable,
                 "the NVIDIA driver finds no GPU: check nvidia-smi and CUDA_VISIBLE_DEVICES, or choose the "
@@ -55,6 +64,7 @@ const Driver& Driver::get() {
 }
 
 void Driver::fail(CUresult result, std::string_view doing) const {
+  if (result == CUDA_ERROR_NOT_INITIALIZED) forked();
   const char* name = nullptr;
   const char* text = nullptr;
   error_name(result, &name);

@@ -77,6 +77,10 @@ class Driver {
   SHOAL_DRIVER_FUNCTION(wait_for_event, cuStreamWaitEvent, 3020);
   SHOAL_DRIVER_FUNCTION(await_event, cuEventSynchronize, 2000);
   SHOAL_DRIVER_FUNCTION(capture_status, cuStreamIsCapturing, 10000);
+  SHOAL_DRIVER_FUNCTION(capture_info, cuStreamGetCaptureInfo, 11030);
+  SHOAL_DRIVER_FUNCTION(create_user_object, cuUserObjectCreate, 11030);
+  SHOAL_DRIVER_FUNCTION(release_user_object, cuUserObjectRelease, 11030);
+  SHOAL_DRIVER_FUNCTION(retain_user_object, cuGraphRetainUserObject, 11030);
   SHOAL_DRIVER_FUNCTION(create_context, cuCtxCreate, 3020);
   SHOAL_DRIVER_FUNCTION(push_context, cuCtxPushCurrent, 4000);
   SHOAL_DRIVER_FUNCTION(pop_context, cuCtxPopCurrent, 4000);

@@ -1,95 +1,99 @@
 #include "cuda_workspace.hpp"
 
-#include <atomic>
-#include <bit>
-#include <memory>
-#include <mutex>
+#include <algorithm>
+#include <functional>
 
 #include <fmt/format.h>
+
+#include <shoal/error.hpp>
 
 namespace shoal::detail {
 namespace {
 
-struct Entry {
-  unsigned long long context;  // a device reset changes it
-  device::Workspace workspace;
-  const Entry* next;
-};
+using device::Workspace;
 
-// Only ever grows, so it can be searched with no lock.
-std::atomic<const Entry*> first_entry = nullptr;
+constexpr std::int64_t granule = Workspace::granule_bytes;
 
-const device::Workspace* find(unsigned long long context, const WorkspaceNeed& need) {
-  for (const Entry* entry = first_entry; entry != nullptr; entry = entry->next) {
-    if (entry->context == context && entry->workspace.slot_bytes >= need.slot_bytes &&
-        entry->workspace.slots_per_multiprocessor >= need.slots_per_multiprocessor) {
-      return &entry->workspace;
-    }
-  }
-  return nullptr;
+// A part is whole granules, of which the first hold a bit for each of the rest.
+constexpr std::int64_t locks_in_a_granule = 8 * granule;
+
+std::int64_t part_bytes(std::int64_t granules) {
+  return (granules + (granules + locks_in_a_granule - 1) / locks_in_a_granule) * granule;
 }
 
-// In a context, and apart from any capture that is under way.
-class Aside {
- public:
-  Aside(const Driver& driver, CUcontext context) : driver_(driver) {
-    driver.check(driver.current_context(&displaced_), "reading the context");
-    driver.check(driver.set_context(context), "entering a context");
-    driver.exchange_capture_mode(&mode_);
-  }
-  Aside(const Aside&) = delete;
-  Aside& operator=(const Aside&) = delete;
+std::int64_t granules_within(std::int64_t bytes) {
+  const std::int64_t all = std::max<std::int64_t>(0, bytes) / granule;
+  return all - (all + locks_in_a_granule) / (locks_in_a_granule + 1);
+}
 
-  ~Aside() {
-    driver_.exchange_capture_mode(&mode_);
-    driver_.set_context(displaced_);
-  }
+std::int64_t lock_bytes(std::int64_t bytes) { return bytes - granules_within(bytes) * granule; }
 
- private:
-  const Driver& driver_;
-  CUcontext displaced_ = nullptr;
-  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
-};
+std::int64_t slots_in(const std::vector<Share>& parts, std::size_t most, std::int64_t slot_granules) {
+  std::int64_t slots = 0;
+  for (std::size_t i = 0; i < std::min(most, parts.size()); ++i)
+    slots += granules_within(parts[i]->bytes) / slot_granules;
+  return slots;
+}
 
-device::Workspace allocate(const Driver& driver, CUcontext context, const WorkspaceNeed& need) {
-  const Aside aside(driver, context);
-  // Sizes that double keep the sum of a context's workspaces close to the largest.
-  const std::size_t slot_bytes = std::bit_ceil(static_cast<std::size_t>(need.slot_bytes));
-  const int slots = need.slots_per_multiprocessor * need.multiprocessors;
-  CUstream own = nullptr;
-  driver.check(driver.create_stream(&own, CU_STREAM_NON_BLOCKING), "making a stream");
-  const std::unique_ptr<CUstream_st, decltype(driver.destroy_stream)> owner(own, driver.destroy_stream);
-  CUdeviceptr data = 0;
-  const std::size_t bytes = slots * (slot_bytes + sizeof(int));
-  driver.check(driver.allocate(&data, bytes), fmt::format("allocating a workspace of {} bytes", bytes));
-  const CUdeviceptr locks = data + slots * slot_bytes;
-  driver.check(driver.fill_words(locks, 0, slots, own), "clearing a workspace");
-  driver.check(driver.synchronize(own), "clearing a workspace");
-  // NOLINTBEGIN(performance-no-int-to-ptr): the driver's own type
-  return {.data = reinterpret_cast<unsigned char*>(data),
-          .locks = reinterpret_cast<int*>(locks),
-          .slot_bytes = static_cast<device::Index>(slot_bytes),
-          .slots = slots,
-          .slots_per_multiprocessor = need.slots_per_multiprocessor};
-  // NOLINTEND(performance-no-int-to-ptr)
+void sort_largest_first(std::vector<Share>& parts) {
+  std::ranges::stable_sort(parts, std::greater<>(), &Allocation::bytes);
+}
+
+[[noreturn]] void no_room(const WorkspaceNeed& need, std::int64_t least, std::int64_t held) {
+  throw Error(
+      Error::Kind::out_of_memory,
+      fmt::format(
+          "the plan needs a workspace of at least {} bytes, but the cap is {}{}: raise workspace_cap "
+          "or SHOAL_WORKSPACE_CAP",
+          least, need.cap,
+          least <= need.cap ? fmt::format(", of which plans of smaller matrices hold {}", held) : ""));
 }
 
 }  // namespace
 
-const device::Workspace& workspace_for(const Driver& driver, CUstream stream, const WorkspaceNeed& need) {
-  CUcontext context = nullptr;
-  driver.check(
-      is_default(stream) ? driver.current_context(&context) : driver.stream_context(stream, &context),
-      "reading a stream's context");
-  unsigned long long id = 0;
-  driver.check(driver.context_id(context, &id), "reading a stream's context");
-  if (const device::Workspace* found = find(id, need)) return *found;
+Holding take_workspace(const Store::Visit& store, const WorkspaceNeed& need) {
+  const std::int64_t slot_granules = (need.slot_bytes + granule - 1) / granule;
+  const std::int64_t wanted = std::min<std::int64_t>(need.slots, granules_within(need.cap) / slot_granules);
+  std::vector<Share> parts;
+  std::int64_t held = 0;
+  for (const Share& share : store.allocations()) {
+    if (share->pooled) held += parts.emplace_back(share)->bytes;
+  }
+  sort_largest_first(parts);
 
-  static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
-  if (const device::Workspace* found = find(id, need)) return *found;
-  first_entry = new Entry{id, allocate(driver, context, need), first_entry};
-  return first_entry.load()->workspace;
+  if (const std::int64_t present = slots_in(parts, Workspace::max_parts, slot_granules); present < wanted) {
+    // A launch uses only the largest few parts, so from there on they must grow.
+    const std::int64_t least = parts.size() < Workspace::max_parts ? 0 : granules_within(held / 2);
+    const std::int64_t kept = slots_in(parts, Workspace::max_parts - 1, slot_granules);
+    const std::int64_t granules =
+        std::min(std::max(least, (wanted - kept) * slot_granules), granules_within(need.cap - held));
+    if (kept + granules / slot_granules > present) {
+      const std::int64_t bytes = part_bytes(granules);
+      parts.push_back(store.add(bytes, std::vector<std::byte>(lock_bytes(bytes)), true,
+                                "a workspace, which workspace_cap or SHOAL_WORKSPACE_CAP can make smaller"));
+      sort_largest_first(parts);
+    }
+  }
+
+  Holding holding;
+  Workspace& workspace = holding.workspace;
+  std::int64_t slots = 0;
+  for (std::size_t i = 0; i < Workspace::max_parts; ++i) {
+    const std::int64_t own = i < parts.size() ? granules_within(parts[i]->bytes) / slot_granules : 0;
+    if (own > 0 && slots < wanted) {
+      holding.shares.push_back(parts[i]);
+      workspace.data = parts[0]->data;
+      workspace.starts[i] =
+          static_cast<std::int64_t>(address_of(parts[i]->data) - address_of(workspace.data)) +
+          lock_bytes(parts[i]->bytes);
+      slots = std::min(wanted, slots + own);
+    }
+    workspace.ends[i] = static_cast<int>(slots);
+  }
+  if (slots == 0) no_room(need, part_bytes(slot_granules), held);
+  workspace.slot_granules = static_cast<int>(slot_granules);
+  workspace.multiprocessors = need.multiprocessors;
+  return holding;
 }
 
 }  // namespace shoal::detail

@@ -18,6 +18,7 @@ EngineState::EngineState(const EngineOptions& options, const Hooks& hooks, const
     : backend_(options.device.is_host() ? make_host_backend(hooks)
                                         : make_cuda_backend(options.device.ordinal())),
       max_blocks_(hooks.max_blocks),
+      workspace_cap_(settings.workspace_cap),
       binaries_(settings),
       recorder_(settings.record),
       log_(options.log),
@@ -32,11 +33,28 @@ generator::Problem EngineState::problem_of(std::string_view text) {
   });
 }
 
-Plan EngineState::plan(const generator::Problem& problem) {
+Plan EngineState::plan(const generator::Problem& problem) { return with_workspace(remembered(problem)); }
+
+Plan EngineState::plan(const generator::Problem& problem, const std::optional<generator::Config>& config) {
+  return with_workspace(make(problem, config));
+}
+
+Plan EngineState::with_workspace(Plan plan) const {
+  if (auto kernel = plan.state_->kernel ? plan.state_->kernel->with_workspace(workspace_cap_) : nullptr) {
+    auto state = std::make_shared<PlanState>(*plan.state_);
+    state->kernel = std::move(kernel);
+    plan.state_ = std::move(state);
+  }
+  backend_->tidy();
+  return plan;
+}
+
+Plan EngineState::remembered(const generator::Problem& problem) {
   Origin origin = Origin::memory;
-  auto state = plans_.get(problem, [&] {
+  Plans& plans = generator::has_many_rhs(problem) || problem.n == 0 ? variants_ : plans_;
+  auto state = plans.get(problem, [&] {
     record(problem);
-    const Plan made = plan(problem, std::nullopt);
+    const Plan made = make(problem, std::nullopt);
     origin = made.origin_;
     return made.state_;
   });
@@ -44,7 +62,7 @@ Plan EngineState::plan(const generator::Problem& problem) {
   return {std::move(state), origin};
 }
 
-Plan EngineState::plan(const generator::Problem& problem, const std::optional<generator::Config>& config) {
+Plan EngineState::make(const generator::Problem& problem, const std::optional<generator::Config>& config) {
   std::shared_ptr<PlanState> state = blank_state(problem);
   const auto work = generator::work_of(problem);
   if (!work) return {std::move(state), Origin::memory};
@@ -60,19 +78,20 @@ Plan EngineState::plan(const generator::Problem& problem, const generator::Confi
   std::shared_ptr<PlanState> state = blank_state(problem);
   state->work = problem;
   state->config = config;
-  return load(std::move(state), source, {});
+  return with_workspace(load(std::move(state), source, {}));
 }
 
 Plan EngineState::plan_mixed(const generator::Problem& problem, const MixedBatch& batch) {
   std::mutex mutex;
   Origin slowest = Origin::memory;
-  auto mixture =
-      std::make_shared<const Mixture>(problem, batch, *backend_, [&](const generator::Problem& one) {
-        const Plan made = plan(one);
-        const std::scoped_lock lock(mutex);
-        slowest = std::max(slowest, made.origin_);
-        return made.state_;
-      });
+  auto mixture = std::make_shared<Mixture>(problem, batch, *backend_, [&](const generator::Problem& one) {
+    const Plan made = remembered(one);
+    const std::scoped_lock lock(mutex);
+    slowest = std::max(slowest, made.origin_);
+    return made.state_;
+  });
+  // The largest first, so that the others find room in what it takes.
+  for (Mixture::Run& run : mixture->runs()) run.plan = with_workspace({run.plan, slowest}).state_;
   std::shared_ptr<PlanState> state = mixture->runs().empty()
                                          ? blank_state(problem)
                                          : std::make_shared<PlanState>(*mixture->runs().front().plan);

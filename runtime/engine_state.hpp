@@ -42,6 +42,11 @@ class EngineState : public std::enable_shared_from_this<EngineState> {
  private:
   EngineState(const EngineOptions& options, const Hooks& hooks, const Settings& settings);
 
+  // These two give plans that have no workspace yet.
+  Plan remembered(const generator::Problem& problem);
+  Plan make(const generator::Problem& problem, const std::optional<generator::Config>& config);
+  [[nodiscard]] Plan with_workspace(Plan plan) const;
+
   [[nodiscard]] std::shared_ptr<PlanState> blank_state(const generator::Problem& problem) const;
   Plan load(std::shared_ptr<PlanState> state, const generator::Source& source, std::string_view tuning);
   Binary obtain(const generator::Source& source, const generator::Problem& problem, std::string_view tuning);
@@ -50,6 +55,7 @@ class EngineState : public std::enable_shared_from_this<EngineState> {
 
   std::shared_ptr<const Backend> backend_;
   std::int64_t max_blocks_;
+  std::int64_t workspace_cap_;
   Binaries binaries_;
   std::optional<Recorder> recorder_;
   std::function<void(std::string_view)> log_;
@@ -59,8 +65,12 @@ class EngineState : public std::enable_shared_from_this<EngineState> {
   std::atomic<std::int64_t> disk_hits_ = 0;
   std::atomic<std::int64_t> compiled_ = 0;
   std::atomic<std::int64_t> unstored_ = 0;
-  OnceMap<std::string, generator::Problem> problems_;
-  OnceMap<generator::Problem, std::shared_ptr<const PlanState>, generator::ProblemHash> plans_;
+  // There is no end to the texts, nor to the problems that need no kernel of their own.
+  static constexpr std::size_t most_remembered = 1024;
+  using Plans = OnceMap<generator::Problem, std::shared_ptr<const PlanState>, generator::ProblemHash>;
+  OnceMap<std::string, generator::Problem> problems_{most_remembered};
+  Plans plans_;
+  Plans variants_{most_remembered};
   // By source, as several problems can share one kernel.
   OnceMap<std::string, std::shared_ptr<const Kernel>> kernels_;
 };

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cfenv>
 #include <memory>
 #include <vector>
 
@@ -199,6 +200,22 @@ class BlockRunner {
   bool in_step_ = true;
 };
 
+// A GPU's arithmetic does not depend on the caller's, where another library may have turned on flush-to-zero,
+// another rounding or traps.
+class DefaultArithmetic {
+ public:
+  DefaultArithmetic() {
+    std::fegetenv(&callers_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  DefaultArithmetic(const DefaultArithmetic&) = delete;
+  DefaultArithmetic& operator=(const DefaultArithmetic&) = delete;
+  ~DefaultArithmetic() { std::fesetenv(&callers_); }
+
+ private:
+  std::fenv_t callers_{};
+};
+
 }  // namespace
 
 const device::HostServices& host_services() {
@@ -208,6 +225,7 @@ const device::HostServices& host_services() {
 }
 
 void run_grid(const HostLaunch& launch, Grid grid, const std::function<void()>& entry) {
+  const DefaultArithmetic arithmetic;
   BlockRunner runner(launch, entry);
   for (int slice = 0; slice < grid.slices; ++slice) {
     for (int block = 0; block < grid.blocks; ++block) {

@@ -49,6 +49,11 @@ class HostKernel final : public Kernel {
   [[nodiscard]] int registers() const override { return 0; }
   // More than one, so that the host shares out work as a card does.
   [[nodiscard]] int resident_blocks() const override { return 2; }
+  // Each launch has a slot of its own.
+  [[nodiscard]] std::shared_ptr<const Kernel> with_workspace(std::int64_t /*cap*/) const override {
+    return nullptr;
+  }
+  [[nodiscard]] int workspace_slots() const override { return workspace_bytes_ > 0 ? 1 : 0; }
   [[nodiscard]] std::int64_t workspace_bytes() const override { return workspace_bytes_; }
 
  private:
@@ -60,9 +65,13 @@ class HostKernel final : public Kernel {
   // Blocks run one after another, so one slot serves them. It starts as NaN.
   template <class Parameter>
   void run_with_workspace(Parameter& arguments, Grid grid) const {
-    std::vector<unsigned char> slot(workspace_bytes_, 0xff);
-    int lock = 0;
-    arguments.workspace = {slot.data(), &lock, workspace_bytes_, 1, 1};
+    constexpr std::int64_t lock_bytes = 16;  // keeps the slot aligned
+    std::vector<unsigned char> part(lock_bytes + workspace_bytes_, 0xff);
+    std::fill_n(part.begin(), lock_bytes, 0);
+    // With no other slot, its first granule can stand for all.
+    arguments.workspace = {
+        .data = part.data(), .starts = {lock_bytes}, .ends = {}, .slot_granules = 1, .multiprocessors = 1};
+    std::ranges::fill(arguments.workspace.ends, 1);
     run(arguments, grid);
   }
 
@@ -74,6 +83,16 @@ class HostKernel final : public Kernel {
   void* entry_ = nullptr;
   HostLaunch launch_;
   std::int64_t workspace_bytes_;
+};
+
+class HostTable final : public Table {
+ public:
+  explicit HostTable(std::vector<device::Index> numbers) : numbers_(std::move(numbers)) {}
+
+  [[nodiscard]] const device::Index* on(Stream /*stream*/) const override { return numbers_.data(); }
+
+ private:
+  std::vector<device::Index> numbers_;
 };
 
 class HostBackend final : public Backend {
@@ -89,6 +108,10 @@ class HostBackend final : public Backend {
   [[nodiscard]] std::unique_ptr<Kernel> load(const generator::Source& source,
                                              const std::string& binary) const override {
     return std::make_unique<HostKernel>(source, binary, reverse_);
+  }
+
+  [[nodiscard]] std::unique_ptr<const Table> table(std::vector<device::Index> numbers) const override {
+    return std::make_unique<HostTable>(std::move(numbers));
   }
 
   [[nodiscard]] std::shared_ptr<void> allocate(std::size_t bytes) const override {

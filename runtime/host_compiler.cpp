@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 #include <mutex>
 #include <system_error>
@@ -39,8 +40,23 @@ Words compiler_command() {
   return words;
 }
 
-// Runs a program, with no shell, and returns what it printed.
+[[noreturn]] void cannot_start(std::string_view program, std::string_view cause) {
+  throw Error(
+      Error::Kind::unavailable,
+      fmt::format("the host back end needs a C++ compiler, and could not start '{}' ({}). Install g++, "
+                  "or set SHOAL_HOST_CXX to a compiler",
+                  program, cause));
+}
+
+// Runs a program, and returns what it printed.
+//
+// A process that ignores SIGCHLD, or reaps children in a handler, never learns how one ended. So a shell,
+// which interprets none of the words, starts the program and writes its status to a file.
 std::string run(Words words, const TemporaryFolder& folder) {
+  const std::string program = words.front();
+  folder.write("status", "");
+  words.insert(words.begin(), {"/bin/sh", "-c", R"(file=$1; shift; "$@"; printf %s $? >"$file")", "sh",
+                               folder.path() / "status"});
   std::vector<char*> argv;
   for (std::string& word : words) argv.push_back(word.data());
   argv.push_back(nullptr);
@@ -50,21 +66,26 @@ std::string run(Words words, const TemporaryFolder& folder) {
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, (folder.path() / "log").c_str(),
                                    O_WRONLY | O_CREAT | O_TRUNC, 0600);
   posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  // The compiler waits for children of its own.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGCHLD);
+  posix_spawnattr_setsigdefault(&attributes, &signals);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
   pid_t child = 0;
-  const int error = posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environ);
+  const int error = posix_spawn(&child, argv[0], &actions, &attributes, argv.data(), environ);
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) {
-    throw Error(
-        Error::Kind::unavailable,
-        fmt::format("the host back end needs a C++ compiler, and could not start '{}' ({}). Install g++, "
-                    "or set SHOAL_HOST_CXX to a compiler",
-                    words[0], std::generic_category().message(error)));
-  }
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  if (error != 0) cannot_start(program, std::generic_category().message(error));
+  while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) {
   }
   std::string log = folder.read("log");
-  if (status != 0) throw Error(Error::Kind::compilation, fmt::format("'{}' failed:\n{}", words[0], log));
+  const std::string status = folder.read("status");
+  if (status == "126") cannot_start(program, "it is not executable");
+  if (status == "127") cannot_start(program, "it was not found");
+  if (status != "0") throw Error(Error::Kind::compilation, fmt::format("'{}' failed:\n{}", program, log));
   return log;
 }
 

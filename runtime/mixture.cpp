@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <numeric>
 #include <span>
 #include <string_view>
 
@@ -56,33 +55,34 @@ struct Extents {
   Layout layout;
   std::optional<std::int64_t> columns;  // the order, unless given
 
+  [[nodiscard]] Lattice lattice(std::int64_t order, std::int64_t offset) const {
+    Lattice own = matrix_lattice(layout, order, columns.value_or(order));
+    own.start = offset;
+    return own;
+  }
+
   [[nodiscard]] std::int64_t elements(std::int64_t order) const {
-    const std::int64_t width = columns.value_or(order);
-    return generator::leading_dimension(layout, order, width) *
-           (layout.kind() == Layout::Kind::row_major ? order : width);
+    const Lattice own = lattice(order, 0);
+    return own.count * own.ld;
   }
 };
 
-// Systems that have padding may lie in each other's, so of those only the starts are compared.
-void check_apart(std::string_view name, std::span<const std::int64_t> offsets, Orders orders,
-                 const Extents& extents) {
-  List by_offset;
-  for (std::int64_t k = 0; k < std::ssize(orders); ++k) {
-    if (orders[k] > 0 && extents.elements(orders[k]) > 0) by_offset.push_back(k);
+std::vector<Lattice> covered(std::string_view name, const List& offsets, Orders orders,
+                             const Extents& extents, bool written) {
+  std::vector<Lattice> matrices(offsets.size());
+  for (std::size_t k = 0; k < offsets.size(); ++k) matrices[k] = extents.lattice(orders[k], offsets[k]);
+  OrderedMatrices ordered = in_order(matrices);
+  if (written && ordered.clash) {
+    const auto [one, other] = *ordered.clash;
+    refuse("systems {} and {} are written, but with {} of {} and {} they share elements", one, other, name,
+           offsets[one], offsets[other]);
   }
-  std::ranges::stable_sort(by_offset, {}, [&](device::Index k) { return offsets[k]; });
-  const auto overlap = std::ranges::adjacent_find(by_offset, [&](device::Index k, device::Index later) {
-    return offsets[later] - offsets[k] < (extents.layout.ld() ? 1 : extents.elements(orders[k]));
-  });
-  if (overlap != by_offset.end()) {
-    refuse("systems {} and {} are written, but with {} of {} and {} they share elements", overlap[0],
-           overlap[1], name, offsets[overlap[0]], offsets[overlap[1]]);
-  }
+  return std::move(ordered.lattices);
 }
 
 // In the caller's order. Empty for an array of pointers.
 List offsets_of(std::string_view name, std::span<const std::int64_t> given, Orders orders,
-                const Extents& extents, bool written) {
+                const Extents& extents) {
   if (extents.layout.kind() == Layout::Kind::pointers) {
     if (!given.empty()) refuse("{} is given, but the layout is pointers, which takes none", name);
     return {};
@@ -101,7 +101,6 @@ List offsets_of(std::string_view name, std::span<const std::int64_t> given, Orde
       refuse("in system {}: at an offset of {}, the size of an operand overflows 64 bits", k, offsets[k]);
     end = offsets[k] + extents.elements(orders[k]);
   }
-  if (written && !given.empty()) check_apart(name, given, orders, extents);
   return offsets;
 }
 
@@ -114,12 +113,18 @@ Mixture::Mixture(const generator::Problem& problem, const MixedBatch& batch, con
   if (!problem.solves() && !batch.side_offsets.empty()) refuse("side_offsets is given, but there is no b");
   const Orders orders = batch.orders;
   runs_ = runs_for(problem, orders);
-  const List matrices = offsets_of("matrix_offsets", batch.matrix_offsets, orders, {problem.a, {}},
-                                   problem.writes_factors() || problem.inverts());
-  const List sides = problem.solves() ? offsets_of("side_offsets", batch.side_offsets, orders,
-                                                   {problem.b, problem.nrhs}, true)
+  const auto locate = [&](std::string_view name, std::span<const std::int64_t> given, const Extents& extents,
+                          bool written, std::vector<Lattice>& places) {
+    List offsets = offsets_of(name, given, orders, extents);
+    places = covered(name, offsets, orders, extents, written);
+    return offsets;
+  };
+  const List matrices = locate("matrix_offsets", batch.matrix_offsets, {problem.a, {}},
+                               problem.writes_factors() || problem.inverts(), places_.matrices);
+  const List sides = problem.solves() ? locate("side_offsets", batch.side_offsets, {problem.b, problem.nrhs},
+                                               true, places_.sides)
                                       : List{};
-  const List pivots = problem.has_pivots() ? offsets_of("pivots", {}, orders, {{}, 1}, false) : List{};
+  const List pivots = problem.has_pivots() ? locate("pivots", {}, {{}, 1}, false, places_.pivots) : List{};
   if (runs_.empty()) return;
   const auto adopt_context = backend.context_adopter();
   parallel_for(runs_.size(), hardware_threads(), [&](std::size_t i) {
@@ -136,30 +141,30 @@ Mixture::Mixture(const generator::Problem& problem, const MixedBatch& batch, con
     for (const device::Index k : systems) all.push_back(list[k]);
     return all.size() - systems.size();
   };
-  const std::array starts{append(padded), append(matrices), append(sides), append(pivots)};
+  orders_ = append(padded);
+  matrices_ = append(matrices);
+  sides_ = append(sides);
+  pivots_ = append(pivots);
   list_bytes_ = std::ssize(all) * std::int64_t{sizeof(device::Index)};
-  lists_ = backend.allocate(list_bytes_);
-  backend.upload(lists_.get(), all.data(), list_bytes_, {});
-  systems_ = static_cast<const device::Index*>(lists_.get());
-  orders_ = systems_ + starts[0];
-  matrices_ = systems_ + starts[1];
-  sides_ = systems_ + starts[2];
-  pivots_ = systems_ + starts[3];
+  lists_ = backend.table(std::move(all));
 }
 
 std::int64_t Mixture::device_bytes() const {
-  return std::accumulate(runs_.begin(), runs_.end(), list_bytes_, [](std::int64_t sum, const Run& run) {
-    return sum + (run.plan->kernel ? run.plan->kernel->workspace_bytes() : 0);
-  });
+  std::int64_t workspace = 0;
+  for (const Run& run : runs_) {
+    if (run.plan->kernel) workspace = std::max(workspace, run.plan->kernel->workspace_bytes());
+  }
+  return list_bytes_ + workspace;
 }
 
-void Mixture::place(device::Arguments& launch) const {
-  launch.systems = systems_;
-  launch.orders = orders_;
-  launch.a.places = launch.factors.places = matrices_;
-  launch.b.places = sides_;
-  launch.x.places = inverts_ ? matrices_ : sides_;
-  launch.pivots.places = pivots_;
+void Mixture::place(device::Arguments& launch, Stream stream) const {
+  const device::Index* lists = lists_->on(stream);
+  launch.systems = lists;
+  launch.orders = lists + orders_;
+  launch.a.places = launch.factors.places = lists + matrices_;
+  launch.b.places = lists + sides_;
+  launch.x.places = lists + (inverts_ ? matrices_ : sides_);
+  launch.pivots.places = lists + pivots_;
 }
 
 }  // namespace shoal::detail

@@ -9,6 +9,7 @@
 #include <shoal/engine.hpp>
 
 #include "plan_state.hpp"
+#include "roles.hpp"
 
 namespace shoal::detail {
 
@@ -29,23 +30,26 @@ class Mixture {
 
   /// The largest orders first, so that the last kernel to end is a short one. None if the batch is empty.
   [[nodiscard]] const std::vector<Run>& runs() const { return runs_; }
+  [[nodiscard]] std::vector<Run>& runs() { return runs_; }
+  [[nodiscard]] const Places& places() const { return places_; }
   [[nodiscard]] std::int64_t count() const { return runs_.empty() ? 0 : runs_.back().end; }
-  /// Of the lists and of each kernel's workspace, though kernels may share one.
+  /// Of the lists and of the largest workspace, which the other kernels share.
   [[nodiscard]] std::int64_t device_bytes() const;
 
   /// Tells a launch where its systems lie.
-  void place(device::Arguments& launch) const;
+  void place(device::Arguments& launch, Stream stream) const;
 
  private:
   std::vector<Run> runs_;
-  std::shared_ptr<void> lists_;
+  Places places_;
+  std::unique_ptr<const Table> lists_;
   std::int64_t list_bytes_ = 0;
   bool inverts_ = false;
-  const device::Index* systems_ = nullptr;
-  const device::Index* orders_ = nullptr;
-  const device::Index* matrices_ = nullptr;
-  const device::Index* sides_ = nullptr;
-  const device::Index* pivots_ = nullptr;
+  // Where each list starts, after that of the systems.
+  std::size_t orders_ = 0;
+  std::size_t matrices_ = 0;
+  std::size_t sides_ = 0;
+  std::size_t pivots_ = 0;
 };
 
 }  // namespace shoal::detail

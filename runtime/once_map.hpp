@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <cstdint>
 #include <functional>
 #include <future>
 #include <mutex>
@@ -20,6 +21,10 @@ namespace shoal::detail {
 template <class Key, class Value, class Hash = std::hash<Key>>
 class OnceMap {
  public:
+  OnceMap() = default;
+  /// Forgets every value that is made whenever it holds this many.
+  explicit OnceMap(std::size_t limit) : limit_(limit) {}
+
   template <class Make>
   Value get(const Key& key, Make make) {
     std::unique_lock lock(mutex_);
@@ -30,6 +35,8 @@ class OnceMap {
         throw Error(failure->kind, failure->message);
       return std::get<Value>(outcome.get());
     }
+    if (values_.size() >= limit_)
+      std::erase_if(values_, [](const auto& entry) { return entry.second.ready(); });
     std::promise<Outcome> promise;
     values_.insert_or_assign(key, Slot{promise.get_future(), getpid()});
     lock.unlock();
@@ -63,12 +70,14 @@ class OnceMap {
     std::shared_future<Outcome> outcome;
     pid_t maker;
 
-    // A forked child has none of the threads that were making values, and would wait for ever.
-    [[nodiscard]] bool orphaned() const {
-      return outcome.wait_for(std::chrono::seconds(0)) != std::future_status::ready && maker != getpid();
+    [[nodiscard]] bool ready() const {
+      return outcome.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
     }
+    // A forked child has none of the threads that were making values, and would wait for ever.
+    [[nodiscard]] bool orphaned() const { return !ready() && maker != getpid(); }
   };
 
+  std::size_t limit_ = SIZE_MAX;
   std::mutex mutex_;
   std::unordered_map<Key, Slot, Hash> values_;
 };

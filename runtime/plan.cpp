@@ -1,9 +1,11 @@
 #include <shoal/plan.hpp>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "check_arguments.hpp"
+#include "host_memory.hpp"
 #include "mixture.hpp"
 #include "plan_state.hpp"
 #include "refuse.hpp"
@@ -43,11 +45,19 @@ void check_call(const detail::PlanState& state, const Arguments& arguments) {
            state.mixture->count());
 }
 
-void check_one_of_several(const detail::PlanState& state, const Arguments& arguments, std::size_t index) try {
+// With no work, all that a call touches is info.
+void check_idle_call(const Arguments& arguments, const detail::Site& site) {
+  const detail::NamedAddress info{"info", arguments.info};
+  if (site.backend != nullptr && arguments.batch > 0) site.backend->check_reach({&info, 1}, site.stream);
+}
+
+void check_one_of_several(const detail::PlanState& state, const Arguments& arguments,
+                          const detail::Site& site, std::size_t index) try {
   check_call(state, arguments);
-  if (has_work(state, arguments))
-    detail::checked_operands(state.work, detail::roles_of(state.work), arguments);
+  if (!has_work(state, arguments)) return check_idle_call(arguments, site);
+  detail::checked_operands(state.work, detail::roles_of(state.work), arguments, site);
 } catch (const Error& error) {
+  if (error.kind() != Error::Kind::invalid_argument) throw;
   refuse("in batch {}: {}", index, error.what());
 }
 
@@ -62,15 +72,17 @@ void launch_solver(const detail::PlanState& state, Launch& launch, std::int64_t 
   }
 }
 
-void run_solver(const detail::PlanState& state, const Arguments& arguments, Stream stream) {
+void run_solver(const detail::PlanState& state, const Arguments& arguments, const detail::Site& site) {
+  const Stream stream = site.stream;
   if (!has_work(state, arguments)) {
+    check_idle_call(arguments, site);
     if (arguments.info != nullptr && arguments.batch > 0)
       state.backend->zero(arguments.info, arguments.batch, stream);
     return;
   }
-  device::Arguments launch = detail::kernel_arguments(state.work, arguments);
+  device::Arguments launch = detail::kernel_arguments(state.work, arguments, site);
   if (state.mixture) {
-    state.mixture->place(launch);
+    state.mixture->place(launch, stream);
     for (const detail::Mixture::Run& run : state.mixture->runs()) {
       if (run.plan->kernel) launch_solver(*run.plan, launch, run.first, run.end, stream);
     }
@@ -105,22 +117,72 @@ void launch_products(const detail::PlanState& state, device::Products& products,
   }
 }
 
-void run_products(const detail::PlanState& state, std::span<const Arguments> batches, Stream stream) {
+// The batches of one launch run side by side, so none may write what another reads or writes.
+class PendingProducts {
+ public:
+  [[nodiscard]] int count() const { return count_; }
+  void clear() { count_ = 0; }
+
+  /// Adds the batch, unless it must wait for those before it.
+  bool admit(const detail::PerOperand<detail::Role>& roles, const device::Product& batch) {
+    Footprints own;
+    const std::array operands{batch.a, batch.b, batch.c};
+    for (std::size_t i = 0; i < own.size(); ++i) {
+      if (operands[i].data != nullptr) own[i] = footprint_of(roles[i], operands[i], batch.systems);
+    }
+    const auto clashes = [&](const Footprints& other) { return writes(own, other) || writes(other, own); };
+    if (count_ == device::max_products || std::any_of(batches_.begin(), batches_.begin() + count_, clashes))
+      return false;
+    batches_[count_++] = own;
+    return true;
+  }
+
+ private:
+  using Footprints = std::array<detail::Footprint, 3>;  // the output last
+
+  static bool writes(const Footprints& one, const Footprints& other) {
+    return std::ranges::any_of(other, [&](const detail::Footprint& footprint) {
+      return footprint.address != nullptr && overlap(one.back(), footprint);
+    });
+  }
+
+  std::array<Footprints, device::max_products> batches_;
+  int count_ = 0;
+};
+
+void run_products(const detail::PlanState& state, std::span<const Arguments> batches,
+                  const detail::Site& site) {
+  const auto roles = detail::roles_of(state.work);
   device::Products products{};
+  PendingProducts pending;
   std::int64_t turns = 0;
-  int count = 0;
   for (const Arguments& arguments : batches) {
     if (!has_work(state, arguments)) continue;
-    device::Product& batch = products.batches[count] = detail::product_arguments(state.work, arguments);
+    device::Product batch = detail::product_arguments(state.work, arguments, site);
+    while (!pending.admit(roles, batch)) {
+      launch_products(state, products, turns, site.stream);
+      pending.clear();
+      turns = 0;
+    }
     batch.first_turn = turns;
     turns += divide_up(batch.systems, state.config.systems_per_block()) *
              generator::tiles_of(state.work, state.config.tiling);
     batch.end_turn = turns;
-    if (++count < device::max_products) continue;
-    launch_products(state, products, turns, stream);
-    turns = count = 0;
+    products.batches[pending.count() - 1] = batch;
   }
-  if (count > 0) launch_products(state, products, turns, stream);
+  if (pending.count() > 0) launch_products(state, products, turns, site.stream);
+}
+
+void run_batches(const detail::PlanState& state, std::span<const Arguments> batches, Stream stream) {
+  detail::Site site{state.mixture ? &state.mixture->places() : nullptr, state.backend.get(), stream};
+  if (batches.size() == 1) {
+    check_call(state, batches.front());
+  } else {
+    for (std::size_t i = 0; i < batches.size(); ++i) check_one_of_several(state, batches[i], site, i);
+    site.backend = nullptr;
+  }
+  if (state.problem.multiplies()) return run_products(state, batches, site);
+  for (const Arguments& arguments : batches) run_solver(state, arguments, site);
 }
 
 }  // namespace
@@ -131,14 +193,7 @@ Plan::Plan(std::shared_ptr<const detail::PlanState> state, Origin origin)
 void Plan::run(const Arguments& arguments, Stream stream) const { run_all({&arguments, 1}, stream); }
 
 void Plan::run_all(std::span<const Arguments> batches, Stream stream) const {
-  const detail::PlanState& state = *state_;
-  if (batches.size() == 1) {
-    check_call(state, batches.front());
-  } else {
-    for (std::size_t i = 0; i < batches.size(); ++i) check_one_of_several(state, batches[i], i);
-  }
-  if (state.problem.multiplies()) return run_products(state, batches, stream);
-  for (const Arguments& arguments : batches) run_solver(state, arguments, stream);
+  detail::in_host_memory("running a plan", [&] { run_batches(*state_, batches, stream); });
 }
 
 PlanInfo Plan::info() const {

@@ -1,9 +1,13 @@
 // What each operand of a call must be.
 #pragma once
 
+#include <vector>
+
 #include <shoal/arguments.hpp>
+#include <shoal/stream.hpp>
 
 #include "arguments.cuh"
+#include "footprint.hpp"
 #include "operands.hpp"
 
 namespace shoal::detail {
@@ -35,10 +39,37 @@ inline PerOperand<Role> roles_of(const generator::Problem& problem) {
   return roles;
 }
 
+/// One matrix, in a layout other than interleaved.
+inline Lattice matrix_lattice(const Layout& layout, std::int64_t rows, std::int64_t columns) {
+  const bool by_rows = layout.kind() == Layout::Kind::row_major;
+  return {.length = by_rows ? columns : rows,
+          .count = by_rows ? rows : columns,
+          .ld = generator::leading_dimension(layout, rows, columns)};
+}
+
+/// The elements that a mixed batch's operands cover. Empty for an array of pointers.
+struct Places {
+  std::vector<Lattice> matrices;
+  std::vector<Lattice> sides;
+  std::vector<Lattice> pivots;
+};
+
+class Backend;
+
+/// What the checks of a call can use beyond its problem.
+struct Site {
+  const Places* places = nullptr;    // of a mixed batch
+  const Backend* backend = nullptr;  // which must reach the operands, if it is given
+  Stream stream = {};
+};
+
+/// Of an operand from checked_operands that is not listed, nor null. For an array of pointers, of the array.
+Footprint footprint_of(const Role& role, const device::Operand& operand, std::int64_t batch);
+
 /// The address and the batch stride of each of roles_of(problem), with every default filled in; a null
 /// address for one with no entries, or that is optional and not given. Needs check_call, and a batch and a
 /// problem (from work_of) that are not empty. Allocates only if it throws.
 PerOperand<device::Operand> checked_operands(const generator::Problem& problem, const PerOperand<Role>& roles,
-                                             const Arguments& arguments);
+                                             const Arguments& arguments, const Site& site = {});
 
 }  // namespace shoal::detail

@@ -1,7 +1,9 @@
 #include "settings.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <string_view>
+#include <utility>
 
 #include "disk_cache.hpp"
 #include "refuse.hpp"
@@ -20,6 +22,19 @@ bool switched_on(const char* name) {
   if (value == "1" || value == "true" || value == "on" || value == "yes") return true;
   if (value.empty() || value == "0" || value == "false" || value == "off" || value == "no") return false;
   refuse("{} is '{}', but must be 1 or 0", name, variable(name));
+}
+
+std::optional<std::int64_t> bytes_in(const char* name) {
+  const std::string value = generator::lower_case(variable(name));
+  if (value.empty()) return {};
+  const std::size_t digits = std::min(value.find_first_not_of("0123456789"), value.size());
+  const std::string unit = value.substr(std::min(value.find_first_not_of(' ', digits), value.size()));
+  const auto count = generator::to_integer(value.substr(0, digits));
+  for (const auto& [spelling, shift] : {std::pair{"", 0}, {"kib", 10}, {"mib", 20}, {"gib", 30}}) {
+    if (unit == spelling && count > 0 && *count <= INT64_MAX >> shift) return *count << shift;
+  }
+  refuse("{} is '{}', but must be a positive whole number of bytes, KiB, MiB or GiB, such as 256MiB", name,
+         variable(name));
 }
 
 std::filesystem::path anchored(const std::filesystem::path& path) {
@@ -55,6 +70,11 @@ Settings Settings::from(const EngineOptions& options) {
     settings.record = anchored(record);
   if (const std::filesystem::path path = options.tuning.value_or(default_tuning()); !path.empty())
     settings.tuning = anchored(path);
+  settings.workspace_cap = options.workspace_cap
+                               ? *options.workspace_cap
+                               : bytes_in("SHOAL_WORKSPACE_CAP").value_or(settings.workspace_cap);
+  if (settings.workspace_cap <= 0)
+    refuse("workspace_cap is {}, but must be a positive number of bytes", settings.workspace_cap);
   return settings;
 }
 

@@ -1,6 +1,7 @@
 // An engine's options, with the environment's values for those that were left out.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <vector>
@@ -15,6 +16,7 @@ struct Settings {
   bool cache_only = false;
   std::optional<std::filesystem::path> record = {};
   std::optional<std::filesystem::path> tuning = {};
+  std::int64_t workspace_cap = std::int64_t{640} << 20;
 
   /// Paths are made absolute, so that they outlast a change of directory. Refuses a value that it cannot
   /// read.

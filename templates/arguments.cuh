@@ -21,13 +21,17 @@ struct Number {
   double im;
 };
 
-// See workspace.cuh.
+// A kernel's slots in the parts of a pool; see workspace.cuh. A part is a row of granules, with a bit for
+// each in the words before it, the first word last.
 struct Workspace {
+  static constexpr int max_parts = 4;
+  static constexpr Index granule_bytes = 32 << 10;
+
   unsigned char* data;
-  int* locks;  // 0 for each free slot
-  Index slot_bytes;
-  int slots;
-  int slots_per_multiprocessor;
+  Index starts[max_parts];  // of each part's first granule, in bytes from data
+  int ends[max_parts];      // the slots in each part and those before it
+  int slot_granules;
+  int multiprocessors;
 };
 
 struct Arguments {

@@ -73,14 +73,22 @@ SHOAL_DEVICE int count_ones(unsigned bits) { return __popc(bits); }
 
 SHOAL_DEVICE void atomic_increment(int* counter) { atomicAdd(counter, 1); }
 
-SHOAL_DEVICE bool try_lock(int* lock) {
-  const bool taken = atomicExch(lock, 1) == 0;
-  __threadfence();
-  return taken;
+// Sets all of the bits, or none if any is set.
+SHOAL_DEVICE bool try_lock(unsigned long long* locks, unsigned long long bits) {
+  unsigned long long seen = *static_cast<volatile unsigned long long*>(locks);
+  while ((seen & bits) == 0) {
+    const unsigned long long found = atomicCAS(locks, seen, seen | bits);
+    if (found == seen) {
+      __threadfence();
+      return true;
+    }
+    seen = found;
+  }
+  return false;
 }
-SHOAL_DEVICE void unlock(int* lock) {
+SHOAL_DEVICE void unlock(unsigned long long* locks, unsigned long long bits) {
   __threadfence();
-  atomicExch(lock, 0);
+  atomicAnd(locks, ~bits);
 }
 
 // Spares each access through a pointer that was itself loaded from finding out which memory it is in.

@@ -64,8 +64,17 @@ inline bool warp_any(bool condition) { return warp_votes(condition) != 0; }
 inline int count_ones(unsigned bits) { return __builtin_popcount(bits); }
 
 inline void atomic_increment(int* counter) { __atomic_add_fetch(counter, 1, __ATOMIC_RELAXED); }
-inline bool try_lock(int* lock) { return __atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE) == 0; }
-inline void unlock(int* lock) { __atomic_store_n(lock, 0, __ATOMIC_RELEASE); }
+inline bool try_lock(unsigned long long* locks, unsigned long long bits) {
+  unsigned long long seen = __atomic_load_n(locks, __ATOMIC_RELAXED);
+  while ((seen & bits) == 0) {
+    if (__atomic_compare_exchange_n(locks, &seen, seen | bits, true, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
+      return true;
+  }
+  return false;
+}
+inline void unlock(unsigned long long* locks, unsigned long long bits) {
+  __atomic_fetch_and(locks, ~bits, __ATOMIC_RELEASE);
+}
 
 template <class T>
 T* in_global_memory(T* pointer) {

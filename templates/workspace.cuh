@@ -1,7 +1,8 @@
-// A slot of the plan's workspace, which a block holds for as long as it runs.
+// A slot of the context's pool, which a block holds for as long as it runs.
 //
-// Launches on any number of streams share the slots. A block that finds none free can wait, because only
-// running blocks hold them.
+// Launches on any number of streams share the pool, whatever the sizes of their slots, since each locks the
+// granules that its slot covers. A block that finds none free can wait: only running blocks hold any, and one
+// that cannot have all of a slot's gives back those that it took.
 #pragma once
 
 #include "arguments.cuh"
@@ -9,15 +10,71 @@
 
 namespace shoal::device {
 
+// The granules of one slot.
+class Granules {
+ public:
+  SHOAL_DEVICE Granules(const Workspace& workspace, int slot) {
+    // Indices that are known when compiling keep the launch's parameters out of local memory.
+    Index start = workspace.starts[0];
+    int before = 0;
+    SHOAL_UNROLL
+    for (int part = 1; part < Workspace::max_parts; ++part) {
+      if (slot < workspace.ends[part - 1]) continue;
+      start = workspace.starts[part];
+      before = workspace.ends[part - 1];
+    }
+    part_ = workspace.data + start;
+    first_ = (slot - before) * workspace.slot_granules;
+    end_ = first_ + workspace.slot_granules;
+  }
+
+  SHOAL_DEVICE unsigned char* data() const { return part_ + first_ * Workspace::granule_bytes; }
+
+  // In rising order, so that of the blocks that get in each other's way the furthest succeeds.
+  SHOAL_DEVICE bool try_take() const {
+    SHOAL_UNROLL_BY(1)
+    for (int word = first_ / word_bits; word * word_bits < end_; ++word) {
+      if (try_lock(locks(word), bits(word))) continue;
+      give_back_below(word * word_bits);
+      return false;
+    }
+    return true;
+  }
+
+  SHOAL_DEVICE void give_back() const { give_back_below(end_); }
+
+ private:
+  using Word = unsigned long long;
+  static constexpr int word_bits = 64;
+
+  SHOAL_DEVICE void give_back_below(int end) const {
+    SHOAL_UNROLL_BY(1)
+    for (int word = first_ / word_bits; word * word_bits < end; ++word) unlock(locks(word), bits(word));
+  }
+
+  SHOAL_DEVICE Word* locks(int word) const { return reinterpret_cast<Word*>(part_) - 1 - word; }
+
+  SHOAL_DEVICE Word bits(int word) const {
+    const int below = first_ - word * word_bits;
+    const int above = (word + 1) * word_bits - end_;
+    return (~Word{0} << (below > 0 ? below : 0)) & (~Word{0} >> (above > 0 ? above : 0));
+  }
+
+  unsigned char* part_;
+  int first_;
+  int end_;
+};
+
 template <class K>
 class WorkspaceSlot {
  public:
   SHOAL_DEVICE WorkspaceSlot(const Crew<K>& crew, const Workspace& workspace, int& shared_number)
       : crew_(crew), workspace_(workspace), number_(shared_number) {
     if (crew.thread == 0) {
+      const int slots = workspace.ends[Workspace::max_parts - 1];
       // The block that this one replaces has most likely left a slot there.
-      int number = multiprocessor_index() * workspace.slots_per_multiprocessor % workspace.slots;
-      while (!try_lock(workspace.locks + number)) number = (number + 1) % workspace.slots;
+      int number = multiprocessor_index() * slots / workspace.multiprocessors % slots;
+      while (!Granules(workspace, number).try_take()) number = (number + 1) % slots;
       shared_number = number;
     }
     Crew<K>::barrier();
@@ -27,10 +84,10 @@ class WorkspaceSlot {
 
   SHOAL_DEVICE ~WorkspaceSlot() {
     Crew<K>::barrier();
-    if (crew_.thread == 0) unlock(workspace_.locks + number_);
+    if (crew_.thread == 0) Granules(workspace_, number_).give_back();
   }
 
-  SHOAL_DEVICE Operand operand() const { return {workspace_.data + number_ * workspace_.slot_bytes, 0}; }
+  SHOAL_DEVICE Operand operand() const { return {Granules(workspace_, number_).data(), 0}; }
 
  private:
   const Crew<K>& crew_;

@@ -150,11 +150,23 @@ class Call {
     return typed_operand(type_, data, true);
   }
 
-  void run(const Descriptor& problem, const Arguments& arguments) const {
-    handle_.engine.plan(problem).run(arguments, handle_.stream);
+  template <class Problem>
+  void run(const Problem& problem, const Arguments& arguments) const {
+    const Plan plan = handle_.engine.plan(problem);
+    // Asking takes time that only a small system would notice, and such a one never has a workspace.
+    constexpr int always_on_chip = 32;
+    if (problem.n > always_on_chip) keep_workspace(plan);
+    plan.run(arguments, handle_.stream);
   }
 
-  const shoalHandle& handle_;
+  void keep_workspace(const Plan& plan) const {
+    const PlanInfo info = plan.info();
+    if (info.workspace_bytes == 0) return;
+    const std::scoped_lock lock(handle_.kept_mutex);
+    handle_.kept.insert_or_assign({info.kernel, info.workspace_bytes}, plan);
+  }
+
+  shoalHandle& handle_;
   Type type_;
 };
 

@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "cuda_driver.hpp"
+#include "cuda_reach.hpp"
 #include "port.hpp"
 #include "refuse.hpp"
 
@@ -70,14 +71,6 @@ class Lifetime {
   const Driver& driver_ = Driver::get();
   CUcontext context_;
   unsigned long long id_ = 0;
-};
-
-struct Residence {
-  unsigned type = 0;  // a CUmemorytype, or 0 for memory that the driver does not know
-  CUcontext context = nullptr;
-  int device = 0;
-
-  [[nodiscard]] bool on_gpu() const { return type == CU_MEMORYTYPE_DEVICE; }
 };
 
 // The driver's two descriptions of a pitched copy name their members alike.
@@ -241,11 +234,7 @@ class CudaPort final : public Port {
   [[nodiscard]] Residence find(const void* address) const {
     Residence found;
     if (address == nullptr) return found;
-    CUpointer_attribute names[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_CONTEXT,
-                                   CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
-    void* values[] = {&found.type, &found.context, &found.device};
-    driver_.check(driver_.pointer_attributes(std::size(names), names, values, address_of(address)),
-                  "asking where an operand is");
+    driver_.check(find_residence(driver_, address, found), "asking where an operand is");
     // Memory from a pool belongs to a device, and to no context.
     if (found.on_gpu() && found.context == nullptr) found.context = context_of(driver_, found.device, 0);
     return found;

@@ -5,6 +5,7 @@
 
 #include "batch.hpp"
 #include "engine_state.hpp"
+#include "host_memory.hpp"
 #include "large_gemm.hpp"
 #include "members.hpp"
 #include "spread.hpp"
@@ -12,7 +13,7 @@
 namespace shoal {
 
 Group detail::group::Access::make(const GroupOptions& options, const PortFilter& filter) {
-  return Group(std::make_shared<Members>(options, filter));
+  return Group(in_host_memory("making a group", [&] { return std::make_shared<Members>(options, filter); }));
 }
 
 Group::Group(std::shared_ptr<detail::group::Members> members) : members_(std::move(members)) {}
@@ -29,17 +30,19 @@ void Group::run(const Plan& plan, const Arguments& arguments, Stream stream) con
     return EngineAccess::plan(member.engine, state.problem);
   };
   const auto turn = members_->turn();
-  run_batch(*members_, state, plan_for, arguments, stream);
+  detail::in_host_memory("sharing out a batch",
+                         [&] { run_batch(*members_, state, plan_for, arguments, stream); });
 }
 
 Traffic Group::gemm(const LargeGemm& product, Stream stream) const {
   const auto turn = members_->turn();
-  return run_large_gemm(*members_, product, stream);
+  return detail::in_host_memory("sharing out a product",
+                                [&] { return run_large_gemm(*members_, product, stream); });
 }
 
 void Group::copy(const MatrixView& from, const MatrixView& to, Stream stream) const {
   const auto turn = members_->turn();
-  copy_matrix(*members_, from, to, stream);
+  detail::in_host_memory("copying a matrix", [&] { copy_matrix(*members_, from, to, stream); });
 }
 
 std::vector<Device> Group::devices() const {

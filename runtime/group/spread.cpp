@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "footprint.hpp"
 #include "problem.hpp"
 #include "refuse.hpp"
 #include "text.hpp"
@@ -140,10 +141,19 @@ Part<void> part_of(const Distributed& matrix, std::size_t member) {
 
 void check_apart(const Spread& output, std::string_view output_name, const Spread& input,
                  std::string_view input_name) {
+  const auto footprint = [](const Spread& matrix, const Piece& piece) {
+    return Footprint{
+        piece.block.data,
+        static_cast<int>(matrix.element()),
+        {.length = piece.patch.rows.count, .count = piece.patch.columns.count, .ld = piece.block.ld}};
+  };
   for (const Piece& written : output.pieces) {
     for (const Piece& read : input.pieces) {
-      if (written.block.data != nullptr && written.block.data == read.block.data)
+      if (written.patch.area() == 0 || read.patch.area() == 0) continue;
+      if (written.block.data == read.block.data)
         refuse("{} is {} itself, but must be separate from it", output_name, input_name);
+      if (overlap(footprint(output, written), footprint(input, read)))
+        refuse("{0} overlaps {1}, but {0} is written, so they may share no memory", output_name, input_name);
     }
   }
 }

@@ -64,7 +64,7 @@ struct Access {
   static Spread spread(Members& members, const MatrixView& view, std::string_view name, bool written);
 };
 
-/// Refuses an output that starts where an input does.
+/// Refuses an output that shares memory with an input.
 void check_apart(const Spread& output, std::string_view output_name, const Spread& input,
                  std::string_view input_name);
 

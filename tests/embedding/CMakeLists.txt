@@ -11,6 +11,8 @@ add_dependencies(shoal_embedding_support shoal_fake_driver)
 
 shoal_test(embedding BOTH_BACK_ENDS SOURCES process_test.cpp threads_test.cpp LIBRARIES shoal_embedding_support)
 
+shoal_test(embedding_memory SOURCES granules_test.cpp memory_test.cpp reach_test.cpp LIBRARIES shoal_embedding_support)
+
 shoal_test(embedding_run_cost BOTH_BACK_ENDS SOURCES run_cost_test.cpp LIBRARIES shoal_embedding_support)
 target_link_options(test_embedding_run_cost PRIVATE LINKER:--wrap=pthread_mutex_lock)
 
@@ -19,7 +21,7 @@ if(NOT TARGET CUDA::cudart_static)
   message(STATUS "The CUDA runtime was not found: the tests beside it are not built")
   return()
 endif()
-add_executable(test_embedding_cuda cuda_test.cpp per_thread_stream.cpp)
+add_executable(test_embedding_cuda cuda_memory_test.cpp cuda_test.cpp per_thread_stream.cpp)
 target_link_libraries(test_embedding_cuda PRIVATE shoal_embedding_support CUDA::cudart_static)
 add_test(NAME embedding_cuda.gpu COMMAND test_embedding_cuda)
 get_test_property(embedding.gpu ENVIRONMENT environment)

@@ -1,13 +1,18 @@
+#include <dlfcn.h>
 #include <doctest/doctest.h>
 #include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cfenv>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <future>
+#include <limits>
 #include <thread>
+#include <tuple>
 
 #include "device.hpp"
 #include "errors.hpp"
@@ -98,6 +103,67 @@ TEST_CASE("a child forked after a compile can use the device") {
     return solves(engine, engine.plan(problem), 1);
   });
   CHECK(status_of(child) == 0);
+}
+
+TEST_CASE("a child forked after CUDA started is told to use spawn") {
+  if (rerun_alone(with_fake_driver())) return;
+  const auto check_child = [](const std::function<void()>& action) {
+    CHECK(status_of(fork_to([&] {
+            try {
+              action();
+            } catch (const Error& error) {
+              const std::string_view message = error.what();
+              return message.find("spawn") != message.npos && message.find("Install") == message.npos;
+            }
+            return false;
+          })) == 0);
+  };
+  // As another library would start it.
+  void* start = nullptr;
+  reinterpret_cast<int (*)(const char*, void**, int, std::uint64_t, void*)>(
+      dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuGetProcAddress_v2"))("cuInit", &start, 2000, 0, nullptr);
+  REQUIRE(reinterpret_cast<int (*)()>(start)() == 0);
+  check_child([] { const Engine engine; });
+
+  const Engine engine;
+  const Plan plan = engine.plan(problem);
+  check_child([] { const Engine other({.device = Device::cuda(0)}); });
+  check_child([&] { solves(engine, plan, 1); });
+}
+
+TEST_CASE("with SIGCHLD ignored, a host compile still succeeds or gives the compiler's words" *
+          doctest::skip(on_gpu())) {
+  if (rerun_alone()) return;
+  std::signal(SIGCHLD, SIG_IGN);
+  const HeldCompiler compiler;
+  compiler.release();
+  compiler.set_failing(true);
+  check_error(Error::Kind::compilation, {"told to fail"},
+              [&] { std::ignore = compiler.engine().plan(problem); });
+  compiler.set_failing(false);
+  CHECK(solves(compiler.engine(), compiler.engine().plan(problem), 1));
+}
+
+TEST_CASE("a kernel's arithmetic is not the calling thread's, which it leaves as it was") {
+  const Engine engine({.device = device()});
+  const Plan plan = engine.plan(problem);
+  constexpr double tiny = std::numeric_limits<double>::denorm_min();
+  const Buffer a(engine, std::vector<double>{2, 3});
+  const Buffer b(engine, std::vector<double>{8 * tiny, 1});
+  Buffer<double> x(engine, 2);
+  std::async(std::launch::async, [&] {
+    std::fesetround(FE_UPWARD);
+#ifdef __SSE2__
+    constexpr unsigned flush_to_zero = 0x8040;
+    __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | flush_to_zero);
+#endif
+    plan.run({.batch = 2, .a = a.data(), .b = b.data(), .x = x.data()});
+    CHECK(std::fegetround() == FE_UPWARD);
+#ifdef __SSE2__
+    CHECK((__builtin_ia32_stmxcsr() & flush_to_zero) == flush_to_zero);
+#endif
+  }).get();
+  CHECK(x.to_vector() == std::vector<double>{4 * tiny, 1.0 / 3});
 }
 
 TEST_CASE("exit waits for the compiles that are under way, and drops the others") {

@@ -266,6 +266,7 @@ TEST_CASE("a bad product is refused before any work") {
   refused({"b is null"}, {.a = a, .b = {static_cast<double*>(nullptr), 3, 4}, .c = c});
   refused({"c points to const"}, {.a = a, .b = b, .c = {in.data() + 32, 2, 4}});
   refused({"c is a itself"}, {.a = {out.data(), 2, 3}, .b = b, .c = c});
+  refused({"c overlaps a"}, {.a = {out.data() + 7, 2, 3}, .b = b, .c = c});
   refused({"alpha", "imaginary"}, {.a = a, .b = b, .c = c, .alpha = Value(0, 1)});
   for (const Distribution distribution : distributions)
     refused({"memory_cap is 700"}, {.a = a, .b = b, .c = c, .distribution = distribution});

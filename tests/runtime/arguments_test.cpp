@@ -175,6 +175,7 @@ TEST_CASE_FIXTURE(Call, "factors at a stride of 0 share their pivots too, unless
 TEST_CASE_FIXTURE(Call, "an output is refused exactly when two of its systems share an element") {
   std::mt19937 random(1);
   const auto between = [&](int low, int high) { return low + static_cast<int>(random() % (high - low + 1)); };
+  std::vector<double> output(1000);
   int nested = 0;
   for (int trial = 0; trial < 5000; ++trial) {
     const bool by_rows = between(0, 1) == 1;
@@ -194,7 +195,8 @@ TEST_CASE_FIXTURE(Call, "an output is refused exactly when two of its systems sh
                                      .nrhs = by_rows ? length : count,
                                      .x = by_rows ? Layout::row_major(ld) : Layout::column_major(ld)});
     const auto check = [&] {
-      return detail::kernel_arguments(problem, {.batch = batch, .a = {a, 1}, .b = {b, 0}, .x = {x, stride}});
+      return detail::kernel_arguments(
+          problem, {.batch = batch, .a = {a, 1}, .b = {b, 0}, .x = {output.data(), stride}});
     };
     if (apart) {
       CHECK(check().x.stride == stride);

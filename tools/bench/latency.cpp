@@ -151,6 +151,26 @@ void report_launches(Application& application, CUstream stream, std::string_view
   fmt::print("On {}: run {:.2f} us, cuLaunchKernel {:.2f} us\n", stream_name, median(ours), median(bare));
 }
 
+// What the card loses to planning alone, and what is left of that while the engine still remembers the plans.
+void report_workspaces(Application& application) {
+  const Engine& engine = application.engine;
+  const std::vector<const char*> problems{"gesv f64 n=200", "gesv f64 n=512", "posv f64 n=512"};
+  // Loading a kernel takes memory too.
+  for (const char* problem : problems) static_cast<void>(engine.plan(problem));
+  const std::int64_t free = free_device_bytes();
+  const auto taken = [&] { return static_cast<double>(free - free_device_bytes()) / (1 << 20); };
+  std::vector<Plan> plans;
+  fmt::print("The pool of workspaces:");
+  for (const char* problem : problems) {
+    plans.push_back(engine.plan(problem));
+    fmt::print(" {:.0f} MiB with {},", taken(), problem);
+  }
+  plans.clear();
+  fmt::print(" and {:.0f} MiB once those plans are gone\n", taken());
+  fmt::print("Planning {} with no pool, and freeing it: {:.2f} ms\n", problems.front(),
+             1e3 * seconds_of([&] { static_cast<void>(engine.plan(problems.front())); }, 20));
+}
+
 void report_warm_costs(Application& application) {
   report_disk_hits(application);
   report_repeated_plans(application.engine);
@@ -158,6 +178,7 @@ void report_warm_costs(Application& application) {
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
   report_launches(application, stream, "a stream of its own");
   report_launches(application, nullptr, "stream 0");
+  report_workspaces(application);
 }
 
 bool in_a_new_process(const std::filesystem::path& cache, const std::function<void(Application&)>& report) {

@@ -13,7 +13,7 @@ class Error : public std::runtime_error {
     unavailable,       ///< The machine lacks a driver, a GPU or a compiler.
     cache_miss,        ///< Cache-only mode found no kernel. The message gives the command that makes it.
     compilation,       ///< The compiler refused a kernel. The message holds its log.
-    out_of_memory,     ///< A Buffer does not fit the device.
+    out_of_memory,     ///< The device or the host has no room, or the cap has none for a workspace.
     device,            ///< The driver reported a failure.
   };
 

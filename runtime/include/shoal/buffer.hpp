@@ -2,11 +2,13 @@
 
 #include <cstddef>
 #include <memory>
+#include <new>
 #include <span>
 #include <type_traits>
 #include <vector>
 
 #include <shoal/engine.hpp>
+#include <shoal/error.hpp>
 #include <shoal/stream.hpp>
 
 namespace shoal {
@@ -59,10 +61,12 @@ class Buffer {
   void download(std::span<T> values, Stream stream = {}) const {
     memory_.download(std::as_writable_bytes(values), stream);
   }
-  [[nodiscard]] std::vector<T> to_vector(Stream stream = {}) const {
+  [[nodiscard]] std::vector<T> to_vector(Stream stream = {}) const try {
     std::vector<T> values(size());
     download(values, stream);
     return values;
+  } catch (const std::bad_alloc&) {
+    throw Error(Error::Kind::out_of_memory, "the host ran out of memory while copying a buffer");
   }
 
  private:

@@ -58,6 +58,9 @@ struct EngineOptions {
   /// The file of results from `shoal tune`, read when the engine is made; an empty path means none. Defaults
   /// to $SHOAL_TUNING, else $XDG_DATA_HOME/shoal/tuning.txt, else ~/.local/share/shoal/tuning.txt.
   std::optional<std::filesystem::path> tuning = {};
+  /// The bytes that this engine's plans may grow a context's pool of workspaces to. Defaults to
+  /// $SHOAL_WORKSPACE_CAP, else 640 MiB.
+  std::optional<std::int64_t> workspace_cap = {};
 };
 
 /// The systems of a batch whose orders differ. The lists are on the host, and are read only while planning.
@@ -90,7 +93,7 @@ class Engine {
   /// From the text form, such as "getrs c128 n=6 nrhs=2 op=adjoint a=row-major".
   [[nodiscard]] Plan plan(std::string_view problem) const;
   /// For one batch of mixed orders, with a descriptor of LU or Cholesky whose n is left at 0. The plan is not
-  /// remembered, and holds lists in the device's memory, so it must outlive any graph that captures it.
+  /// remembered, and holds lists in the device's memory.
   [[nodiscard]] Plan plan(const Descriptor& problem, const MixedBatch& batch) const;
 
   /// Plans on a background thread. The future may be dropped: a later plan() finds the result, or waits for

@@ -34,14 +34,15 @@ struct PlanInfo {
 };
 
 /// A compiled, loaded kernel for one problem. Immutable, cheap to copy, safe to run from many threads,
-/// and free to outlive its engine.
+/// and free to outlive its engine. The last plan that needs some device memory frees it, which waits for the
+/// device's queued work.
 class Plan {
  public:
   /// Checks the arguments and queues the work on the stream. The host back end finishes before it returns.
   void run(const Arguments& arguments, Stream stream = {}) const;
 
-  /// Several separate batches, all checked before any is queued. None may write what another reads or writes.
-  /// A product takes up to 16 of them in one launch.
+  /// Several separate batches, all checked before any is queued, with the results of running them in turn. A
+  /// product takes up to 16 in one launch, so its arrays of pointers must not lead to another batch's output.
   void run_all(std::span<const Arguments> batches, Stream stream = {}) const;
 
   [[nodiscard]] PlanInfo info() const;

@@ -47,7 +47,7 @@ enum { SHOAL_DEVICE_HOST = -1 };
 shoalStatus_t shoalCreate(shoalHandle_t* handle);
 /** For a GPU's ordinal, or SHOAL_DEVICE_HOST. */
 shoalStatus_t shoalCreateOnDevice(shoalHandle_t* handle, int device);
-/** Does not wait for queued work, which goes on. */
+/** Queued work goes on. It is waited for only if a workspace is freed. */
 shoalStatus_t shoalDestroy(shoalHandle_t handle);
 
 /** The stream of the calls in <shoal/batched.h>. It starts as null. */
@@ -88,7 +88,7 @@ typedef struct {
 shoalStatus_t shoalPlanCreate(shoalHandle_t handle, const char* problem, shoalPlan_t* plan);
 /** Checks the arguments and queues the work. The host back end finishes before it returns. */
 shoalStatus_t shoalPlanRun(shoalPlan_t plan, const shoalArguments_t* arguments, shoalStream_t stream);
-/** Does not wait for queued work, which goes on. */
+/** Queued work goes on. It is waited for only if a workspace is freed. */
 shoalStatus_t shoalPlanDestroy(shoalPlan_t plan);
 
 #ifdef __cplusplus
