@@ -34,6 +34,7 @@ device::Arguments launch_in(cudaGraph_t graph) {
 bool is_freed_soon(const Engine& engine, const void* memory) {
   for (int turn = 0; turn < 1000 && is_allocated(memory); ++turn) {
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    CUDA(cudaDeviceSynchronize());
     engine.synchronize();
   }
   return !is_allocated(memory);

@@ -121,6 +121,6 @@ TEST_CASE("a lack of host memory is an Error that says so") {
   };
   check("a mixed batch", [&] { std::ignore = engine.plan(Gesv{}, {.orders = orders}); });
   check("running a plan", [&] { plan.run(arguments); });
-  check("sharing out a batch", [&] { group.run(plan, arguments); });
+  check("member 0", [&] { group.run(plan, arguments); });
   check("copying a buffer", [&] { std::ignore = numbers.to_vector(); });
 }
