@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <string_view>
 #include <utility>
 
@@ -139,6 +140,12 @@ struct Region {
   [[nodiscard]] bool is(Slot slot) const { return role != nullptr && role->slot == slot; }
 };
 
+// Left unset, since most are never used, and a run would notice the time.
+union Room {
+  Room() {}  // NOLINT(modernize-use-equals-default): that would delete it
+  Region region;
+};
+
 constexpr std::size_t max_regions = generator::slot_count + 2;
 
 std::span<const Lattice> listed_places(const Problem& problem, const Places& places, Slot slot) {
@@ -170,14 +177,14 @@ void check_pair(const Problem& problem, const Region& later, const Region& earli
 
 void check_memory(const Problem& problem, const PerOperand<Role>& roles,
                   const PerOperand<device::Operand>& operands, const Arguments& arguments, const Site& site) {
-  std::array<Region, max_regions> regions;
+  std::array<Room, max_regions> regions;
   std::array<NamedAddress, max_regions> addresses;
   std::size_t count = 0;
   const auto add = [&](const Region& region) {
     if (region.footprint.address == nullptr) return;
-    for (std::size_t i = 0; i < count; ++i) check_pair(problem, region, regions[i], arguments);
+    for (std::size_t i = 0; i < count; ++i) check_pair(problem, region, regions[i].region, arguments);
     addresses[count] = {region.name, region.footprint.address};
-    regions[count++] = region;
+    std::construct_at(&regions[count++].region, region);
   };
   for (std::size_t i = 0; i < roles.size(); ++i) {
     const Role& role = roles[i];
@@ -282,14 +289,14 @@ PerOperand<device::Operand> checked_operands(const Problem& problem, const PerOp
   return operands;
 }
 
-device::Arguments kernel_arguments(const Problem& problem, const Arguments& arguments, const Site& site) {
+device::Arguments kernel_arguments(const Problem& problem, const PerOperand<Role>& roles,
+                                   const Arguments& arguments, const Site& site) {
   using Launch = device::Arguments;
   // In the order of Slot.
   constexpr device::Operand Launch::*fields[] = {
       &Launch::a,     &Launch::pivots,  &Launch::b,      &Launch::x,     nullptr,
       nullptr,        &Launch::tau,     &Launch::det,    &Launch::det,   &Launch::logarithm,
       &Launch::rcond, &Launch::factors, &Launch::alphas, &Launch::betas, &Launch::mask};
-  const PerOperand<Role> roles = roles_of(problem);
   const PerOperand<device::Operand> operands = checked_operands(problem, roles, arguments, site);
   Launch launch{};
   for (std::size_t i = 0; i < roles.size(); ++i)
@@ -303,8 +310,9 @@ device::Arguments kernel_arguments(const Problem& problem, const Arguments& argu
   return launch;
 }
 
-device::Product product_arguments(const Problem& problem, const Arguments& arguments, const Site& site) {
-  const PerOperand<device::Operand> operands = checked_operands(problem, roles_of(problem), arguments, site);
+device::Product product_arguments(const Problem& problem, const PerOperand<Role>& roles,
+                                  const Arguments& arguments, const Site& site) {
+  const PerOperand<device::Operand> operands = checked_operands(problem, roles, arguments, site);
   return {.a = operands[0],
           .b = operands[1],
           .c = operands[2],

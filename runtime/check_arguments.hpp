@@ -19,11 +19,15 @@ void check_call(const generator::Problem& problem, const Arguments& arguments);
 
 /// The kernel's arguments for the whole batch, with every default filled in. Needs a problem and a batch that
 /// are not empty. No function here allocates unless it throws.
-device::Arguments kernel_arguments(const generator::Problem& problem, const Arguments& arguments,
-                                   const Site& site = {});
+device::Arguments kernel_arguments(const generator::Problem& problem, const PerOperand<Role>& roles,
+                                   const Arguments& arguments, const Site& site);
+
+inline device::Arguments kernel_arguments(const generator::Problem& problem, const Arguments& arguments) {
+  return kernel_arguments(problem, roles_of(problem), arguments, {});
+}
 
 /// The same for a product, less its turns. With k = 0 there is nothing to sum, and alpha is 0.
-device::Product product_arguments(const generator::Problem& problem, const Arguments& arguments,
-                                  const Site& site = {});
+device::Product product_arguments(const generator::Problem& problem, const PerOperand<Role>& roles,
+                                  const Arguments& arguments, const Site& site);
 
 }  // namespace shoal::detail

@@ -110,6 +110,7 @@ std::shared_ptr<PlanState> EngineState::blank_state(const generator::Problem& pr
 Plan EngineState::load(std::shared_ptr<PlanState> state, const generator::Source& source,
                        std::string_view tuning) {
   Origin origin = Origin::memory;
+  state->roles = roles_of(state->work);
   state->name = source.name;
   state->shared_bytes = source.shared_bytes;
   state->kernel = kernels_.get(source.text, [&]() -> std::shared_ptr<const Kernel> {

@@ -15,6 +15,11 @@ struct Term {
   Bytes last;
 };
 
+// GCC finds a false overrun in std::sort of so short an array.
+void sort_by(Bytes Term::*key, std::span<Term> terms) {
+  std::ranges::partial_sort(terms, terms.end(), {}, key);
+}
+
 // Of floor((slope * i + offset) / divisor) for i below count, by Euclid's algorithm. It may wrap round.
 Sum sum_of_floors(Sum count, Sum divisor, Sum slope, Sum offset) {
   Sum sum = 0;
@@ -85,7 +90,7 @@ bool share_a_byte(const Located& one, const Located& other) {
     }
   }
   // Views of one array have steps in common, and so come down to one or two terms.
-  std::ranges::sort(all.begin(), end, {}, &Term::step);
+  sort_by(&Term::step, {all.begin(), end});
   auto* kept = all.begin();
   for (const Term term : std::span(all.begin(), end)) {
     const auto continues = [&](const Term& shorter) {
@@ -99,7 +104,7 @@ bool share_a_byte(const Located& one, const Located& other) {
       *kept++ = term;
     }
   }
-  std::ranges::sort(all.begin(), kept, {}, &Term::last);
+  sort_by(&Term::last, {all.begin(), kept});
   return can_sum({all.begin(), kept}, low, high);
 }
 

@@ -55,7 +55,7 @@ void check_one_of_several(const detail::PlanState& state, const Arguments& argum
                           const detail::Site& site, std::size_t index) try {
   check_call(state, arguments);
   if (!has_work(state, arguments)) return check_idle_call(arguments, site);
-  detail::checked_operands(state.work, detail::roles_of(state.work), arguments, site);
+  detail::checked_operands(state.work, state.roles, arguments, site);
 } catch (const Error& error) {
   if (error.kind() != Error::Kind::invalid_argument) throw;
   refuse("in batch {}: {}", index, error.what());
@@ -80,7 +80,7 @@ void run_solver(const detail::PlanState& state, const Arguments& arguments, cons
       state.backend->zero(arguments.info, arguments.batch, stream);
     return;
   }
-  device::Arguments launch = detail::kernel_arguments(state.work, arguments, site);
+  device::Arguments launch = detail::kernel_arguments(state.work, state.roles, arguments, site);
   if (state.mixture) {
     state.mixture->place(launch, stream);
     for (const detail::Mixture::Run& run : state.mixture->runs()) {
@@ -152,14 +152,13 @@ class PendingProducts {
 
 void run_products(const detail::PlanState& state, std::span<const Arguments> batches,
                   const detail::Site& site) {
-  const auto roles = detail::roles_of(state.work);
   device::Products products{};
   PendingProducts pending;
   std::int64_t turns = 0;
   for (const Arguments& arguments : batches) {
     if (!has_work(state, arguments)) continue;
-    device::Product batch = detail::product_arguments(state.work, arguments, site);
-    while (!pending.admit(roles, batch)) {
+    device::Product batch = detail::product_arguments(state.work, state.roles, arguments, site);
+    while (!pending.admit(state.roles, batch)) {
       launch_products(state, products, turns, site.stream);
       pending.clear();
       turns = 0;

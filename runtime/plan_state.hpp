@@ -6,6 +6,7 @@
 #include "backend.hpp"
 #include "config.hpp"
 #include "problem.hpp"
+#include "roles.hpp"
 
 namespace shoal::detail {
 
@@ -14,6 +15,7 @@ class Mixture;
 struct PlanState {
   generator::Problem problem;
   generator::Problem work;  // work_of(problem), if there is a kernel
+  PerOperand<Role> roles;   // of the work, which a run has no time to list
   generator::Config config;
   std::string name;
   int shared_bytes = 0;

@@ -27,7 +27,7 @@ struct Binding {
 std::vector<Binding> bindings_of(const PlanState& state, const Arguments& arguments) {
   std::vector<Binding> bindings;
   if (has_work(state, arguments)) {
-    const auto roles = roles_of(state.work);
+    const auto& roles = state.roles;
     const auto operands = checked_operands(state.work, roles, arguments);
     const bool overwrites = state.work.multiplies() && value_of(arguments.beta).value_or(0) == 0.0;
     for (std::size_t i = 0; i < roles.size(); ++i) {
