@@ -8,8 +8,8 @@ add_library(shoal_renamed_call STATIC ${CMAKE_CURRENT_BINARY_DIR}/renamed_call.c
 target_include_directories(shoal_renamed_call PUBLIC .)
 target_link_libraries(shoal_renamed_call PUBLIC shoal::c)
 
-shoal_test(c BOTH_BACK_ENDS SOURCES batched_test.cpp plans_test.cpp trial.cpp
-           LIBRARIES shoal_renamed_call shoal_numerics_harness)
+shoal_test(c BOTH_BACK_ENDS SOURCES batched_test.cpp memory_test.cpp plans_test.cpp trial.cpp
+           LIBRARIES shoal_embedding_support shoal_renamed_call shoal_numerics_harness)
 
 find_package(CUDAToolkit QUIET)
 if(NOT TARGET CUDA::cublas OR NOT TARGET CUDA::cudart)

@@ -39,6 +39,10 @@ thread_local std::size_t largest_allowed = SIZE_MAX;
 [[gnu::noinline]] void operator delete(void* memory, std::size_t /*bytes*/) noexcept {
   operator delete(memory);
 }
+// A sanitizer's own do not call the above.
+void* operator new[](std::size_t bytes) { return operator new(bytes); }
+void operator delete[](void* memory) noexcept { operator delete(memory); }
+void operator delete[](void* memory, std::size_t /*bytes*/) noexcept { operator delete(memory); }
 
 extern "C" int __real_pthread_mutex_lock(pthread_mutex_t* mutex);
 extern "C" int __wrap_pthread_mutex_lock(pthread_mutex_t* mutex) {
