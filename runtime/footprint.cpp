@@ -187,7 +187,10 @@ OrderedMatrices in_order(std::span<const Lattice> matrices) {
   Orderer orderer;
   if (const auto same = std::ranges::adjacent_find(sorted, {}, &Numbered::lattice); same != sorted.end()) {
     orderer.note_clash(same[0].index, same[1].index);
-    sorted.erase(std::ranges::unique(sorted, {}, &Numbered::lattice).begin(), sorted.end());
+    const auto alike = [](const Numbered& one, const Numbered& other) {
+      return one.lattice == other.lattice;
+    };
+    sorted.erase(std::unique(sorted.begin(), sorted.end(), alike), sorted.end());
   }
   for (auto first = sorted.begin(), next = first; first != sorted.end(); first = next) {
     std::int64_t end = first->lattice.end();

@@ -28,10 +28,10 @@ class Granules {
     end_ = first_ + workspace.slot_granules;
   }
 
-  SHOAL_DEVICE unsigned char* data() const { return part_ + first_ * Workspace::granule_bytes; }
+  [[nodiscard]] SHOAL_DEVICE unsigned char* data() const { return part_ + first_ * Workspace::granule_bytes; }
 
   // In rising order, so that of the blocks that get in each other's way the furthest succeeds.
-  SHOAL_DEVICE bool try_take() const {
+  [[nodiscard]] SHOAL_DEVICE bool try_take() const {
     SHOAL_UNROLL_BY(1)
     for (int word = first_ / word_bits; word * word_bits < end_; ++word) {
       if (try_lock(locks(word), bits(word))) continue;
@@ -52,9 +52,9 @@ class Granules {
     for (int word = first_ / word_bits; word * word_bits < end; ++word) unlock(locks(word), bits(word));
   }
 
-  SHOAL_DEVICE Word* locks(int word) const { return reinterpret_cast<Word*>(part_) - 1 - word; }
+  [[nodiscard]] SHOAL_DEVICE Word* locks(int word) const { return reinterpret_cast<Word*>(part_) - 1 - word; }
 
-  SHOAL_DEVICE Word bits(int word) const {
+  [[nodiscard]] SHOAL_DEVICE Word bits(int word) const {
     const int below = first_ - word * word_bits;
     const int above = (word + 1) * word_bits - end_;
     return (~Word{0} << (below > 0 ? below : 0)) & (~Word{0} >> (above > 0 ? above : 0));
@@ -87,7 +87,7 @@ class WorkspaceSlot {
     if (crew_.thread == 0) Granules(workspace_, number_).give_back();
   }
 
-  SHOAL_DEVICE Operand operand() const { return {Granules(workspace_, number_).data(), 0}; }
+  [[nodiscard]] SHOAL_DEVICE Operand operand() const { return {Granules(workspace_, number_).data(), {0}}; }
 
  private:
   const Crew<K>& crew_;
