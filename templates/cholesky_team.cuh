@@ -46,11 +46,10 @@ struct Cholesky {
         for (int r = j / K::lanes; r < Held::slots; ++r) a[j][r] = minus_product(a[j][r], l[r], u);
       }
     }
-    const int info = Held::first_where([&](int r) {
+    scale_columns(pivots);
+    return Held::first_where([&](int r) {
       return !(pivots[r] > 0) || pivots[r] < Format<Real>::from(diagonal[r]) * rounding_allowance<Real>();
     });
-    scale_columns(pivots);
-    return info;
   }
 
   SHOAL_DEVICE void scale_columns(const Column<Real, Held::slots>& pivots) {

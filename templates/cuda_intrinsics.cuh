@@ -145,6 +145,12 @@ SHOAL_PICK(float, "f32", "f")
 SHOAL_PICK(double, "f64", "d")
 #undef SHOAL_PICK
 
+// The same word, but the optimiser cannot keep what it was made from instead.
+SHOAL_DEVICE unsigned settled(unsigned word) {
+  asm volatile("" : "+r"(word));
+  return word;
+}
+
 // Whatever a register holds, for entries that no result depends on. A zero would cost an instruction.
 SHOAL_DEVICE void leave_unset(float& value) { asm("" : "=f"(value)); }
 SHOAL_DEVICE void leave_unset(double& value) { asm("" : "=d"(value)); }

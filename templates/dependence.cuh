@@ -9,16 +9,11 @@
 
 namespace shoal::device {
 
-// Whether the diagonal has lost half of its digits against this member's entries above it. Only such a
+// Whether the diagonal is zero, or has lost half of its digits against the size of its column. Only such a
 // column is put to the test.
-template <class Held, class T>
-SHOAL_DEVICE bool may_depend(const Column<T, Held::slots>& column, int k, T diagonal) {
+template <class T>
+SHOAL_DEVICE bool may_depend(T diagonal, unsigned size) {
   using F = Format<RealOf<T>>;
-  unsigned size = 0;
-  SHOAL_UNROLL
-  for (int r = 0; r < Held::slots; ++r) {
-    if (Held::above(r, k)) size = with_size_of(size, column[r]);
-  }
   const unsigned own = rough_size(diagonal);
   return own == 0 || own + F::digits / 2 * F::exponent_unit <= size;
 }

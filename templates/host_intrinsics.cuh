@@ -95,6 +95,8 @@ Word pick(bool condition, Word if_true, Word if_false) {
   return condition ? if_true : if_false;
 }
 
+inline unsigned settled(unsigned word) { return word; }
+
 inline void leave_unset(float& value) { value = __builtin_nanf(""); }
 inline void leave_unset(double& value) { value = __builtin_nan(""); }
 

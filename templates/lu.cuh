@@ -24,7 +24,7 @@ template <class K, int Carried>
 SHOAL_DEVICE int info_of(System<K, Carried>& system, Place<K> team) {
   if (!Team<K::lanes>::must_detour(has_suspect_pivot(system))) return 0;
   if constexpr (K::pivoting && K::lanes > 1) {
-    return first_negligible_in_tile(system, team);
+    return first_negligible_in_tile<K, System<K, Carried>::keeps_l>(team);
   } else {
     if constexpr (K::pivoting && !System<K, Carried>::keeps_l) put_l_in_order(system);
     return first_negligible_in_registers(system);

@@ -16,6 +16,16 @@ SHOAL_DEVICE void swap_rows(int k, int pivot, Column<T, N>& column) {
   }
 }
 
+// Of about the same magnitude, which is all that the test of a pivot needs of L.
+template <class T>
+SHOAL_DEVICE T in_one_register(T x) {
+  if constexpr (Parts<T>::count == 1) {
+    return Format<T>::from(high_word(x));
+  } else {
+    return from_real<T>(Format<RealOf<T>>::from(settled(high_word(magnitude(x)))));
+  }
+}
+
 template <class K, int Carried>
 SHOAL_DEVICE void factor_in_thread(System<K, Carried>& system) {
   constexpr int n = K::n;
@@ -37,6 +47,7 @@ SHOAL_DEVICE void factor_in_thread(System<K, Carried>& system) {
     SHOAL_UNROLL
     for (int j = System<K, Carried>::keeps_l ? 0 : k; j < n + Carried; ++j) swap_rows(k, pivot, a[j]);
     system.pivots[k] = pivot;
+    system.exchanges[k / 8] = settled((k % 8 == 0 ? 0 : system.exchanges[k / 8]) + (pivot << k % 8 * 4));
     system.diagonal[k] = a[k][k];
 
     const auto divisor = K::writes_factors || !K::solves ? pivot_divisor(a[k][k]) : Divisor(a[k][k]);
@@ -45,6 +56,7 @@ SHOAL_DEVICE void factor_in_thread(System<K, Carried>& system) {
       a[k][i] = a[k][i] / divisor;
       SHOAL_UNROLL
       for (int j = k + 1; j < n + Carried; ++j) a[j][i] = minus_product(a[j][i], a[k][i], a[j][k]);
+      if constexpr (!System<K, Carried>::keeps_l) a[k][i] = in_one_register(a[k][i]);
     }
   }
 }
@@ -55,7 +67,7 @@ SHOAL_DEVICE void put_l_in_order(System<K, Carried>& system) {
   SHOAL_UNROLL
   for (int k = 1; k < K::n; ++k) {
     SHOAL_UNROLL
-    for (int j = 0; j < k; ++j) swap_rows(k, system.pivots[k], system.a[j]);
+    for (int j = 0; j < k; ++j) swap_rows(k, system.exchanges[k / 8] >> k % 8 * 4 & 15, system.a[j]);
   }
 }
 

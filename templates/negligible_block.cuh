@@ -38,7 +38,7 @@ SHOAL_DEVICE int first_negligible_pivot(const Crew<K>& crew, const Factors& fact
   bool suspect = size == infinite_size;
   for (int k = crew.lane; k < K::n; k += warp_lanes) suspect |= rough_size(factors.load(k, k)) <= limit;
   auto& votes = crew.template notes<LuNotes<K>>().votes;
-  if (crew.max(suspect, votes[0]) == 0) return 0;
+  if (Crew<K>::warps == 1 ? !warp_any(suspect) : crew.max(suspect, votes[0]) == 0) return 0;
   return crew.first_where(votes[1], [&](int k) { return is_negligible(crew, factors, k); });
 }
 

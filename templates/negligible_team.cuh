@@ -52,27 +52,27 @@ SHOAL_DEVICE int first_negligible_in_registers(const System<K, Carried>& system)
   return Held::first_where([&](int r) { return errors[r].swamps(system.diagonal[r]); });
 }
 
-// After factor_across_lanes.
-template <class K, int Carried>
-SHOAL_DEVICE int first_negligible_in_tile(const System<K, Carried>& system, Place<K> team) {
+// After factor_across_lanes. L has been divided by the pivots only if it is kept.
+template <class K, bool KeepsL>
+SHOAL_RARE int first_negligible_in_tile(Place<K> team) {
+  using T = typename K::Element;
   using Held = RowsOf<K>;
-  Column<RoundingError<typename K::Element>, Held::slots> errors;
+  RowList<K> origins;
   SHOAL_UNROLL
-  for (int slot = 0; slot < Held::slots; ++slot) {
-    const auto own = pivot_divisor(system.diagonal[slot]);
-    SHOAL_UNROLL_BY(1)
-    for (int j = slot * K::lanes; j < smaller((slot + 1) * K::lanes, K::n - 1); ++j) {
-      const auto divisor = Held::Team::broadcast(own, j - slot * K::lanes);
-      const int row_of_u = taken<K>(team, j);
-      SHOAL_UNROLL
-      for (int r = slot; r < Held::slots; ++r) {
-        if (j >= Held::row(r)) continue;
-        const auto l = work<K>(team, system.origins[r], j);
-        errors[r].add(System<K, Carried>::keeps_l ? l : l / divisor, work<K>(team, row_of_u, Held::row(r)));
-      }
+  for (int r = 0; r < Held::slots; ++r) origins[r] = taken<K>(team, Held::row(r));
+  Column<RoundingError<T>, Held::slots> errors;
+  SHOAL_UNROLL_BY(1)
+  for (int j = 0; j < K::n - 1; ++j) {
+    const int row_of_u = taken<K>(team, j);
+    const auto divisor = pivot_divisor(work<K>(team, row_of_u, j));
+    SHOAL_UNROLL
+    for (int r = 0; r < Held::slots; ++r) {
+      if (j >= Held::row(r)) continue;
+      const T l = work<K>(team, origins[r], j);
+      errors[r].add(KeepsL ? l : l / divisor, work<K>(team, row_of_u, Held::row(r)));
     }
   }
-  return Held::first_where([&](int r) { return errors[r].swamps(system.diagonal[r]); });
+  return Held::first_where([&](int r) { return errors[r].swamps(work<K>(team, origins[r], Held::row(r))); });
 }
 
 }  // namespace shoal::device

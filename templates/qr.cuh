@@ -18,14 +18,14 @@ struct Qr {
   using Real = RealOf<T>;
   using Held = RowsOf<K>;
   using Step = Reflector<Held, T>;
+  static constexpr int slots_of_r = (K::n - 1) / K::lanes + 1;
 
   // Returns info: for gels, the first column that depends on those before it.
   SHOAL_DEVICE int factor() {
-    bring_columns_in_range();
+    const auto sizes = bring_columns_in_range();
     // Rows past R are divided by 1.
     SHOAL_UNROLL
     for (int r = 0; r < Held::slots; ++r) diagonal[r] = tau[r] = one<T>();
-    unsigned suspects = 0;  // a bit for each column
     SHOAL_UNROLL
     for (int k = 0; k < K::n; ++k) {
       const int slot = k / K::lanes;
@@ -34,11 +34,14 @@ struct Qr {
         tau[slot] = scalar;
         diagonal[slot] = a[k][slot];
       }
-      if constexpr (K::solves) suspects |= may_depend<Held>(a[k], k, Held::from_row(a[k], k)) ? 1U << k : 0;
       const Step step(a[k], k, scalar);
       SHOAL_UNROLL
       for (int j = k + 1; j < K::n; ++j) step.apply(a[j]);
     }
+    unsigned suspects = 0;  // a bit for each column whose diagonal entry this member has
+    SHOAL_UNROLL
+    for (int r = 0; r < slots_of_r; ++r)
+      suspects |= Held::above(r, K::n) && may_depend(diagonal[r], sizes[r]) ? 1U << Held::number(r) : 0;
     if (!K::solves || !Held::Team::must_detour(suspects != 0)) return 0;
     vanishes = all_zero();
     const int info = first_dependent(suspects);
@@ -49,8 +52,8 @@ struct Qr {
     int of_b[K::panel];
     SHOAL_UNROLL
     for (int j = 0; j < K::panel; ++j) {
-      of_b[j] = exponent_into_range<Held>(x[j]);
-      if (of_b[j] != 0) scale_column(x[j], of_b[j]);
+      of_b[j] = exponent_into_range<Real>(size_of_column<Held>(x[j]));
+      scale_column(x[j], of_b[j]);
     }
     if (Held::Team::must_detour(vanishes)) {
       SHOAL_UNROLL
@@ -73,20 +76,26 @@ struct Qr {
     }
   }
 
-  SHOAL_DEVICE void bring_columns_in_range() {
-    int of_column[K::n];
+  // Returns the sizes that it leaves them, each with the row of its column's number.
+  SHOAL_DEVICE Column<unsigned, slots_of_r> bring_columns_in_range() {
+    Column<unsigned, slots_of_r> sizes;
+    SHOAL_UNROLL
+    for (int j = 0; j < K::n; ++j) {
+      const unsigned size = size_of_column<Held>(a[j]);
+      if (j % K::lanes == 0 || Held::is_row(j / K::lanes, j)) sizes[j / K::lanes] = size;
+    }
     exponents = {};
     SHOAL_UNROLL
-    for (int j = 0; j < K::n; ++j) {
-      of_column[j] = exponent_into_range<Held>(a[j]);
-      scaled |= of_column[j] != 0;
+    for (int r = 0; r < slots_of_r; ++r) {
+      if (Held::above(r, K::n)) exponents[r] = exponent_into_range<Real>(sizes[r]);
+      sizes[r] += exponents[r] * Format<Real>::exponent_unit;
+      scaled |= exponents[r] != 0;
     }
-    if (!scaled) return;
-    SHOAL_UNROLL
-    for (int j = 0; j < K::n; ++j) {
-      scale_column(a[j], of_column[j]);
-      if (Held::is_row(j / K::lanes, j)) exponents[j / K::lanes] = of_column[j];
+    if (Held::Team::must_detour(scaled)) {
+      SHOAL_UNROLL
+      for (int j = 0; j < K::n; ++j) scale_column(a[j], Held::from_row(exponents, j));
     }
+    return sizes;
   }
 
   // A zero gives 1, so that the columns before it can be judged, and a matrix of zeros has a solution.
@@ -125,7 +134,7 @@ struct Qr {
   Entries<K> tau;
   Entries<K> diagonal;
   RowList<K> exponents;   // column j was multiplied by two to that of row j
-  bool scaled = false;    // whether any of those is not 0
+  bool scaled = false;    // whether any of this member's is not 0
   bool vanishes = false;  // LAPACK answers a matrix of zeros with x = 0, and calls that no failure
 };
 

@@ -48,7 +48,8 @@ SHOAL_DEVICE void bring_in_range(const Crew<K>& crew, const Strip<K, Most>& stri
   SHOAL_UNROLL_BY(1)
   for (int j = crew.warp; j < strip.end; j += Crew<K>::warps) {
     WarpColumn<K> column(strip.column(j));
-    const int exponent = exponent_into_range<typename WarpColumn<K>::Held>(column.values);
+    const int exponent = exponent_into_range<RealOf<typename K::Element>>(
+        size_of_column<typename WarpColumn<K>::Held>(column.values));
     if (crew.lane == 0) exponents[j] = static_cast<short>(exponent);
     if (exponent == 0) continue;
     scale_column(column.values, exponent);
@@ -122,8 +123,8 @@ SHOAL_DEVICE int first_dependent(const Crew<K>& crew, const Strip<K, K::n>& r, Q
     if (is_zero(r.load(k, k))) return true;
     Column<T, Held::slots> column;
     SHOAL_UNROLL
-    for (int slot = 0; slot < Held::slots; ++slot) column[slot] = r.load(Held::row(slot), k);
-    return warp_any(may_depend<Held>(column, k, r.load(k, k))) &&
+    for (int slot = 0; slot < Held::slots; ++slot) column[slot] = r.load(smaller(Held::number(slot), k), k);
+    return may_depend(r.load(k, k), size_of_column<Held>(column)) &&
            depends<Held, K::n, T, false>(
                k, [&](int slot, int j) { return r.load(Held::row(slot), j); },
                [&](T z, int /*slot*/, int j) { return z / notes.diagonal[j]; });

@@ -6,16 +6,21 @@
 
 namespace shoal::device {
 
-// The least that leaves room for the column's rounding errors below, and for an ill-conditioned solve above.
-// It is 0 for nearly every column.
+// Of its largest entry, for every member.
 template <class Held, class T>
-SHOAL_DEVICE int exponent_into_range(const Column<T, Held::slots>& column) {
-  using F = Format<RealOf<T>>;
-  constexpr int reach = F::bias - F::digits - 16;
+SHOAL_DEVICE unsigned size_of_column(const Column<T, Held::slots>& column) {
   unsigned size = 0;
   SHOAL_UNROLL
   for (int r = 0; r < Held::slots; ++r) size = with_size_of(size, column[r]);
-  const int exponent = exponent_of<RealOf<T>>(Held::Team::max(size));
+  return Held::Team::max(size);
+}
+
+// The least that leaves room for a column's rounding errors below, and for an ill-conditioned solve above.
+// It is 0 for nearly every column.
+template <class Real>
+SHOAL_DEVICE int exponent_into_range(unsigned size) {
+  constexpr int reach = Format<Real>::bias - Format<Real>::digits - 16;
+  const int exponent = exponent_of<Real>(size);
   return smaller(larger(exponent, -reach), reach) - exponent;
 }
 

@@ -14,9 +14,10 @@ struct System {
   static constexpr bool keeps_l = K::writes_factors || K::rcond || Carried == 0;
 
   Entries<K> a[K::n + Carried];
-  Entries<K> diagonal;  // of U
-  RowList<K> origins;   // the row of A that each row came from
-  RowList<K> pivots;    // the row that each was exchanged with in its own step, counted from 0
+  Entries<K> diagonal;    // of U
+  RowList<K> origins;     // the row of A that each row came from
+  RowList<K> pivots;      // the row that each was exchanged with in its own step, counted from 0
+  unsigned exchanges[2];  // a thread's pivots again, 4 bits each, which spares its registers
 };
 
 }  // namespace shoal::device
