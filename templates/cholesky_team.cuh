@@ -30,11 +30,16 @@ struct Cholesky {
   // the pivots themselves, and the columns are scaled at the end.
   SHOAL_DEVICE int factor(const Column<unsigned, Held::slots>& diagonal) {
     Column<Real, Held::slots> pivots;
+    unsigned failed = 0;  // a bit for each slot
     SHOAL_UNROLL
     for (int k = 0; k < K::n; ++k) {
       const int slot = k / K::lanes;
       const Real pivot = Held::Team::broadcast(real_part(a[k][slot]), k % K::lanes);
       if (k % K::lanes == 0 || Held::is_row(slot, k)) pivots[slot] = pivot;
+      if (k + 1 == K::n || (k + 1) % K::lanes == 0) {
+        const Real least = Format<Real>::from(diagonal[slot]) * rounding_allowance<Real>();
+        failed = settled(pivots[slot] > 0 && pivots[slot] >= least ? failed : failed | 1U << slot);
+      }
       const Divisor<Real> divisor(pivot);
       Entries<K> l;
       SHOAL_UNROLL
@@ -47,9 +52,7 @@ struct Cholesky {
       }
     }
     scale_columns(pivots);
-    return Held::first_where([&](int r) {
-      return !(pivots[r] > 0) || pivots[r] < Format<Real>::from(diagonal[r]) * rounding_allowance<Real>();
-    });
+    return Held::first_where([&](int r) { return (failed >> r & 1) != 0; });
   }
 
   SHOAL_DEVICE void scale_columns(const Column<Real, Held::slots>& pivots) {

@@ -28,9 +28,11 @@ SHOAL_DEVICE int first_negligible_pivot(const Crew<K>& crew, const Factors& fact
   SHOAL_UNROLL
   for (int first = 0; first < K::n; first += K::threads) {
     const int j = first + crew.thread;
+    // Steps along the diagonal would meet bank conflicts.
+    const auto column = factors.from(j - j % K::rank, j);
     SHOAL_UNROLL
-    for (int up = 1; up < K::rank; ++up) {
-      if (j < K::n && up <= j % K::rank) size = with_size_of(size, factors.from(j, j).load(-up, 0));
+    for (int i = 0; i < K::rank - 1; ++i) {
+      if (j < K::n && i < j % K::rank) size = with_size_of(size, column.load(i, 0));
     }
   }
   // Each warp holds every pivot against its own part of U.
