@@ -20,7 +20,7 @@ SHOAL_DEVICE void gesv_carried(const Crew<K>& crew, const Arguments& arguments, 
   if constexpr (!waits) sides.fetch();
   await_entries<K>();
   scale_sides(crew, sides.strip(), Scales::rows);
-  const int info = first_negligible_pivot(crew, matrix, factor_strip(crew, matrix, arguments));
+  const int info = factor_whole(crew, matrix, arguments);
   report_info(crew, arguments, info);
   if (crew.warp == 0) substitute_in_one_warp(matrix, sides.strip(), [](auto entry) { return entry; });
   if constexpr (K::writes_factors) store_factors(crew, matrix, own_factors<K>(arguments));

@@ -20,54 +20,65 @@ namespace shoal::device {
 //
 // With K::look_ahead only the next panel is updated at once. The rest is left to the warps that would
 // otherwise wait while that panel is factored.
-//
-// Returns the size that first_negligible_pivot needs of this thread.
 template <class K, int Most>
-SHOAL_DEVICE unsigned factor_strip(const Crew<K>& crew, const Strip<K, Most>& strip,
-                                   const Arguments& arguments) {
+SHOAL_DEVICE void factor_strip(const Crew<K>& crew, const Strip<K, Most>& strip, const Arguments& arguments,
+                               PivotWatch<K>& watch) {
   static_assert(!K::look_ahead || panel_warps<K> == 1);
-  unsigned size = 0;
+  const int end = smaller(strip.end, K::n);
   SHOAL_UNROLL_BY(1)
-  for (int k = strip.first; k < smaller(strip.end, K::n); k += K::rank) {
+  for (int k = strip.first; k < end; k += K::rank) {
     const int next = k + K::rank;
     if (crew.warp == 0 || !K::look_ahead) {
       const PanelNews news = factor_panel(crew, k, strip.column(k));
-      if (exceeds_pivoting<typename K::Element>(news.size_of_l)) size = infinite_size;
+      watch.see_multipliers(news.size_of_l);
       if constexpr (K::writes_factors && K::pivoting) {
         if (crew.thread < smaller(K::rank, K::n - k))
           OwnPivots<K>(arguments).store(k + crew.thread, news.pivot + 1);
       }
     } else if constexpr (K::look_ahead) {
-      if (k > strip.first) update<Triangle::lower, 1>(crew, strip, k - K::rank, strip.from_column(next));
+      if (k > strip.first) {
+        update<Triangle::lower, 1>(crew, strip, k - K::rank, strip.from_column(next));
+        watch.template see_rows<1>(crew, strip, k - K::rank);
+      }
     }
     Crew<K>::barrier();
     const auto right = strip.from_column(smaller(next, K::n));
     if (right.width() == 0) break;
-    size = larger(size,
-                  solve_triangle<Triangle::lower>(crew, strip, UnitDiagonal{}, exchanges_of(crew), k, right));
+    solve_triangle<Triangle::lower>(crew, strip, UnitDiagonal{}, exchanges_of(crew), k, right);
     if (k == last_panel<K>) break;
+    if constexpr (!K::look_ahead) watch.see_rows(crew, strip, k);
     update<Triangle::lower>(crew, strip, k, right.template leading < K::look_ahead ? K::rank : Most > ());
     Crew<K>::barrier();
   }
-  return size;
+  watch.see_rows(crew, strip, (end - 1) / K::rank * K::rank);
+}
+
+// For a matrix that is on chip. Returns info.
+template <class K, int Most>
+SHOAL_DEVICE int factor_whole(const Crew<K>& crew, const Strip<K, Most>& matrix, const Arguments& arguments) {
+  PivotWatch<K> watch;
+  factor_strip(crew, matrix, arguments, watch);
+  return watch.first_negligible(crew, matrix);
 }
 
 // `home` gets the factors, and may be `a`. Returns info.
 template <class K, class A, class Home>
 SHOAL_DEVICE int factor_in_strips(const Crew<K>& crew, const A& a, const Home& home,
                                   const Arguments& arguments) {
-  unsigned size = 0;
+  PivotWatch<K> watch;
   SHOAL_UNROLL_BY(1)
   for (int first = 0; first < K::n; first += K::strip) {
     const auto strip = Strip<K, K::strip>::at(crew, 0, first, smaller(first + K::strip, K::n));
     fetch_strip(crew, strip, a);
     await_entries<K>();
-    size = larger(size, sweep_down(crew, home, UnitDiagonal{}, exchanges_of(crew), strip, first));
-    size = larger(size, factor_strip(crew, strip, arguments));
+    sweep_down(crew, home, UnitDiagonal{}, exchanges_of(crew), strip, first);
+    SHOAL_UNROLL_BY(1)
+    for (int k = 0; k < first; k += K::rank) watch.see_rows(crew, strip, k);
+    factor_strip(crew, strip, arguments, watch);
     store_strip(crew, strip, home);
     Crew<K>::barrier();
   }
-  return first_negligible_pivot(crew, home, size);
+  return watch.first_negligible(crew, home);
 }
 
 // Calls use(factors, info). Factors that neither fit on chip nor are kept are in the workspace.
@@ -78,7 +89,7 @@ SHOAL_DEVICE void with_factors(const Crew<K>& crew, const Arguments& arguments, 
     const auto matrix = Strip<K, K::n>::at(crew, 0, 0, K::n);
     fetch_strip(crew, matrix, a);
     await_entries<K>();
-    use(matrix, first_negligible_pivot(crew, matrix, factor_strip(crew, matrix, arguments)));
+    use(matrix, factor_whole(crew, matrix, arguments));
   } else if constexpr (K::writes_factors) {
     const auto kept = own_factors<K>(arguments);
     use(kept, factor_in_strips(crew, a, kept, arguments));

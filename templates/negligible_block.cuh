@@ -21,27 +21,58 @@ SHOAL_DEVICE bool is_negligible(const Crew<K>& crew, const Factors& factors, int
   return error.swamps(factors.load(k, k));
 }
 
-// Returns info, for every thread. Among them, the threads' sizes cover U outside its diagonal blocks. A
-// thread that has met a multiplier above 1 gives infinite_size.
-template <class K, class Factors>
-SHOAL_DEVICE int first_negligible_pivot(const Crew<K>& crew, const Factors& factors, unsigned size) {
-  SHOAL_UNROLL
-  for (int first = 0; first < K::n; first += K::threads) {
-    const int j = first + crew.thread;
-    // Steps along the diagonal would meet bank conflicts.
-    const auto column = factors.from(j - j % K::rank, j);
-    SHOAL_UNROLL
-    for (int i = 0; i < K::rank - 1; ++i) {
-      if (j < K::n && i < j % K::rank) size = with_size_of(size, column.load(i, 0));
+// What a thread has seen of U, while the block factors it. That is enough to clear nearly every matrix.
+template <class K>
+class PivotWatch {
+  using T = typename K::Element;
+
+ public:
+  // The warps from FirstWarp on share the finished rows of the panel at k.
+  template <int FirstWarp = 0, int Most>
+  SHOAL_DEVICE void see_rows(const Crew<K>& crew, const Strip<K, Most>& strip, int k) {
+    constexpr int idle = FirstWarp * warp_lanes;
+    SHOAL_UNROLL_BY(1)
+    for (int j = larger(k, strip.first) + crew.thread - idle; j < smaller(strip.end, K::n);
+         j += K::threads - idle) {
+      const T* const column = strip.column(j) + k;
+      SHOAL_UNROLL
+      for (int i = 0; i < K::rank; ++i) {
+        if (i < j - k) largest_ = with_size_of(largest_, column[i]);
+      }
+      if (j - k < K::rank) least_pivot_ = smaller(least_pivot_, rough_size(column[j - k]));
     }
   }
-  // Each warp holds every pivot against its own part of U.
-  const unsigned limit = suspect_size<typename K::Element, K::n>(Warp::max(size));
-  bool suspect = size == infinite_size;
-  for (int k = crew.lane; k < K::n; k += warp_lanes) suspect |= rough_size(factors.load(k, k)) <= limit;
-  auto& votes = crew.template notes<LuNotes<K>>().votes;
-  if (Crew<K>::warps == 1 ? !warp_any(suspect) : crew.max(suspect, votes[0]) == 0) return 0;
-  return crew.first_where(votes[1], [&](int k) { return is_negligible(crew, factors, k); });
-}
+
+  // Without pivoting, L may be too large for U alone to clear a pivot.
+  SHOAL_DEVICE void see_multipliers(unsigned size) {
+    if (exceeds_pivoting<T>(size)) least_pivot_ = 0;
+  }
+
+  // Returns info, for every thread, once all of U has been seen.
+  template <class Factors>
+  SHOAL_DEVICE int first_negligible(const Crew<K>& crew, const Factors& factors) const {
+    LuNotes<K>& notes = crew.template notes<LuNotes<K>>();
+    unsigned limit = suspect_size<T, K::n>(Warp::max(largest_));
+    bool suspect = least_pivot_ <= limit;
+    if constexpr (Crew<K>::warps > 1) {
+      // Their upper halves serve, rounded towards suspicion.
+      const unsigned smallness = Warp::max(~least_pivot_);
+      if (crew.lane == 0) {
+        notes.votes[0][crew.warp] = static_cast<unsigned short>(limit >> 16);
+        notes.votes[1][crew.warp] = static_cast<unsigned short>(~smallness >> 16);
+      }
+      Crew<K>::barrier();
+      limit = Warp::max(notes.votes[0][crew.lane % Crew<K>::warps]);
+      suspect = notes.votes[1][crew.lane % Crew<K>::warps] <= limit;
+    }
+    if (!warp_any(suspect)) return 0;
+    Crew<K>::barrier();
+    return crew.first_where(notes.votes[0], [&](int k) { return is_negligible(crew, factors, k); });
+  }
+
+ private:
+  unsigned largest_ = 0;
+  unsigned least_pivot_ = ~0U;
+};
 
 }  // namespace shoal::device

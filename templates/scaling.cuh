@@ -25,8 +25,6 @@ SHOAL_DEVICE unsigned rough_size(T x) {
   }
 }
 
-constexpr unsigned infinite_size = ~sign_bit;
-
 // The larger of a size and that of x. It is quicker than size_of, but may take the tiniest numbers for zero,
 // and the hugest for infinity.
 template <class T>

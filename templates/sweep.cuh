@@ -4,7 +4,6 @@
 
 #include "exchanges.cuh"
 #include "rank_update.cuh"
-#include "scaling.cuh"
 
 namespace shoal::device {
 
@@ -46,13 +45,10 @@ SHOAL_DEVICE void gather(const Exchanges<K>* all, int k, T* column, T* x) {
   }
 }
 
-// Returns the size of the largest entry that this thread made in the first K::n columns. Where those are the
-// matrix's own, such entries are U's.
 template <Triangle Which, class K, int Most, class Factors, class AnyDiagonal, class AnyExchanges>
-SHOAL_DEVICE unsigned solve_triangle(const Crew<K>& crew, const Factors& factors, const AnyDiagonal& diagonal,
-                                     AnyExchanges exchanges, int k, const Strip<K, Most>& strip) {
+SHOAL_DEVICE void solve_triangle(const Crew<K>& crew, const Factors& factors, const AnyDiagonal& diagonal,
+                                 AnyExchanges exchanges, int k, const Strip<K, Most>& strip) {
   const auto triangle = factors.from(k, k);
-  unsigned size = 0;
   SHOAL_UNROLL_BY(1)
   for (int j = strip.first + crew.thread; j < strip.end; j += K::threads) {
     typename K::Element x[K::rank];
@@ -71,27 +67,23 @@ SHOAL_DEVICE unsigned solve_triangle(const Crew<K>& crew, const Factors& factors
     SHOAL_UNROLL
     for (int m = 0; m < K::rank; ++m) {
       if (in_panel<K>(k, m)) strip.column(j)[k + m] = x[m];
-      if (j < K::n) size = with_size_of(size, x[m]);
     }
   }
   Crew<K>::barrier();
-  return size;
 }
 
-// Through the factors' columns from `begin` up to `end`. Returns the largest of solve_triangle's sizes.
+// Through the factors' columns from `begin` up to `end`.
 template <class K, int Most, class Factors, class AnyDiagonal, class AnyExchanges>
-SHOAL_DEVICE unsigned sweep_down(const Crew<K>& crew, const Factors& factors, const AnyDiagonal& diagonal,
-                                 AnyExchanges exchanges, const Strip<K, Most>& strip, int end = K::n,
-                                 int begin = 0) {
-  unsigned size = 0;
+SHOAL_DEVICE void sweep_down(const Crew<K>& crew, const Factors& factors, const AnyDiagonal& diagonal,
+                             AnyExchanges exchanges, const Strip<K, Most>& strip, int end = K::n,
+                             int begin = 0) {
   SHOAL_UNROLL_BY(1)
   for (int k = begin; k < end; k += K::rank) {
-    size = larger(size, solve_triangle<Triangle::lower>(crew, factors, diagonal, exchanges, k, strip));
+    solve_triangle<Triangle::lower>(crew, factors, diagonal, exchanges, k, strip);
     if (k == last_panel<K>) break;
     update<Triangle::lower>(crew, factors, k, strip);
     Crew<K>::barrier();
   }
-  return size;
 }
 
 template <class K, int Most, class Factors, class AnyDiagonal>
