@@ -30,7 +30,6 @@ struct Cholesky {
   // the pivots themselves, and the columns are scaled at the end.
   SHOAL_DEVICE int factor(const Column<unsigned, Held::slots>& diagonal) {
     Column<Real, Held::slots> pivots;
-    unsigned failed = 0;  // a bit for each slot
     SHOAL_UNROLL
     for (int k = 0; k < K::n; ++k) {
       const int slot = k / K::lanes;
@@ -38,7 +37,7 @@ struct Cholesky {
       if (k % K::lanes == 0 || Held::is_row(slot, k)) pivots[slot] = pivot;
       if (k + 1 == K::n || (k + 1) % K::lanes == 0) {
         const Real least = Format<Real>::from(diagonal[slot]) * rounding_allowance<Real>();
-        failed = settled(pivots[slot] > 0 && pivots[slot] >= least ? failed : failed | 1U << slot);
+        if (pivots[slot] < least) pivots[slot] = 0;
       }
       const Divisor<Real> divisor(pivot);
       Entries<K> l;
@@ -52,7 +51,7 @@ struct Cholesky {
       }
     }
     scale_columns(pivots);
-    return Held::first_where([&](int r) { return (failed >> r & 1) != 0; });
+    return Held::first_where([&](int r) { return !(pivots[r] > 0); });
   }
 
   SHOAL_DEVICE void scale_columns(const Column<Real, Held::slots>& pivots) {

@@ -132,8 +132,8 @@ struct Arguments {
   Operand b = {};
   /// May be b itself, or for an inverse a, with the same layout and stride.
   Operand x = {};
-  /// One entry a system: 0, or the first column (1-based) whose pivot is exactly zero, or for Cholesky is not
-  /// positive.
+  /// One entry a system: 0, or the first column (1-based) at fault. Its pivot is zero or only rounding error,
+  /// or for Cholesky is not positive; for Gels, it depends on the columns before it.
   std::int32_t* info = nullptr;
   /// One counter, raised by one for each system whose info is not 0. The caller zeroes it.
   std::int32_t* failures = nullptr;
