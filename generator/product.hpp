@@ -1,7 +1,7 @@
 // Gemv and gemm in one form: C = alpha op(A) op(B) + beta C.
 #pragma once
 
-#include "operands.hpp"
+#include "problem/operands.hpp"
 
 namespace shoal::generator {
 

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "product.hpp"
-#include "tiles.hpp"
+#include "team/tiles.hpp"
 
 namespace shoal::generator {
 
-/// An axis as templates/patch.cuh takes it.
+/// An axis as operations/product/accumulator.cuh takes it.
 struct PlacedAxis : Axis {
   int run = 1;
   int step = 1;

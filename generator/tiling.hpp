@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "config.hpp"
+#include "method/config.hpp"
 
 namespace shoal::generator {
 

@@ -1,17 +1,17 @@
 add_library(shoal_runtime OBJECT
-  background.cpp binaries.cpp buffer.cpp check_arguments.cpp cuda_backend.cpp cuda_driver.cpp
-  cuda_reach.cpp cuda_store.cpp cuda_workspace.cpp engine.cpp engine_state.cpp fibres.cpp footprint.cpp
-  host_backend.cpp host_compiler.cpp mixture.cpp nvrtc_compiler.cpp plan.cpp recorder.cpp settings.cpp
-  temporary_folder.cpp tuning_files.cpp
+  plan/background.cpp kernels/binaries.cpp plan/buffer.cpp plan/check_arguments.cpp cuda/cuda_backend.cpp cuda/cuda_driver.cpp
+  cuda/cuda_reach.cpp cuda/cuda_store.cpp cuda/cuda_workspace.cpp plan/engine.cpp plan/engine_state.cpp host/fibres.cpp plan/footprint.cpp
+  host/host_backend.cpp host/host_compiler.cpp plan/mixture.cpp cuda/nvrtc_compiler.cpp plan/plan.cpp kernels/recorder.cpp kernels/settings.cpp
+  host/temporary_folder.cpp kernels/tuning_files.cpp
   group/batch.cpp group/blas.cpp group/carrier.cpp group/cuda_port.cpp group/group.cpp group/host_port.cpp
   group/large_gemm.cpp group/members.cpp group/pipeline.cpp group/spread.cpp group/sweep.cpp)
 target_include_directories(shoal_runtime PUBLIC . include)
 target_include_directories(shoal_runtime SYSTEM PRIVATE ${SHOAL_CUDA_INCLUDE_DIR} ${SHOAL_NVRTC_INCLUDE_DIR})
 target_link_libraries(shoal_runtime PUBLIC shoal_cache shoal_generator shoal_templates)
-set_property(SOURCE engine.cpp PROPERTY COMPILE_DEFINITIONS SHOAL_VERSION="${PROJECT_VERSION}")
-set_property(SOURCE nvrtc_compiler.cpp group/blas.cpp
+set_property(SOURCE plan/engine.cpp PROPERTY COMPILE_DEFINITIONS SHOAL_VERSION="${PROJECT_VERSION}")
+set_property(SOURCE cuda/nvrtc_compiler.cpp group/blas.cpp
              PROPERTY COMPILE_DEFINITIONS SHOAL_BUILD_NVRTC="${SHOAL_NVRTC_LIBRARY}")
-set_property(SOURCE host_compiler.cpp PROPERTY COMPILE_DEFINITIONS SHOAL_BUILD_CXX="${CMAKE_CXX_COMPILER}")
+set_property(SOURCE host/host_compiler.cpp PROPERTY COMPILE_DEFINITIONS SHOAL_BUILD_CXX="${CMAKE_CXX_COMPILER}")
 
 set(objects $<TARGET_OBJECTS:shoal_cache> $<TARGET_OBJECTS:shoal_generator> $<TARGET_OBJECTS:shoal_runtime>
             $<TARGET_OBJECTS:shoal_templates>)

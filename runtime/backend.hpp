@@ -12,10 +12,10 @@
 
 #include <shoal/engine.hpp>
 
-#include "arguments.cuh"
-#include "compiler.hpp"
-#include "emit.hpp"
-#include "engine_access.hpp"
+#include "base/arguments.cuh"
+#include "emit/emit.hpp"
+#include "kernels/compiler.hpp"
+#include "plan/engine_access.hpp"
 
 namespace shoal::detail {
 

@@ -1,10 +1,12 @@
-file(GLOB device_headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cuh)
+# A header is known by its folder and its name, as in "base/scalar.cuh" or "lu/gesv.cuh".
+file(GLOB device_headers CONFIGURE_DEPENDS */*.cuh ${PROJECT_SOURCE_DIR}/operations/*/*.cuh)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${device_headers})
 
 set(entries "")
 foreach(header IN LISTS device_headers)
   file(READ ${header} text)
-  string(APPEND entries "      {\"${header}\", R\"shoal(${text})shoal\"},\n")
+  string(REGEX MATCH "[^/]+/[^/]+$" name ${header})
+  string(APPEND entries "      {\"${name}\", R\"shoal(${text})shoal\"},\n")
 endforeach()
 configure_file(headers.cpp.in headers.cpp @ONLY)
 

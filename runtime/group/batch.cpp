@@ -5,11 +5,11 @@
 #include <unordered_set>
 
 #include "carrier.hpp"
-#include "check_arguments.hpp"
 #include "parallel.hpp"
+#include "plan/check_arguments.hpp"
+#include "plan/roles.hpp"
+#include "problem/text.hpp"
 #include "refuse.hpp"
-#include "roles.hpp"
-#include "text.hpp"
 
 namespace shoal::detail::group {
 namespace {
@@ -136,7 +136,7 @@ class Shift {
   /// Returns the systems that failed, if the caller counts them.
   std::int32_t run(std::size_t threads, const std::atomic<bool>& stop) {
     Room room{member_.memory.get(), member_.pinned.get()};
-    for (Carrier& carrier : carriers_) carrier.settle(capacity_, slots_, room);
+    for (OperandTransfer& carrier : carriers_) carrier.settle(capacity_, slots_, room);
     const Transfer counter{room.device,
                            {{.home = reinterpret_cast<std::byte*>(&failures_), .width = sizeof failures_}},
                            {.home = room.pinned, .width = sizeof failures_}};
@@ -161,7 +161,7 @@ class Shift {
   [[nodiscard]] Need need(Size capacity, int slots) const {
     const Size counter = arguments_.failures != nullptr ? aligned(sizeof failures_) : 0;
     Need sum{counter, counter, workspace_};
-    for (const Carrier& carrier : carriers_) {
+    for (const OperandTransfer& carrier : carriers_) {
       const Need one = carrier.need(capacity, slots);
       sum.device += one.device;
       sum.pinned += one.pinned;
@@ -190,7 +190,7 @@ class Shift {
   const std::vector<Binding>& bindings_;
   const Arguments& arguments_;
   Span share_;
-  std::vector<Carrier> carriers_;
+  std::vector<OperandTransfer> carriers_;
   Size capacity_ = 0;
   int slots_ = 0;
   std::int32_t failures_ = 0;

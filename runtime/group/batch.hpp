@@ -1,7 +1,7 @@
 #pragma once
 
 #include "members.hpp"
-#include "plan_state.hpp"
+#include "plan/plan_state.hpp"
 
 namespace shoal::detail::group {
 

@@ -15,8 +15,8 @@
 
 #include <shoal/error.hpp>
 
-#include "cuda_driver.hpp"
-#include "problem.hpp"
+#include "cuda/cuda_driver.hpp"
+#include "problem/problem.hpp"
 
 namespace shoal::detail::group {
 namespace {

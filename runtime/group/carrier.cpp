@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "problem.hpp"
+#include "problem/problem.hpp"
 
 namespace shoal::detail::group {
 
-Carrier::Carrier(const Home& home, const Port& port, Span share)
+OperandTransfer::OperandTransfer(const Home& home, const Port& port, Span share)
     : home_(home),
       port_(port),
       interleaved_(home.layout.kind() == Layout::Kind::interleaved),
@@ -28,28 +28,28 @@ Carrier::Carrier(const Home& home, const Port& port, Span share)
 }
 
 // Systems that lie in each other's padding stay so, as apart they would take far more.
-Size Carrier::device_stride(Size capacity) const {
+Size OperandTransfer::device_stride(Size capacity) const {
   if (interleaved_) return capacity;
   const Size extent = (runs_ - 1) * ld_ + run_length_;
   return home_.indirect() || home_.stride > runs_ * ld_ ? extent : home_.stride;
 }
 
-Size Carrier::matrix_bytes(Size capacity) const {
+Size OperandTransfer::matrix_bytes(Size capacity) const {
   if (interleaved_) return runs_ * run_length_ * capacity * home_.element;
   return ((capacity - 1) * device_stride(capacity) + (runs_ - 1) * ld_ + run_length_) * home_.element;
 }
 
-Size Carrier::buffer_bytes(Size capacity) const {
+Size OperandTransfer::buffer_bytes(Size capacity) const {
   return aligned(matrix_bytes(capacity)) + (home_.indirect() ? aligned(capacity * Size{sizeof(void*)}) : 0);
 }
 
-Need Carrier::need(Size capacity, int slots) const {
+Need OperandTransfer::need(Size capacity, int slots) const {
   if (in_place_) return {};
   const Size bytes = buffer_bytes(capacity) * (once_ ? 1 : slots);
   return {.device = bytes, .pinned = staged_ ? bytes : 0};
 }
 
-void Carrier::settle(Size capacity, int slots, Room& room) {
+void OperandTransfer::settle(Size capacity, int slots, Room& room) {
   capacity_ = capacity;
   slots_ = slots;
   room_ = room;
@@ -64,7 +64,7 @@ void Carrier::settle(Size capacity, int slots, Room& room) {
   }
 }
 
-Box Carrier::box(std::byte* first, Size count, Size step, Size capacity) const {
+Box OperandTransfer::box(std::byte* first, Size count, Size step, Size capacity) const {
   const Size element = home_.element;
   if (interleaved_) {
     return {.home = first,
@@ -77,7 +77,7 @@ Box Carrier::box(std::byte* first, Size count, Size step, Size capacity) const {
           .outer = {count, step, device_stride(capacity) * element}};
 }
 
-std::vector<Box> Carrier::boxes(Span chunk) const {
+std::vector<Box> OperandTransfer::boxes(Span chunk) const {
   if (!home_.indirect()) return {box(home_.data + chunk.first * step_, chunk.count, step_, capacity_)};
   // Evenly spaced pointers, as into one array, make one box.
   const auto gap = [&](Size k) {
@@ -97,7 +97,7 @@ std::vector<Box> Carrier::boxes(Span chunk) const {
 }
 
 // Padding travels too, unless it is most of the buffer.
-Box Carrier::image(std::byte* twin, Size count) const {
+Box OperandTransfer::image(std::byte* twin, Size count) const {
   Box entries = box(twin, count, 0, capacity_);
   entries.inner.home = entries.inner.device;
   entries.outer.home = entries.outer.device;
@@ -105,7 +105,7 @@ Box Carrier::image(std::byte* twin, Size count) const {
   return span <= 4 * entries.bytes() ? Box{.home = twin, .width = span} : entries;
 }
 
-Placed Carrier::carry(Size index, Span chunk, Step& step) {
+Placed OperandTransfer::carry(Size index, Span chunk, Step& step) {
   if (in_place_)
     return {home_.data + chunk.first * (home_.indirect() ? Size{sizeof(void*)} : step_), home_.stride};
   const Size slot = once_ ? 0 : index % slots_;

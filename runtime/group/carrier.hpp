@@ -39,10 +39,10 @@ struct Placed {
   Size stride = 0;
 };
 
-class Carrier {
+class OperandTransfer {
  public:
   /// `share` is the member's systems.
-  Carrier(const Home& home, const Port& port, Span share);
+  OperandTransfer(const Home& home, const Port& port, Span share);
 
   /// For `slots` chunks of `capacity` systems. Nothing if the member owns the operand.
   [[nodiscard]] Need need(Size capacity, int slots) const;

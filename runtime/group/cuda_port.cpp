@@ -8,8 +8,8 @@
 
 #include <fmt/format.h>
 
-#include "cuda_driver.hpp"
-#include "cuda_reach.hpp"
+#include "cuda/cuda_driver.hpp"
+#include "cuda/cuda_reach.hpp"
 #include "port.hpp"
 #include "refuse.hpp"
 

@@ -4,10 +4,10 @@
 #include <utility>
 
 #include "batch.hpp"
-#include "engine_state.hpp"
-#include "host_memory.hpp"
 #include "large_gemm.hpp"
 #include "members.hpp"
+#include "plan/engine_state.hpp"
+#include "plan/host_memory.hpp"
 #include "spread.hpp"
 
 namespace shoal {

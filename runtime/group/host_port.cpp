@@ -2,7 +2,7 @@
 // so that a machine without one runs the same schedules.
 #include <cstring>
 
-#include "engine_state.hpp"
+#include "plan/engine_state.hpp"
 #include "port.hpp"
 
 namespace shoal::detail::group {

@@ -5,11 +5,11 @@
 #include <array>
 #include <utility>
 
-#include "check_arguments.hpp"
-#include "problem.hpp"
+#include "plan/check_arguments.hpp"
+#include "problem/problem.hpp"
+#include "problem/text.hpp"
 #include "refuse.hpp"
 #include "sweep.hpp"
-#include "text.hpp"
 
 namespace shoal::detail::group {
 namespace {
@@ -46,9 +46,9 @@ struct Operands {
     check_apart(c, "c", b, "b");
   }
 
-  Spread a;
-  Spread b;
-  Spread c;
+  MatrixPieces a;
+  MatrixPieces b;
+  MatrixPieces c;
   Size k;
   std::complex<double> alpha;
   std::complex<double> beta;
@@ -149,7 +149,7 @@ class Division {
   }
 
   void multiplication(Sweep& sweep) const {
-    const auto feed = [](const Spread& matrix, Op op, Span Tile::*rows, Span Tile::*columns) {
+    const auto feed = [](const MatrixPieces& matrix, Op op, Span Tile::*rows, Span Tile::*columns) {
       if (op != Op::none) std::swap(rows, columns);
       return Feed{&matrix, [=](const Tile& tile) { return Patch{tile.*rows, tile.*columns}; }};
     };
@@ -173,7 +173,7 @@ class Division {
   // C is made a panel at a time. Each member multiplies its terms, and then sums some columns of all the
   // members' results, in the members' order. Those results lie side by side in `partials_`.
   void divide_terms(Size room) {
-    const Spread& c = operands_.c;
+    const MatrixPieces& c = operands_.c;
     Size height = c.rows;
     Size width = c.columns;
     while (height * width > std::max<Size>(1, room / c.element())) {
@@ -213,7 +213,7 @@ class Division {
   const Operands& operands_;
   const Blas& blas_;
   Tile whole_;
-  Spread partials_;
+  MatrixPieces partials_;
   Size partial_bytes_ = 0;
   std::vector<std::vector<Sweep>> phases_;
 };

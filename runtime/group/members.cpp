@@ -5,8 +5,8 @@
 #include <exception>
 #include <optional>
 
-#include "engine_state.hpp"
 #include "parallel.hpp"
+#include "plan/engine_state.hpp"
 #include "refuse.hpp"
 
 namespace shoal::detail::group {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "footprint.hpp"
-#include "problem.hpp"
+#include "plan/footprint.hpp"
+#include "problem/problem.hpp"
+#include "problem/text.hpp"
 #include "refuse.hpp"
-#include "text.hpp"
 
 namespace shoal::detail::group {
 namespace {
@@ -20,7 +20,7 @@ Patch common(const Patch& left, const Patch& right) {
   return {common(left.rows, right.rows), common(left.columns, right.columns)};
 }
 
-void check_shape(std::string_view name, const Spread& matrix, Size ld) {
+void check_shape(std::string_view name, const MatrixPieces& matrix, Size ld) {
   if (std::min(matrix.rows, matrix.columns) < 0 || std::max(matrix.rows, matrix.columns) > INT32_MAX)
     refuse("{} is {} x {}, but each size must be from 0 to {}", name, matrix.rows, matrix.columns, INT32_MAX);
   if (ld < matrix.rows || ld > INT32_MAX) {
@@ -34,22 +34,22 @@ void check_shape(std::string_view name, const Spread& matrix, Size ld) {
 
 }  // namespace
 
-Size Spread::element() const { return generator::element_bytes(type); }
+Size MatrixPieces::element() const { return generator::element_bytes(type); }
 
-const Piece* Spread::holder(const Patch& patch, std::size_t member) const {
+const Piece* MatrixPieces::holder(const Patch& patch, std::size_t member) const {
   const auto found = std::ranges::find_if(pieces, [&](const Piece& piece) {
     return piece.owner == member && common(piece.patch, patch) == patch;
   });
   return found == pieces.end() ? nullptr : &*found;
 }
 
-Block Spread::block(const Piece& piece, const Patch& patch) const {
+Block MatrixPieces::block(const Piece& piece, const Patch& patch) const {
   const Size row = patch.rows.first - piece.patch.rows.first;
   const Size column = patch.columns.first - piece.patch.columns.first;
   return {piece.block.data + (column * piece.block.ld + row) * element(), piece.block.ld};
 }
 
-std::vector<const Piece*> Spread::ends(Direction direction, std::size_t member) const {
+std::vector<const Piece*> MatrixPieces::ends(Direction direction, std::size_t member) const {
   if (replicated && direction == Direction::load) return {&pieces[member]};
   std::vector<const Piece*> all;
   // Each starts with a piece of its own, so that the members do not all call on one at once.
@@ -57,8 +57,8 @@ std::vector<const Piece*> Spread::ends(Direction direction, std::size_t member) 
   return all;
 }
 
-std::vector<Box> Spread::boxes(Direction direction, const Patch& patch, Size ld, std::size_t member,
-                               const Piece* in_place) const {
+std::vector<Box> MatrixPieces::boxes(Direction direction, const Patch& patch, Size ld, std::size_t member,
+                                     const Piece* in_place) const {
   std::vector<Box> found;
   for (const Piece* piece : ends(direction, member)) {
     const Patch part = common(piece->patch, patch);
@@ -73,7 +73,7 @@ std::vector<Box> Spread::boxes(Direction direction, const Patch& patch, Size ld,
   return found;
 }
 
-Size Spread::foreign_bytes(Direction direction, const Patch& patch, std::size_t member) const {
+Size MatrixPieces::foreign_bytes(Direction direction, const Patch& patch, std::size_t member) const {
   Size bytes = 0;
   for (const Piece* piece : ends(direction, member)) {
     if (piece->owner != member) bytes += common(piece->patch, patch).area() * element();
@@ -81,7 +81,7 @@ Size Spread::foreign_bytes(Direction direction, const Patch& patch, std::size_t 
   return bytes;
 }
 
-Spread Access::spread(Members& members, const MatrixView& view, std::string_view name, bool written) {
+MatrixPieces Access::spread(Members& members, const MatrixView& view, std::string_view name, bool written) {
   const Pointer& pointer = pointer_of(view.data_);
   if (view.distributed_ != nullptr) {
     if (view.distributed_->group.lock().get() != &members)
@@ -90,7 +90,8 @@ Spread Access::spread(Members& members, const MatrixView& view, std::string_view
     return view.distributed_->spread;
   }
   if (!view.given_) refuse("{} is not given", name);
-  Spread matrix{.type = static_cast<Type>(pointer.element), .rows = view.rows_, .columns = view.columns_};
+  MatrixPieces matrix{
+      .type = static_cast<Type>(pointer.element), .rows = view.rows_, .columns = view.columns_};
   const Size ld = view.ld_.value_or(view.rows_);
   check_shape(name, matrix, ld);
   if (matrix.rows == 0 || matrix.columns == 0) return matrix;
@@ -115,7 +116,7 @@ std::shared_ptr<const Distributed> distribute(const Group& group, Element elemen
   Members& members = *Access::members(group);
   auto matrix = std::make_shared<Distributed>();
   matrix->group = Access::members(group);
-  Spread& spread = matrix->spread;
+  MatrixPieces& spread = matrix->spread;
   spread = {static_cast<Type>(element), rows, columns, split == Split::replicated};
   check_shape("the matrix", spread, rows);
   const auto turn = members.turn();
@@ -139,9 +140,9 @@ Part<void> part_of(const Distributed& matrix, std::size_t member) {
   return {pieces[member].block.data, rows.first, rows.count, columns.first, columns.count};
 }
 
-void check_apart(const Spread& output, std::string_view output_name, const Spread& input,
+void check_apart(const MatrixPieces& output, std::string_view output_name, const MatrixPieces& input,
                  std::string_view input_name) {
-  const auto footprint = [](const Spread& matrix, const Piece& piece) {
+  const auto footprint = [](const MatrixPieces& matrix, const Piece& piece) {
     return Footprint{
         piece.block.data,
         static_cast<int>(matrix.element()),
@@ -158,17 +159,17 @@ void check_apart(const Spread& output, std::string_view output_name, const Sprea
   }
 }
 
-void follow(Members& members, Stream stream, std::initializer_list<const Spread*> matrices) {
+void follow(Members& members, Stream stream, std::initializer_list<const MatrixPieces*> matrices) {
   std::vector<const void*> addresses;
-  for (const Spread* matrix : matrices) {
+  for (const MatrixPieces* matrix : matrices) {
     for (const Piece& piece : matrix->pieces) addresses.push_back(piece.block.data);
   }
   members[0].port->follow(stream, addresses);
 }
 
 void copy_matrix(Members& members, const MatrixView& from, const MatrixView& to, Stream stream) {
-  const Spread source = Access::spread(members, from, "from", false);
-  const Spread target = Access::spread(members, to, "to", true);
+  const MatrixPieces source = Access::spread(members, from, "from", false);
+  const MatrixPieces target = Access::spread(members, to, "to", true);
   if (source.type != target.type || source.rows != target.rows || source.columns != target.columns) {
     refuse("from is {} x {} {} and to is {} x {} {}, but they must be alike", source.rows, source.columns,
            generator::name(source.type), target.rows, target.columns, generator::name(target.type));
@@ -180,8 +181,8 @@ void copy_matrix(Members& members, const MatrixView& from, const MatrixView& to,
   // Members fetch what they will own, or else send what they hold; of replicas, each sends a share.
   const bool fetch = target.pieces.front().owner.has_value();
   const Direction direction = fetch ? Direction::load : Direction::store;
-  const Spread& near = fetch ? target : source;
-  const Spread& far = fetch ? source : target;
+  const MatrixPieces& near = fetch ? target : source;
+  const MatrixPieces& far = fetch ? source : target;
   members.together([&](std::size_t member, const std::atomic<bool>& /*stop*/) {
     for (const Piece& piece : near.pieces) {
       Patch patch = piece.patch;

@@ -27,7 +27,7 @@ struct Piece {
   std::optional<std::size_t> owner;  // the member that can compute on it where it lies
 };
 
-struct Spread {
+struct MatrixPieces {
   Type type = Type::f64;
   Size rows = 0;
   Size columns = 0;
@@ -52,7 +52,7 @@ struct Spread {
 /// The state of a DistributedMatrix.
 struct Distributed {
   std::weak_ptr<const Members> group;
-  Spread spread;  // a piece for each member
+  MatrixPieces spread;  // a piece for each member
   std::vector<std::shared_ptr<std::byte>> memory;
 };
 
@@ -61,15 +61,15 @@ struct Access {
   static Group make(const GroupOptions& options, const PortFilter& filter);
   static const std::shared_ptr<Members>& members(const Group& group) { return group.members_; }
   /// Refuses a bad view.
-  static Spread spread(Members& members, const MatrixView& view, std::string_view name, bool written);
+  static MatrixPieces spread(Members& members, const MatrixView& view, std::string_view name, bool written);
 };
 
 /// Refuses an output that shares memory with an input.
-void check_apart(const Spread& output, std::string_view output_name, const Spread& input,
+void check_apart(const MatrixPieces& output, std::string_view output_name, const MatrixPieces& input,
                  std::string_view input_name);
 
 /// Waits for the work that the caller has queued on the matrices.
-void follow(Members& members, Stream stream, std::initializer_list<const Spread*> matrices);
+void follow(Members& members, Stream stream, std::initializer_list<const MatrixPieces*> matrices);
 
 void copy_matrix(Members& members, const MatrixView& from, const MatrixView& to, Stream stream);
 

@@ -20,7 +20,7 @@ struct Tile {
 
 /// A matrix, and the patch of it that a tile involves.
 struct Feed {
-  const Spread* matrix = nullptr;
+  const MatrixPieces* matrix = nullptr;
   std::function<Patch(const Tile&)> patch;
 };
 

@@ -9,8 +9,8 @@
 #include <fmt/format.h>
 
 #include "catalogue.hpp"
-#include "roles.hpp"
-#include "text.hpp"
+#include "plan/roles.hpp"
+#include "problem/text.hpp"
 
 namespace shoal::test {
 namespace {

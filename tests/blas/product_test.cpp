@@ -6,8 +6,8 @@
 #include "catalogue.hpp"
 #include "device.hpp"
 #include "errors.hpp"
+#include "problem/text.hpp"
 #include "system.hpp"
-#include "text.hpp"
 
 namespace shoal::test {
 namespace {

@@ -1,5 +1,5 @@
 #include "parallel.hpp"
-#include "problem.hpp"
+#include "problem/problem.hpp"
 #include "rig.hpp"
 #include "trial.hpp"
 

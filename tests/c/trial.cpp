@@ -6,7 +6,7 @@
 
 #include "device.hpp"
 #include "lapack.hpp"
-#include "problem.hpp"
+#include "problem/problem.hpp"
 #include "ratios.hpp"
 
 namespace shoal::test {

@@ -3,7 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "device.hpp"
-#include "engine_access.hpp"
+#include "plan/engine_access.hpp"
 
 namespace shoal::test {
 

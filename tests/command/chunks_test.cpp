@@ -5,9 +5,9 @@
 #include <doctest/doctest.h>
 
 #include "device.hpp"
-#include "engine_access.hpp"
 #include "input_file.hpp"
 #include "pipeline.hpp"
+#include "plan/engine_access.hpp"
 #include "workspace.hpp"
 
 namespace shoal::test {

@@ -6,7 +6,7 @@
 #include <doctest/doctest.h>
 
 #include "files.hpp"
-#include "text.hpp"
+#include "problem/text.hpp"
 
 namespace shoal::test {
 namespace {

@@ -4,10 +4,10 @@
 
 #include "cache_workspace.hpp"
 #include "device.hpp"
-#include "engine_access.hpp"
+#include "kernels/tuning_files.hpp"
 #include "parallel.hpp"
-#include "text.hpp"
-#include "tuning_files.hpp"
+#include "plan/engine_access.hpp"
+#include "problem/text.hpp"
 
 namespace shoal::test {
 namespace {

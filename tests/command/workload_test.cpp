@@ -2,7 +2,7 @@
 
 #include "backend.hpp"
 #include "device.hpp"
-#include "text.hpp"
+#include "problem/text.hpp"
 #include "workload.hpp"
 #include "worst_ratio.hpp"
 

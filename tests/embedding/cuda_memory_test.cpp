@@ -6,7 +6,7 @@
 #include <optional>
 #include <thread>
 
-#include "arguments.cuh"
+#include "base/arguments.cuh"
 #include "cuda_support.hpp"
 #include "errors.hpp"
 

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "arguments.cuh"
+#include "base/arguments.cuh"
 #include "support.hpp"
 
 namespace shoal::test {

@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#include "workspace.cuh"
+#include "block/workspace.cuh"
 
 namespace shoal::device {
 namespace {

@@ -10,8 +10,8 @@
 #include "backend.hpp"
 #include "errors.hpp"
 #include "fake_driver.hpp"
+#include "kernels/settings.hpp"
 #include "parallel.hpp"
-#include "settings.hpp"
 
 namespace shoal::test {
 namespace {

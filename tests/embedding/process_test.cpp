@@ -14,9 +14,9 @@
 #include <thread>
 #include <tuple>
 
+#include "cuda/nvrtc_compiler.hpp"
 #include "device.hpp"
 #include "errors.hpp"
-#include "nvrtc_compiler.hpp"
 #include "parallel.hpp"
 #include "support.hpp"
 

@@ -5,7 +5,7 @@
 
 #include "cases.hpp"
 #include "kernels.hpp"
-#include "text.hpp"
+#include "problem/text.hpp"
 
 namespace shoal::test {
 namespace {

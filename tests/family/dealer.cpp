@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "blocking.hpp"
+#include "block/blocking.hpp"
 #include "device.hpp"
 
 namespace shoal::test {

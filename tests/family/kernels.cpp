@@ -6,7 +6,7 @@
 
 #include "dealer.hpp"
 #include "device.hpp"
-#include "text.hpp"
+#include "problem/text.hpp"
 
 namespace shoal::test {
 

@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "device.hpp"
-#include "engine_access.hpp"
 #include "errors.hpp"
 #include "kernels.hpp"
-#include "text.hpp"
+#include "plan/engine_access.hpp"
+#include "problem/text.hpp"
 
 namespace shoal::test {
 namespace {

@@ -9,7 +9,7 @@
 #include "catalogue.hpp"
 #include "device.hpp"
 #include "kernels.hpp"
-#include "text.hpp"
+#include "problem/text.hpp"
 
 namespace shoal::test {
 namespace {

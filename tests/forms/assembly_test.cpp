@@ -6,8 +6,8 @@
 #include "device.hpp"
 #include "errors.hpp"
 #include "kernel.hpp"
+#include "problem/text.hpp"
 #include "scratch.hpp"
-#include "text.hpp"
 
 namespace shoal::test {
 namespace {

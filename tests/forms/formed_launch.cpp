@@ -6,7 +6,7 @@
 #include <string>
 
 #include "cases.hpp"
-#include "roles.hpp"
+#include "plan/roles.hpp"
 #include "verify.hpp"
 
 namespace shoal::test {

@@ -5,14 +5,14 @@
 #include <fmt/ranges.h>
 
 #include "cases.hpp"
+#include "cuda/nvrtc_compiler.hpp"
 #include "dealer.hpp"
 #include "device.hpp"
-#include "engine_access.hpp"
+#include "emit/header.hpp"
 #include "errors.hpp"
-#include "header.hpp"
 #include "kernels.hpp"
-#include "nvrtc_compiler.hpp"
-#include "text.hpp"
+#include "plan/engine_access.hpp"
+#include "problem/text.hpp"
 #include "verify.hpp"
 
 namespace shoal::test {

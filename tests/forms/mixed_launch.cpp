@@ -6,9 +6,9 @@
 #include <string>
 
 #include "cases.hpp"
-#include "engine_access.hpp"
-#include "roles.hpp"
-#include "text.hpp"
+#include "plan/engine_access.hpp"
+#include "plan/roles.hpp"
+#include "problem/text.hpp"
 #include "verify.hpp"
 
 namespace shoal::test {

@@ -8,7 +8,7 @@
 #include "device.hpp"
 #include "errors.hpp"
 #include "mixed_launch.hpp"
-#include "text.hpp"
+#include "problem/text.hpp"
 
 namespace shoal::test {
 namespace {

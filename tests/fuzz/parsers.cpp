@@ -11,13 +11,13 @@
 
 #include <shoal/error.hpp>
 
-#include "decide.hpp"
-#include "emit.hpp"
+#include "emit/emit.hpp"
 #include "entry.hpp"
 #include "manifest.hpp"
 #include "mtx.hpp"
 #include "npy.hpp"
-#include "text.hpp"
+#include "problem/text.hpp"
+#include "tuning/decide.hpp"
 
 namespace shoal::fuzz {
 namespace {

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "blocking.hpp"
-#include "emit.hpp"
-#include "text.hpp"
-#include "tiles.hpp"
+#include "block/blocking.hpp"
+#include "emit/emit.hpp"
+#include "problem/text.hpp"
+#include "team/tiles.hpp"
 
 namespace shoal::generator {
 namespace {

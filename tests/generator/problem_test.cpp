@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "errors.hpp"
+#include "problem/text.hpp"
 #include "target.hpp"
-#include "text.hpp"
 #include "words.hpp"
 
 namespace shoal::generator {

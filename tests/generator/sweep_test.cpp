@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "decide.hpp"
+#include "cuda/nvrtc_compiler.hpp"
 #include "errors.hpp"
-#include "nvrtc_compiler.hpp"
 #include "parallel.hpp"
-#include "text.hpp"
+#include "problem/text.hpp"
+#include "tuning/decide.hpp"
 
 namespace shoal::generator {
 namespace {

@@ -4,10 +4,10 @@
 #include <random>
 #include <set>
 
-#include "emit.hpp"
+#include "emit/emit.hpp"
 #include "errors.hpp"
-#include "operands.hpp"
-#include "text.hpp"
+#include "problem/operands.hpp"
+#include "problem/text.hpp"
 
 namespace shoal::generator {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <set>
 
-#include "decide.hpp"
 #include "errors.hpp"
-#include "text.hpp"
+#include "problem/text.hpp"
+#include "tuning/decide.hpp"
 
 namespace shoal::generator {
 namespace {

@@ -8,10 +8,10 @@
 #include <fmt/format.h>
 
 #include "launch.hpp"
+#include "plan/roles.hpp"
+#include "problem/text.hpp"
 #include "random.hpp"
 #include "rig.hpp"
-#include "roles.hpp"
-#include "text.hpp"
 
 namespace shoal::test {
 

@@ -8,11 +8,11 @@
 #include "device.hpp"
 #include "errors.hpp"
 #include "lapack.hpp"
+#include "problem/text.hpp"
 #include "random.hpp"
 #include "ratios.hpp"
 #include "rig.hpp"
 #include "support.hpp"
-#include "text.hpp"
 
 namespace shoal::test {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <numeric>
 
-#include "cuda_driver.hpp"
+#include "cuda/cuda_driver.hpp"
 #include "device.hpp"
 #include "errors.hpp"
 #include "group/pipeline.hpp"

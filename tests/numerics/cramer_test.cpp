@@ -6,8 +6,8 @@
 #include <functional>
 
 #include "catalogue.hpp"
-#include "decide.hpp"
 #include "lapack.hpp"
+#include "tuning/decide.hpp"
 #include "verify.hpp"
 
 namespace shoal::test {

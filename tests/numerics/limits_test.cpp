@@ -3,8 +3,8 @@
 #include <string>
 
 #include "catalogue.hpp"
-#include "engine_access.hpp"
-#include "text.hpp"
+#include "plan/engine_access.hpp"
+#include "problem/text.hpp"
 
 namespace shoal::test {
 namespace {

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "check_arguments.hpp"
 #include "device.hpp"
 #include "errors.hpp"
-#include "text.hpp"
+#include "plan/check_arguments.hpp"
+#include "problem/text.hpp"
 
 namespace shoal::test {
 namespace {

@@ -12,10 +12,10 @@
 #include <vector>
 
 #include "device.hpp"
-#include "engine_access.hpp"
 #include "errors.hpp"
-#include "fibres.hpp"
-#include "text.hpp"
+#include "host/fibres.hpp"
+#include "plan/engine_access.hpp"
+#include "problem/text.hpp"
 
 namespace shoal::test {
 namespace {

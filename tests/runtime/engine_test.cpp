@@ -5,13 +5,13 @@
 #include <utility>
 #include <vector>
 
-#include "decide.hpp"
+#include "cuda/nvrtc_compiler.hpp"
 #include "device.hpp"
-#include "emit.hpp"
-#include "engine_access.hpp"
+#include "emit/emit.hpp"
 #include "errors.hpp"
-#include "nvrtc_compiler.hpp"
+#include "plan/engine_access.hpp"
 #include "support.hpp"
+#include "tuning/decide.hpp"
 
 namespace shoal::test {
 namespace {

@@ -7,12 +7,12 @@
 #include <set>
 #include <vector>
 
-#include "check_arguments.hpp"
 #include "device.hpp"
-#include "engine_access.hpp"
 #include "errors.hpp"
-#include "footprint.hpp"
-#include "text.hpp"
+#include "plan/check_arguments.hpp"
+#include "plan/engine_access.hpp"
+#include "plan/footprint.hpp"
+#include "problem/text.hpp"
 
 namespace shoal::test {
 namespace {

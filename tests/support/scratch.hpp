@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "temporary_folder.hpp"
+#include "host/temporary_folder.hpp"
 
 namespace shoal::test {
 

@@ -5,8 +5,8 @@
 #include <fmt/format.h>
 
 #include "gpu.hpp"
-#include "operands.hpp"
 #include "peer.hpp"
+#include "problem/operands.hpp"
 
 namespace shoal::bench {
 namespace {

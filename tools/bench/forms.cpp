@@ -36,7 +36,7 @@ __device__ double rhs(const Data& d, long long k, int i, int) { return d.v[i * d
 // The same functions in a kernel of their own, with a thread for each system and every access coalesced.
 generator::Source assembly_kernel(int n) {
   return {.name = "assemble",
-          .text = fmt::format(R"(#include "arguments.cuh"
+          .text = fmt::format(R"(#include "base/arguments.cuh"
 {1}
 extern "C" __global__ void assemble(const shoal::device::Arguments all) {{
   const long long k = blockIdx.x * 128LL + threadIdx.x;

@@ -13,13 +13,13 @@
 
 #include <shoal/shoal.hpp>
 
-#include "check_arguments.hpp"
-#include "cuda_driver.hpp"
-#include "engine_state.hpp"
+#include "cuda/cuda_driver.hpp"
+#include "cuda/nvrtc_compiler.hpp"
 #include "gpu.hpp"
-#include "nvrtc_compiler.hpp"
-#include "temporary_folder.hpp"
-#include "text.hpp"
+#include "host/temporary_folder.hpp"
+#include "plan/check_arguments.hpp"
+#include "plan/engine_state.hpp"
+#include "problem/text.hpp"
 
 namespace shoal::bench {
 namespace {

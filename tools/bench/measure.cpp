@@ -5,13 +5,13 @@
 
 #include <fmt/format.h>
 
-#include "engine_state.hpp"
+#include "cuda/nvrtc_compiler.hpp"
 #include "gpu.hpp"
-#include "nvrtc_compiler.hpp"
 #include "parallel.hpp"
 #include "peers.hpp"
+#include "plan/engine_state.hpp"
 #include "preparation.hpp"
-#include "text.hpp"
+#include "problem/text.hpp"
 #include "workload.hpp"
 
 namespace shoal::bench {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "problem.hpp"
+#include "problem/problem.hpp"
 
 namespace shoal::bench {
 

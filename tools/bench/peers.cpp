@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "gpu.hpp"
-#include "text.hpp"
+#include "problem/text.hpp"
 
 namespace shoal::bench {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "text.hpp"
+#include "problem/text.hpp"
 
 namespace shoal::bench {
 namespace {

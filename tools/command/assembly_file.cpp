@@ -5,7 +5,7 @@
 #include <system_error>
 
 #include "bad_input.hpp"
-#include "user_source.hpp"
+#include "problem/user_source.hpp"
 
 namespace shoal::command {
 

@@ -5,8 +5,8 @@
 #include "assembly_file.hpp"
 #include "bad_input.hpp"
 #include "devices.hpp"
-#include "text.hpp"
-#include "tuning_files.hpp"
+#include "kernels/tuning_files.hpp"
+#include "problem/text.hpp"
 
 namespace shoal::command {
 namespace {

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "commands.hpp"
-#include "decide.hpp"
-#include "emit.hpp"
-#include "problem.hpp"
+#include "emit/emit.hpp"
+#include "problem/problem.hpp"
 #include "target.hpp"
+#include "tuning/decide.hpp"
 
 namespace shoal::command {
 

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <limits>
 
-#include "problem.hpp"
+#include "problem/problem.hpp"
 
 namespace shoal::command {
 namespace {

@@ -2,8 +2,8 @@
 #include "chosen_kernel.hpp"
 #include "commands.hpp"
 #include "decimal.hpp"
-#include "header.hpp"
-#include "text.hpp"
+#include "emit/header.hpp"
+#include "problem/text.hpp"
 
 namespace shoal::command {
 namespace {

@@ -8,10 +8,10 @@
 #include <shoal/shoal.hpp>
 
 #include "backend.hpp"
-#include "cuda_driver.hpp"
+#include "cuda/cuda_driver.hpp"
+#include "cuda/nvrtc_compiler.hpp"
 #include "devices.hpp"
 #include "findings.hpp"
-#include "nvrtc_compiler.hpp"
 #include "report.hpp"
 
 namespace shoal::command {

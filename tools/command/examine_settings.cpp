@@ -12,7 +12,7 @@
 #include "cache_folder.hpp"
 #include "eviction.hpp"
 #include "findings.hpp"
-#include "settings.hpp"
+#include "kernels/settings.hpp"
 
 namespace shoal::command {
 namespace {

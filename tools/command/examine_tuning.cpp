@@ -2,7 +2,7 @@
 #include <shoal/error.hpp>
 
 #include "findings.hpp"
-#include "tuning_files.hpp"
+#include "kernels/tuning_files.hpp"
 
 namespace shoal::command {
 namespace {

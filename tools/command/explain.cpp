@@ -3,8 +3,8 @@
 #include "bad_input.hpp"
 #include "chosen_kernel.hpp"
 #include "commands.hpp"
-#include "nvrtc_compiler.hpp"
-#include "text.hpp"
+#include "cuda/nvrtc_compiler.hpp"
+#include "problem/text.hpp"
 
 namespace shoal::command {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "array.hpp"
 #include "box.hpp"
-#include "problem.hpp"
+#include "problem/problem.hpp"
 
 namespace shoal::command {
 

@@ -10,8 +10,8 @@
 
 #include "bad_input.hpp"
 #include "decimal.hpp"
+#include "problem/text.hpp"
 #include "read_line.hpp"
-#include "text.hpp"
 #include "words.hpp"
 
 namespace shoal::command {

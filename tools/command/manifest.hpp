@@ -12,7 +12,7 @@
 #include <string_view>
 #include <vector>
 
-#include "problem.hpp"
+#include "problem/problem.hpp"
 
 namespace shoal::command {
 

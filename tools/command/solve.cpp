@@ -9,12 +9,12 @@
 #include "commands.hpp"
 #include "decimal.hpp"
 #include "devices.hpp"
-#include "engine_access.hpp"
 #include "input_file.hpp"
 #include "interruption.hpp"
 #include "job.hpp"
 #include "pipeline.hpp"
-#include "text.hpp"
+#include "plan/engine_access.hpp"
+#include "problem/text.hpp"
 
 namespace shoal::command {
 namespace {

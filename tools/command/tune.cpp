@@ -7,14 +7,14 @@
 #include "contest.hpp"
 #include "decimal.hpp"
 #include "devices.hpp"
-#include "engine_state.hpp"
 #include "interruption.hpp"
+#include "kernels/tuning_files.hpp"
 #include "manifest.hpp"
 #include "parallel.hpp"
+#include "plan/engine_state.hpp"
 #include "preparation.hpp"
+#include "problem/text.hpp"
 #include "progress.hpp"
-#include "text.hpp"
-#include "tuning_files.hpp"
 #include "workload.hpp"
 
 namespace shoal::command {

@@ -4,8 +4,8 @@
 #include <random>
 
 #include "batch.hpp"
-#include "engine_state.hpp"
 #include "median.hpp"
+#include "plan/engine_state.hpp"
 
 namespace shoal::bench {
 namespace {

@@ -1,9 +1,9 @@
 #include "batch.hpp"
 
 #include "backend.hpp"
+#include "plan/roles.hpp"
+#include "problem/text.hpp"
 #include "refuse.hpp"
-#include "roles.hpp"
-#include "text.hpp"
 
 namespace shoal::bench {
 namespace {

@@ -8,7 +8,7 @@
 
 #include <shoal/shoal.hpp>
 
-#include "problem.hpp"
+#include "problem/problem.hpp"
 
 namespace shoal::bench {
 

@@ -13,7 +13,7 @@
 #include <span>
 #include <vector>
 
-#include "problem.hpp"
+#include "problem/problem.hpp"
 
 namespace shoal::bench::host {
 

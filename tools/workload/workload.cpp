@@ -4,8 +4,8 @@
 
 #include "median.hpp"
 #include "preparation.hpp"
+#include "problem/text.hpp"
 #include "refuse.hpp"
-#include "text.hpp"
 #include "worst_ratio.hpp"
 
 namespace shoal::bench {

@@ -6,9 +6,9 @@
 #include <optional>
 #include <utility>
 
-#include "blocking.hpp"
-#include "decide.hpp"
+#include "block/blocking.hpp"
 #include "device.hpp"
+#include "tuning/decide.hpp"
 
 namespace shoal::test {
 

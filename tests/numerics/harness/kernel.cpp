@@ -11,11 +11,11 @@
 #include <stdexcept>
 #include <utility>
 
-#include "decide.hpp"
 #include "device.hpp"
-#include "engine_access.hpp"
 #include "parallel.hpp"
-#include "text.hpp"
+#include "plan/engine_access.hpp"
+#include "problem/text.hpp"
+#include "tuning/decide.hpp"
 #include "words.hpp"
 
 namespace shoal::test {

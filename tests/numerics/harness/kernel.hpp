@@ -9,10 +9,10 @@
 
 #include <shoal/shoal.hpp>
 
-#include "config.hpp"
-#include "emit.hpp"
+#include "emit/emit.hpp"
 #include "matrix.hpp"
-#include "problem.hpp"
+#include "method/config.hpp"
+#include "problem/problem.hpp"
 #include "random.hpp"
 #include "target.hpp"
 

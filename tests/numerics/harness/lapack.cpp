@@ -13,7 +13,7 @@
 #define lapack_complex_double std::complex<double>
 #include <lapacke.h>
 
-#include "problem.hpp"
+#include "problem/problem.hpp"
 
 namespace shoal::test::lapack {
 

@@ -7,7 +7,7 @@
 
 #include "device.hpp"
 #include "lapack.hpp"
-#include "roles.hpp"
+#include "plan/roles.hpp"
 
 namespace shoal::test {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "kernel.hpp"
-#include "operands.hpp"
+#include "problem/operands.hpp"
 #include "storage.hpp"
 #include "system.hpp"
 

@@ -7,7 +7,7 @@
 #include <sstream>
 #include <utility>
 
-#include "problem.hpp"
+#include "problem/problem.hpp"
 
 namespace shoal::test {
 

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "problem.hpp"
+#include "problem/problem.hpp"
 
 namespace shoal::test {
 

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "problem.hpp"
+#include "problem/problem.hpp"
 #include "random.hpp"
 
 namespace shoal::test {

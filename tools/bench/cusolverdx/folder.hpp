@@ -9,7 +9,7 @@
 #include <filesystem>
 #include <string>
 
-#include "text.hpp"
+#include "problem/text.hpp"
 
 namespace shoal::bench::dx {
 

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <libcusolverdx.h>
 
-#include "text.hpp"
+#include "problem/text.hpp"
 
 namespace shoal::bench::dx {
 namespace {

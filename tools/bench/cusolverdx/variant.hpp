@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "problem.hpp"
+#include "problem/problem.hpp"
 #include "target.hpp"
 
 namespace shoal::bench::dx {

@@ -1,0 +1,246 @@
+#include "emit/header.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <set>
+#include <vector>
+
+#include <fmt/ranges.h>
+
+#include "emit/emit.hpp"
+#include "headers.hpp"
+#include "problem/operands.hpp"
+#include "problem/text.hpp"
+#include "refuse.hpp"
+#include "rounding.hpp"
+#include "team/tiles.hpp"
+#include "words.hpp"
+
+namespace shoal::generator {
+namespace {
+
+void check_embeddable(const Problem& problem) {
+  if (problem.multiplies())
+    refuse("{} has no header: it is worked out by whole blocks", name(problem.operation));
+  if (problem.n == 0 || problem.nrhs == 0)
+    refuse("'{}' is empty, and has no header", abbreviated(to_text(problem)));
+  if (problem.forms_matrix() || problem.masked || problem.mixed)
+    refuse("a header is not shifted, masked, mixed or assembled: the kernel that calls it makes the matrix");
+  if (problem.algorithm == Algorithm::block)
+    refuse("a header is for a thread or lanes, not for algorithm=block");
+  if (const int limit = order_limit(Algorithm::registers, problem); problem.n > limit)
+    refuse("n is {}, but a warp holds this problem only to order {}: use a plan", problem.n, limit);
+  for (const Shape& shape : operands_of(problem)) {
+    const Layout::Kind kind = shape.layout.kind();
+    if (kind != Layout::Kind::column_major && kind != Layout::Kind::row_major)
+      refuse("{} is {}, but a header takes one system: make it column-major or row-major", shape.name,
+             name(kind));
+  }
+}
+
+// The planner's favourite comes first. A card without tensor cores is the last to prefer a block.
+Config team_for(const Problem& problem, std::optional<int> lanes) {
+  const Target target{.sm = 75};
+  Problem in_lanes = problem;
+  if (choose(problem, target).config.algorithm == Algorithm::block) in_lanes.algorithm = Algorithm::registers;
+  std::set<int> offered;
+  for (Config config : candidates(in_lanes, target)) {
+    if (config.algorithm == Algorithm::block || !std::has_single_bit(static_cast<unsigned>(config.lanes)))
+      continue;
+    offered.insert(config.lanes);
+    if (config.lanes != lanes.value_or(config.lanes)) continue;
+    config.threads = config.lanes;
+    config.staging = Staging::none;
+    return config;
+  }
+  refuse("lanes is {}, but '{}' takes {}", *lanes, to_text(problem), fmt::join(offered, " or "));
+}
+
+constexpr bool is_letter(char c) { return lower_case(c) >= 'a' && lower_case(c) <= 'z'; }
+constexpr bool fits_a_name(char c) { return is_letter(c) || (c >= '0' && c <= '9') || c == '_'; }
+
+// C++20's keywords, and the two names that it keeps at global scope.
+constexpr std::string_view reserved_names =
+    "alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t "
+    "class co_await co_return co_yield compl concept const const_cast consteval constexpr constinit "
+    "continue decltype default delete do double dynamic_cast else enum explicit export extern false float "
+    "for friend goto if inline int long mutable namespace new noexcept not not_eq nullptr operator or or_eq "
+    "private protected public register reinterpret_cast requires return short signed sizeof static "
+    "static_assert static_cast struct switch template this thread_local throw true try typedef typeid "
+    "typename union unsigned using virtual void volatile wchar_t while xor xor_eq main std";
+
+std::string namespace_for(const Problem& problem, const HeaderOptions& options) {
+  if (const auto& given = options.name) {
+    if (given->empty() || !is_letter(given->front()) || !std::ranges::all_of(*given, fits_a_name))
+      refuse("the name '{}' must be a letter followed by letters, digits and underscores", *given);
+    if (std::ranges::count(split(reserved_names, " "), *given) > 0)
+      refuse("the name '{}' is reserved in C++, and cannot be the header's namespace", *given);
+    return *given;
+  }
+  const std::string text = to_text(problem) + (options.lanes ? fmt::format(" lanes={}", *options.lanes) : "");
+  std::string made = "shoal_";
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] != '=' || is_letter(text[i + 1])) made += fits_a_name(text[i]) ? text[i] : '_';
+  }
+  return made;
+}
+
+// Does what the preprocessor would with the templates' includes, and moves them to another namespace.
+class Inliner {
+ public:
+  Inliner(std::string space, bool for_host) : space_(std::move(space)), for_host_(for_host) {}
+
+  void include(std::string_view file) {
+    if (file == "base/intrinsics.cuh")
+      file = for_host_ ? "base/host_intrinsics.cuh" : "base/cuda_intrinsics.cuh";
+    if (!included_.insert(file).second) return;
+    const auto headers = templates::headers();
+    const auto found =
+        std::ranges::find_if(headers, [file](const auto& header) { return header.name == file; });
+    for (const std::string_view line : split(found->text, "\n")) add(line);
+  }
+
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+  [[nodiscard]] std::string undefinitions() const {
+    std::string lines;
+    for (const std::string_view macro : macros_) lines += fmt::format("#undef {}\n", macro);
+    return lines;
+  }
+
+ private:
+  void add(std::string_view line) {
+    if (line.starts_with("#include")) return include(split(line, "\"")[1]);
+    if (line.starts_with("#define SHOAL_")) macros_.insert(split(line, " (")[1]);
+    const std::size_t start = line.find_first_not_of(' ');
+    if (start == std::string_view::npos || line.substr(start).starts_with("//") || line == "#pragma once")
+      return;
+    constexpr std::string_view own = "shoal::device";
+    std::string moved(line);
+    if (const std::size_t at = moved.find(own); at != std::string::npos)
+      moved.replace(at, own.size(), space_);
+    text_.append(moved) += '\n';
+  }
+
+  std::string space_;
+  bool for_host_;
+  std::set<std::string_view> included_;
+  std::set<std::string_view> macros_;
+  std::string text_;
+};
+
+struct Function {
+  std::vector<std::string> parameters;
+  std::string body;
+};
+
+void pass_operands(const Problem& problem, Function& function) {
+  for (const Shape& shape : operands_of(problem)) {
+    const bool one_number = shape.slot >= Slot::det;
+    const std::string_view type = holds_integers(shape.slot)                                   ? "int"
+                                  : shape.slot == Slot::logarithm || shape.slot == Slot::rcond ? "Real"
+                                                                                               : "Element";
+    function.parameters.push_back(
+        fmt::format("{}{}{} {}", shape.written ? "" : "const ", type, one_number ? '&' : '*', shape.name));
+    function.body +=
+        fmt::format("  arguments.{}.data = const_cast<{}*>({}{});\n",
+                    shape.slot == Slot::sign ? "det" : shape.name, type, one_number ? "&" : "", shape.name);
+  }
+  if (!problem.has_alpha()) return;
+  function.parameters.emplace_back("Element alpha");
+  function.body += is_complex(problem.type) ? "  arguments.alpha = {alpha.re, alpha.im};\n"
+                                            : "  arguments.alpha = {alpha, 0};\n";
+}
+
+std::string function_text(const Problem& problem, int lanes) {
+  const std::string_view result = problem.has_info() ? " info" : "";
+  Function function{{}, "  detail::Arguments arguments{};\n"};
+  if (problem.has_info()) function.body += "  int info = 0;\n  arguments.info = &info;\n";
+  if (lanes == 32) function.body += fmt::format("  if (!active) return{};\n", result);
+  pass_operands(problem, function);
+  if (lanes > 1) {
+    function.parameters.insert(function.parameters.end(), {"Scratch& scratch", "bool active = true"});
+    function.body += "  arguments.workspace.data = scratch.bytes;\n";
+  }
+  return fmt::format(R"(SHOAL_DEVICE {0} {1}({2}) {{
+{3}  arguments.end = {4};
+  arguments.nrhs = nrhs;
+  detail::Team<lanes>::barrier();
+  detail::{1}<detail::Kernel>(arguments);
+  detail::Team<lanes>::barrier();
+  return{5};
+}}
+)",
+                     problem.has_info() ? "int" : "void", name(problem.operation),
+                     fmt::join(function.parameters, ", "), function.body, lanes > 1 ? "active" : "1", result);
+}
+
+// The teams of a warp use the same place in their scratch together, and must find it in different banks.
+std::string scratch_struct(const Problem& problem, int lanes, const Tiles& tiles) {
+  if (lanes == 1) return "";
+  const int run = std::clamp(lanes * element_bytes(problem.type), 16, 128);
+  return fmt::format("\nstruct alignas(16) Scratch {{\n  unsigned char bytes[{}];\n}};\n",
+                     tiles.bytes == 0 ? 16 : odd_multiple(tiles.bytes, run));
+}
+
+std::string how_to_call(int lanes) {
+  if (lanes == 1) return "// One thread solves a system. Its operands may be local arrays.\n";
+  return fmt::format(
+      R"(// {} neighbouring lanes solve a system, and give the same arguments. Its matrices are in shared or global
+// memory, and the team has a Scratch of its own in shared memory. All 32 lanes of a warp call together, so
+// blockDim.x must be a multiple of 32, and a team with no system gives active = false.
+)",
+      lanes);
+}
+
+}  // namespace
+
+DeviceHeader emit_header(const Problem& problem, const HeaderOptions& options) {
+  check_embeddable(problem);
+  DeviceHeader header{
+      .name = namespace_for(problem, options), .text = {}, .config = team_for(problem, options.lanes)};
+  const int lanes = header.config.lanes;
+  const Tiles tiles = plan_tiles(from_the_left(problem), header.config);
+  Inliner inliner(header.name + "::detail", options.for_host);
+  inliner.include(fmt::format("{}.cuh", facts_of(problem.operation).header));
+  header.text = fmt::format(
+      R"(// '{problem}' for your own kernels, from `shoal emit --header`. Its interface is at the end.
+// It needs C++17, and is under Shoal's BSD 3-Clause licence.
+#pragma once
+
+{templates}
+namespace {name}::detail {{
+
+struct Kernel : KernelDefaults {{
+  using Element = {element};
+  static constexpr bool embedded = true;
+  static constexpr bool masked = {masked};
+{members}}};
+
+}}  // namespace {name}::detail
+
+namespace {name} {{
+
+using Element = detail::Kernel::Element;
+using Real = detail::RealOf<Element>;
+constexpr int m = {m};
+constexpr int n = {n};
+constexpr int nrhs = {nrhs};
+constexpr int lanes = {lanes};
+{scratch}
+{how}{function}
+}}  // namespace {name}
+
+{undefinitions})",
+      fmt::arg("problem", to_text(problem)), fmt::arg("name", header.name),
+      fmt::arg("templates", inliner.text()), fmt::arg("element", element_name(problem.type)),
+      fmt::arg("masked", lanes > 1 && lanes < 32),
+      fmt::arg("members", team_members(problem, header.config, tiles)), fmt::arg("m", problem.rows()),
+      fmt::arg("n", problem.n), fmt::arg("nrhs", problem.nrhs), fmt::arg("lanes", lanes),
+      fmt::arg("scratch", scratch_struct(problem, lanes, tiles)), fmt::arg("how", how_to_call(lanes)),
+      fmt::arg("function", function_text(problem, lanes)),
+      fmt::arg("undefinitions", inliner.undefinitions()));
+  return header;
+}
+
+}  // namespace shoal::generator

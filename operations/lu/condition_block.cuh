@@ -1,0 +1,27 @@
+// A block's way to lu/rcond.cuh.
+#pragma once
+
+#include "lu/block.cuh"
+#include "lu/invert_block.cuh"
+
+namespace shoal::device {
+
+// Must come last, as it reorders the factors and overwrites the right-hand sides.
+template <class K, class Factors, class Real>
+SHOAL_DEVICE void report_rcond(const Block<K>& block, const Arguments& arguments, Condition<Real> condition,
+                               const Factors& factors, int info) {
+  if constexpr (K::rcond) {
+    if (slice_index() != 0) return;
+    Real norm = 0;
+    if (info == 0) {
+      Block<K>::barrier();
+      // Factors that are kept in global memory have been put in order there.
+      if constexpr (on_chip<K> || !K::writes_factors) order_factors(block, factors);
+      norm = invert(block, factors, condition.scale(), [](const auto& /*strip*/) {});
+    }
+    const Real rcond = condition.reciprocal(norm, condition.scale(), info);
+    for_each_reported(block, arguments, [&](Index k) { report_number(arguments.rcond, k, rcond); });
+  }
+}
+
+}  // namespace shoal::device

@@ -1,0 +1,197 @@
+// geqrf and gels by a block, with the contracts of qr/team.cuh.
+//
+// Every warp makes each reflector for itself, with lane l on the rows l, l + 32, ..., and applies it to its
+// share of the columns. A step therefore takes only one barrier.
+#pragma once
+
+#include "block/residence.cuh"
+#include "block/substitution.cuh"
+#include "qr/dependence.cuh"
+#include "qr/range.cuh"
+
+namespace shoal::device {
+
+template <class K>
+struct QrNotes {
+  typename K::Element tau[K::n];
+  Divisor<typename K::Element> diagonal[K::n];
+  int workspace_slot;
+  typename Block<K>::Votes votes;
+  short exponents[K::n + 32];  // each column of A, and then of a panel of B, was multiplied by two to this
+};
+
+template <class K>
+struct WarpColumn {
+  using T = typename K::Element;
+  using Held = Rows<K::m, Warp>;
+  using Step = Reflector<Held, T>;
+
+  SHOAL_DEVICE explicit WarpColumn(T* column) : top(column) {
+    SHOAL_UNROLL
+    for (int r = 0; r < Held::slots; ++r) values[r] = Held::holds(r) ? top[Held::number(r)] : T{};
+  }
+
+  SHOAL_DEVICE void store() const {
+    SHOAL_UNROLL
+    for (int r = 0; r < Held::slots; ++r) {
+      if (Held::holds(r)) top[Held::number(r)] = values[r];
+    }
+  }
+
+  T* top;
+  Column<T, Held::slots> values;
+};
+
+// Notes the exponent by which it multiplies each column.
+template <class K, int Most>
+SHOAL_DEVICE void bring_in_range(const Block<K>& block, const Strip<K, Most>& strip, short* exponents) {
+  SHOAL_UNROLL_BY(1)
+  for (int j = block.warp; j < strip.end; j += Block<K>::warps) {
+    WarpColumn<K> column(strip.column(j));
+    const int exponent = exponent_into_range<RealOf<typename K::Element>>(
+        size_of_column<typename WarpColumn<K>::Held>(column.values));
+    if (block.lane == 0) exponents[j] = static_cast<short>(exponent);
+    if (exponent == 0) continue;
+    scale_column(column.values, exponent);
+    column.store();
+  }
+  Block<K>::barrier();
+}
+
+// A view that stores R as it would be had its columns not been scaled.
+template <class K>
+struct Unscaled {
+  using T = typename K::Element;
+  using Stored = typename K::A;
+  static constexpr bool by_rows = InMemory<K, Stored>::by_rows;
+
+  SHOAL_DEVICE void store(int i, int j, T value) const {
+    view.store(i, j, row + i > column + j ? value : value * power_of_two<RealOf<T>>(-exponents[column + j]));
+  }
+  SHOAL_DEVICE Unscaled from(int i, int j) const { return {view.from(i, j), exponents, row + i, column + j}; }
+
+  InMemory<K, Stored> view;
+  const short* exponents;
+  int row = 0;
+  int column = 0;
+};
+
+template <class K>
+SHOAL_DEVICE void factor_qr(const Block<K>& block, const Strip<K, K::n>& a, typename K::Element* taus) {
+  using Step = typename WarpColumn<K>::Step;
+  SHOAL_UNROLL_BY(1)
+  for (int k = 0; k < K::n; ++k) {
+    WarpColumn<K> pivot(a.column(k));
+    const auto tau = Step::annihilate(pivot.values, k, a.load(k, k));
+    const Step step(pivot.values, k, tau);
+    SHOAL_UNROLL_BY(1)
+    for (int j = k + 1 + block.warp; j < K::n; j += Block<K>::warps) {
+      WarpColumn<K> column(a.column(j));
+      step.apply(column.values);
+      column.store();
+    }
+    Block<K>::barrier();
+    if (block.warp == 0) pivot.store();
+    if (block.thread == 0) taus[k] = tau;
+  }
+  Block<K>::barrier();
+}
+
+// sides = Q' sides
+template <class K>
+SHOAL_DEVICE void apply_reflectors(const Block<K>& block, const Strip<K, K::n>& a,
+                                   const typename K::Element* taus, const Strip<K, K::rhs_width>& rhs,
+                                   bool vanishes) {
+  SHOAL_UNROLL_BY(1)
+  for (int j = block.warp; j < rhs.end; j += Block<K>::warps) {
+    WarpColumn<K> column(rhs.column(j));
+    if (vanishes) column.values = all_as_residual<typename WarpColumn<K>::Held>(column.values, K::n);
+    SHOAL_UNROLL_BY(1)
+    for (int k = 0; k < K::n; ++k)
+      typename WarpColumn<K>::Step(WarpColumn<K>(a.column(k)).values, k, taus[k]).apply(column.values);
+    column.store();
+  }
+  Block<K>::barrier();
+}
+
+// For every thread. The diagonal must be in the notes.
+template <class K>
+SHOAL_DEVICE int first_dependent(const Block<K>& block, const Strip<K, K::n>& r, QrNotes<K>& notes) {
+  using T = typename K::Element;
+  using Held = Rows<K::n, Warp>;
+  return block.template first_where<warp_lanes>(notes.votes, [&](int k) {
+    if (is_zero(r.load(k, k))) return true;
+    Column<T, Held::slots> column;
+    SHOAL_UNROLL
+    for (int slot = 0; slot < Held::slots; ++slot) column[slot] = r.load(smaller(Held::number(slot), k), k);
+    return may_depend(r.load(k, k), size_of_column<Held>(column)) &&
+           depends<Held, K::n, T, false>(
+               k, [&](int slot, int j) { return r.load(Held::row(slot), j); },
+               [&](T z, int /*slot*/, int j) { return z / notes.diagonal[j]; });
+  });
+}
+
+// For every thread.
+template <class K>
+SHOAL_DEVICE bool all_zero(const Block<K>& block, const Strip<K, K::n>& r) {
+  bool found = false;
+  SHOAL_UNROLL_BY(1)
+  for (int e = block.lane; e < K::n * K::n; e += warp_lanes) found |= !is_zero(r.load(e % K::n, e / K::n));
+  return !warp_any(found);
+}
+
+// Calls use(factors).
+template <class K, class Use>
+SHOAL_DEVICE void with_qr(const Block<K>& block, const Arguments& arguments, Use use) {
+  auto& notes = block.template notes<QrNotes<K>>();
+  with_resident(block, arguments, notes.workspace_slot, [&](const Strip<K, K::n>& a) {
+    bring_in_range(block, a, notes.exponents);
+    factor_qr(block, a, notes.tau);
+    if constexpr (K::writes_factors) {
+      const Index system = own_system(arguments);
+      store_strip(block, a, Unscaled<K>{{arguments.a, system}, notes.exponents});
+      auto* const tau = Global<typename K::Element, typename K::Tau, K::n>(arguments.tau, 0).system(system);
+      for (int k = block.thread; k < K::n; k += K::threads) tau[k] = notes.tau[k];
+    }
+    use(a);
+  });
+}
+
+template <class K>
+SHOAL_DEVICE void geqrf_block(const Arguments& arguments) {
+  const Block<K> block;
+  with_qr(block, arguments, [&](const auto& /*a*/) { report_info(block, arguments, 0); });
+}
+
+template <class K>
+SHOAL_DEVICE void gels_block(const Arguments& arguments) {
+  using T = typename K::Element;
+  const Block<K> block;
+  auto& notes = block.template notes<QrNotes<K>>();
+  with_qr(block, arguments, [&](const Strip<K, K::n>& a) {
+    for (int i = block.thread; i < K::n; i += K::threads) notes.diagonal[i] = pivot_divisor(a.load(i, i));
+    Block<K>::barrier();
+    int info = first_dependent(block, a, notes);
+    const bool vanishes = info == 1 && all_zero(block, a);
+    if (vanishes) info = 0;
+    report_info(block, arguments, info);
+    short* const of_b = notes.exponents + K::n;
+    BlockRhs<K> rhs(block, arguments);
+    do {
+      const auto strip = rhs.strip();
+      rhs.fetch();
+      await_entries<K>();
+      bring_in_range(block, strip, of_b);
+      apply_reflectors(block, a, notes.tau, strip, vanishes);
+      substitute_up(block, a, SharedDiagonal<T>{notes.diagonal}, strip);
+      for_each_entry<false>(block, strip, [&](int i, int j, int di, int dj) {
+        T& x = strip.from(i, j).entry(di, dj);
+        x = x * power_of_two<RealOf<T>>((i + di < K::n ? notes.exponents[i + di] : 0) - of_b[j + dj]);
+      });
+      Block<K>::barrier();
+      rhs.store(info != 0);
+    } while (rhs.next());
+  });
+}
+
+}  // namespace shoal::device

@@ -1,0 +1,405 @@
+#include <algorithm>
+#include <array>
+#include <map>
+#include <mutex>
+
+#include <fmt/format.h>
+
+#include <shoal/error.hpp>
+
+#include "backend.hpp"
+#include "cuda/cuda_driver.hpp"
+#include "cuda/cuda_reach.hpp"
+#include "cuda/cuda_store.hpp"
+#include "cuda/cuda_workspace.hpp"
+#include "disk_cache.hpp"
+#include "refuse.hpp"
+#include "team/tiles.hpp"
+
+namespace shoal {
+
+CUstream_st* detail::driver_handle(Stream stream) {
+  return stream.handle_ == nullptr && stream.zero_ == DefaultStream::per_thread ? CU_STREAM_PER_THREAD
+                                                                                : stream.handle_;
+}
+
+namespace {
+
+int count_gpus(const detail::Driver& driver) {
+  int count = 0;
+  driver.check(driver.device_count(&count), "counting the GPUs");
+  return count;
+}
+
+}  // namespace
+
+int Device::cuda_count() {
+  try {
+    return count_gpus(detail::Driver::get());
+  } catch (const Error& error) {
+    if (error.kind() != Error::Kind::unavailable) throw;
+    return 0;
+  }
+}
+
+namespace detail {
+namespace {
+
+// Asking with no context would be an error, which compute-sanitizer counts against the program.
+bool current_device(const Driver& driver, CUdevice& device) {
+  CUcontext context = nullptr;
+  return driver.current_context(&context) == CUDA_SUCCESS && context != nullptr &&
+         driver.context_device(&device) == CUDA_SUCCESS;
+}
+
+// Gives the thread a context on a device. The caller's own serves if it is on that device. Otherwise it is
+// the primary context, which the CUDA runtime shares: that stays current, as it would after a runtime call,
+// unless it displaced another.
+class OnDevice {
+ public:
+  OnDevice(const Driver& driver, CUdevice device) : driver_(driver) {
+    CUdevice current = 0;
+    const bool has_context = current_device(driver, current);
+    unsigned long long id = 0;
+    // The context that a device reset leaves current has no identity until it is retained again.
+    if (has_context && current == device && driver.context_id(nullptr, &id) == CUDA_SUCCESS) return;
+    if (has_context && current != device)
+      driver.check(driver.current_context(&displaced_), "reading the context");
+    // Never released: plans and buffers may be in use until the process ends.
+    CUcontext primary = nullptr;
+    driver.check(driver.retain_primary_context(&primary, device), "making a context");
+    driver.check(driver.set_context(primary), "entering a context");
+  }
+  OnDevice(const OnDevice&) = delete;
+  OnDevice& operator=(const OnDevice&) = delete;
+
+  ~OnDevice() {
+    if (displaced_ != nullptr) driver_.set_context(displaced_);
+  }
+
+ private:
+  const Driver& driver_;
+  CUcontext displaced_ = nullptr;
+};
+
+// A graph may hold a kernel after its plans are gone, so none is ever unloaded. Each is loaded once a
+// process.
+CUkernel load_once(const Driver& driver, const std::string& name, const std::string& cubin) {
+  struct Loaded {
+    std::mutex mutex;
+    std::map<cache::Key, CUkernel> kernels;
+  };
+  static Loaded& loaded = *new Loaded;
+  const cache::Key key = cache::Key::of(std::array<std::string_view, 1>{cubin});
+  const std::scoped_lock lock(loaded.mutex);
+  CUkernel& kernel = loaded.kernels[key];
+  if (kernel == nullptr) {
+    CUlibrary library = nullptr;
+    driver.check(driver.load_library(&library, cubin.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
+                 "loading a kernel (is the driver as new as NVRTC?)");
+    driver.check(driver.library_kernel(&kernel, library, name.c_str()), "finding a kernel");
+  }
+  return kernel;
+}
+
+class CudaKernel final : public Kernel {
+ public:
+  CudaKernel(CUdevice device, int multiprocessors, const generator::Source& source, const std::string& cubin)
+      : device_(device), threads_(source.threads), shared_bytes_(source.shared_bytes) {
+    const OnDevice context(driver_, device_);
+    kernel_ = load_once(driver_, source.name, cubin);
+    if (shared_bytes_ > generator::max_shared_bytes) {
+      driver_.check(driver_.set_kernel_attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                                 shared_bytes_, kernel_, device_),
+                    "giving a kernel its shared memory");
+    }
+    if (source.shared_percent) {
+      driver_.check(driver_.set_kernel_attribute(CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
+                                                 *source.shared_percent, kernel_, device_),
+                    "giving a kernel its shared memory");
+    }
+    // The driver loads lazily, and a load may wait for running kernels: better here than in a launch.
+    CUfunction function = nullptr;
+    driver_.check(driver_.kernel_function(&function, kernel_),
+                  "loading a kernel (is the driver as new as NVRTC?)");
+    driver_.check(driver_.function_attribute(&registers_, CU_FUNC_ATTRIBUTE_NUM_REGS, function),
+                  "reading a kernel");
+    int blocks = 0;
+    driver_.check(driver_.occupancy(&blocks, function, threads_, shared_bytes_), "reading a kernel");
+    need_ = {source.workspace_bytes, std::max(1, blocks) * multiprocessors, multiprocessors};
+  }
+
+  void launch(device::Arguments arguments, Grid grid, Stream stream) const override {
+    launch_with(&arguments, &arguments.workspace, grid, stream);
+  }
+  void launch(device::AssemblyArguments arguments, Grid grid, Stream stream) const override {
+    launch_with(&arguments, &arguments.workspace, grid, stream);
+  }
+  void launch(const device::Products& products, Grid grid, Stream stream) const override {
+    launch_with(&products, nullptr, grid, stream);
+  }
+
+  [[nodiscard]] int registers() const override { return registers_; }
+  [[nodiscard]] int resident_blocks() const override { return need_.slots; }
+
+  [[nodiscard]] std::shared_ptr<const Kernel> with_workspace(std::int64_t cap) const override {
+    if (need_.slot_bytes == 0) return nullptr;
+    auto held = std::make_shared<CudaKernel>(*this);
+    held->need_.cap = cap;
+    held->lease_ = std::make_shared<const Lease>(
+        driver_, [need = held->need_](const Store::Visit& store) { return take_workspace(store, need); });
+    const OnDevice context(driver_, device_);
+    held->workspace_ = held->lease_->here().workspace;
+    return held;
+  }
+  [[nodiscard]] int workspace_slots() const override { return std::ranges::max(workspace_.ends); }
+  [[nodiscard]] std::int64_t workspace_bytes() const override {
+    return device::Workspace::granule_bytes * workspace_.slot_granules * workspace_slots();
+  }
+
+ private:
+  void launch_with(const void* parameter, device::Workspace* workspace, Grid grid, Stream stream) const {
+    CUstream handle = driver_handle(stream);
+    std::optional<OnDevice> context;
+    if (is_default(handle)) context.emplace(driver_, device_);
+    if (workspace != nullptr && lease_) *workspace = lease_->for_launch(handle).workspace;
+    void* parameters[] = {const_cast<void*>(parameter)};
+    driver_.check(driver_.launch(reinterpret_cast<CUfunction>(kernel_), grid.blocks, grid.slices, 1, threads_,
+                                 1, 1, shared_bytes_, handle, parameters, nullptr),
+                  "launching a kernel");
+  }
+
+  const Driver& driver_ = Driver::get();
+  CUdevice device_;
+  CUkernel kernel_ = nullptr;
+  int threads_;
+  int shared_bytes_;
+  int registers_ = 0;
+  WorkspaceNeed need_;
+  std::shared_ptr<const Lease> lease_;
+  device::Workspace workspace_ = {};  // in the context that it was planned in
+};
+
+// Keeps the numbers on the host too, for other contexts.
+class CudaTable final : public Table {
+ public:
+  CudaTable(CUdevice device, std::vector<device::Index> numbers)
+      : device_(device), lease_(driver_, [numbers = std::move(numbers)](const Store::Visit& store) {
+          const auto bytes = std::as_bytes(std::span(numbers));
+          return Holding{{store.add(std::ssize(bytes), bytes, false, "the lists of a mixed batch")}};
+        }) {
+    const OnDevice context(driver_, device_);
+    static_cast<void>(lease_.here());
+  }
+
+  [[nodiscard]] const device::Index* on(Stream stream) const override {
+    CUstream handle = driver_handle(stream);
+    std::optional<OnDevice> context;
+    if (is_default(handle)) context.emplace(driver_, device_);
+    return reinterpret_cast<const device::Index*>(lease_.for_launch(handle).shares.front()->data);
+  }
+
+ private:
+  const Driver& driver_ = Driver::get();
+  CUdevice device_;
+  Lease lease_;
+};
+
+// The last owner may be a thread with no context. Errors are dropped: at process exit the driver may have
+// gone first.
+void free_allocation(const Driver& driver, const void* data) {
+  CUcontext owner = nullptr;
+  CUcontext current = nullptr;
+  const bool borrow =
+      driver.current_context(&current) == CUDA_SUCCESS && current == nullptr &&
+      driver.pointer_attribute(&owner, CU_POINTER_ATTRIBUTE_CONTEXT, address_of(data)) == CUDA_SUCCESS;
+  if (borrow) driver.set_context(owner);
+  driver.free(address_of(data));
+  if (borrow) driver.set_context(nullptr);
+}
+
+class Event {
+ public:
+  Event() { driver_.check(driver_.create_event(&event_, CU_EVENT_DEFAULT), "making an event"); }
+  Event(const Event&) = delete;
+  Event& operator=(const Event&) = delete;
+  ~Event() { driver_.destroy_event(event_); }
+
+  void record() const { driver_.check(driver_.record_event(event_, nullptr), "recording an event"); }
+
+  [[nodiscard]] double seconds_since(const Event& start) const {
+    float milliseconds = 0;
+    driver_.check(driver_.elapsed_time(&milliseconds, start.event_, event_), "reading its clock");
+    return milliseconds * 1e-3;
+  }
+
+ private:
+  const Driver& driver_ = Driver::get();
+  CUevent event_ = nullptr;
+};
+
+class CudaBackend final : public Backend {
+ public:
+  explicit CudaBackend(std::optional<int> ordinal) {
+    const int count = count_gpus(driver_);
+    if (ordinal && (*ordinal < 0 || *ordinal >= count)) {
+      refuse("there is no GPU {}: the driver shows {}, numbered from 0", *ordinal, count);
+    }
+    if (ordinal || !current_device(driver_, device_)) {
+      driver_.check(driver_.device_get(&device_, ordinal.value_or(0)), "opening a GPU");
+    }
+    target_.sm = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                 attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+    int version = 0;
+    driver_.check(driver_.driver_version(&version), "reading its version");
+    compiler_ = make_nvrtc_compiler(target_, version / 1000);
+    pageable_ = attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0;
+  }
+  CudaBackend(const CudaBackend&) = delete;
+  CudaBackend& operator=(const CudaBackend&) = delete;
+  ~CudaBackend() override { Store::tidy(); }
+
+  [[nodiscard]] Device device() const override { return Device::cuda(device_); }
+  [[nodiscard]] generator::Target target() const override { return target_; }
+  [[nodiscard]] const Compiler& compiler() const override { return *compiler_; }
+
+  [[nodiscard]] std::string name() const override {
+    std::array<char, 256> text{};
+    driver_.check(driver_.device_name(text.data(), text.size(), device_), "naming a GPU");
+    return text.data();
+  }
+
+  [[nodiscard]] std::unique_ptr<Kernel> load(const generator::Source& source,
+                                             const std::string& binary) const override {
+    return std::make_unique<CudaKernel>(device_, attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT), source,
+                                        binary);
+  }
+
+  [[nodiscard]] std::function<void()> context_adopter() const override {
+    CUcontext context = nullptr;
+    driver_.check(driver_.current_context(&context), "reading the context");
+    return [&driver = driver_, context] { driver.check(driver.set_context(context), "entering a context"); };
+  }
+
+  void check_reach(std::span<const NamedAddress> operands, Stream stream) const override {
+    CUstream handle = driver_handle(stream);
+    CUcontext likely = context_of_stream(driver_, handle);
+    for (const auto& [name, address] : operands) {
+      if (address == nullptr || is_own_memory(driver_, device_, likely, address)) continue;
+      std::optional<OnDevice> context;
+      if (is_default(handle)) context.emplace(driver_, device_);
+      const Aside aside(driver_, context_of_stream(driver_, handle));
+      check_reachable(driver_, handle, pageable_, name, address);
+    }
+  }
+
+  void tidy() const override { Store::tidy(); }
+
+  [[nodiscard]] std::unique_ptr<const Table> table(std::vector<device::Index> numbers) const override {
+    return std::make_unique<CudaTable>(device_, std::move(numbers));
+  }
+
+  [[nodiscard]] std::shared_ptr<void> allocate(std::size_t bytes) const override {
+    const OnDevice context(driver_, device_);
+    CUdeviceptr address = 0;
+    driver_.check(driver_.allocate(&address, bytes), fmt::format("allocating {} bytes", bytes));
+    void* data =
+        reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr): the driver's own type
+    return {data, [&driver = driver_, id = allocation_id(driver_, data)](void* owned) {
+              if (allocation_id(driver, owned) == id) free_allocation(driver, owned);
+            }};
+  }
+
+  void upload(void* to, const void* from, std::size_t bytes, Stream stream) const override {
+    const OnDevice context(driver_, device_);
+    driver_.check(driver_.copy_to_device(address_of(to), from, bytes, driver_handle(stream)),
+                  "copying to the GPU");
+    synchronize(stream);
+  }
+
+  void download(void* to, const void* from, std::size_t bytes, Stream stream) const override {
+    const OnDevice context(driver_, device_);
+    driver_.check(driver_.copy_to_host(to, address_of(from), bytes, driver_handle(stream)),
+                  "copying from the GPU");
+    synchronize(stream);
+  }
+
+  void zero(std::int32_t* words, std::size_t count, Stream stream) const override {
+    const OnDevice context(driver_, device_);
+    driver_.check(driver_.fill_words(address_of(words), 0, count, driver_handle(stream)), "clearing memory");
+  }
+
+  void synchronize(Stream stream) const override {
+    const OnDevice context(driver_, device_);
+    driver_.check(driver_.synchronize(driver_handle(stream)), "waiting for a stream");
+  }
+
+  [[nodiscard]] std::size_t free_bytes() const override {
+    const OnDevice context(driver_, device_);
+    std::size_t free = 0;
+    std::size_t total = 0;
+    driver_.check(driver_.memory_info(&free, &total), "asking about a GPU's memory");
+    return free;
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes) const override {
+    const OnDevice context(driver_, device_);
+    driver_.check(driver_.copy_on_device(address_of(to), address_of(from), bytes, nullptr),
+                  "copying on the GPU");
+  }
+
+  void gather(void* to, const void* from, std::size_t bytes, std::size_t pitch,
+              std::size_t count) const override {
+    const OnDevice context(driver_, device_);
+    CUDA_MEMCPY2D rows{};
+    rows.srcMemoryType = CU_MEMORYTYPE_DEVICE;
+    rows.srcDevice = address_of(from);
+    rows.srcPitch = pitch;
+    rows.dstMemoryType = CU_MEMORYTYPE_HOST;
+    rows.dstHost = to;
+    rows.dstPitch = rows.WidthInBytes = bytes;
+    rows.Height = count;
+    driver_.check(driver_.copy_rows(&rows, nullptr), "copying from the GPU");
+    synchronize({});
+  }
+
+  // Everything is queued before anything is awaited, so that the GPU does not wait for the host.
+  [[nodiscard]] std::vector<double> time(int runs, const std::function<void(int)>& prepare,
+                                         const std::function<void(int)>& work) const override {
+    const OnDevice context(driver_, device_);
+    const std::vector<Event> starts(runs);
+    const std::vector<Event> stops(runs);
+    for (int run = 0; run < runs; ++run) {
+      prepare(run);
+      starts[run].record();
+      work(run);
+      stops[run].record();
+    }
+    synchronize({});
+    std::vector<double> seconds(runs);
+    for (int run = 0; run < runs; ++run) seconds[run] = stops[run].seconds_since(starts[run]);
+    return seconds;
+  }
+
+ private:
+  [[nodiscard]] int attribute(CUdevice_attribute which) const {
+    int value = 0;
+    driver_.check(driver_.device_attribute(&value, which, device_), "asking about a GPU");
+    return value;
+  }
+
+  const Driver& driver_ = Driver::get();
+  CUdevice device_ = 0;
+  bool pageable_ = false;
+  generator::Target target_;
+  std::unique_ptr<Compiler> compiler_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_cuda_backend(std::optional<int> ordinal) {
+  return std::make_unique<CudaBackend>(ordinal);
+}
+
+}  // namespace detail
+}  // namespace shoal

@@ -1,0 +1,170 @@
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdlib>
+#include <cstring>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include <shoal/error.hpp>
+
+#include "backend.hpp"
+#include "host/fibres.hpp"
+#include "host/temporary_folder.hpp"
+
+namespace shoal::detail {
+namespace {
+
+class HostKernel final : public Kernel {
+ public:
+  HostKernel(const generator::Source& source, const std::string& binary, bool reverse)
+      : workspace_bytes_(source.workspace_bytes) {
+    // The loader takes only files, and one in the cache could change after its checksum was read.
+    const TemporaryFolder folder;
+    folder.write("kernel.so", binary);
+    library_.reset(dlopen((folder.path() / "kernel.so").c_str(), RTLD_NOW | RTLD_LOCAL));
+    if (!library_) {
+      throw Error(Error::Kind::unavailable,
+                  fmt::format("cannot load a host kernel ({}): set TMPDIR to a folder that allows execution",
+                              dlerror()));
+    }
+    *static_cast<const device::HostServices**>(dlsym(library_.get(), "shoal_host")) = &host_services();
+    entry_ = dlsym(library_.get(), source.name.c_str());
+    launch_ = {.threads = source.threads, .shared_bytes = source.shared_bytes, .reverse = reverse};
+  }
+
+  void launch(device::Arguments arguments, Grid grid, Stream /*stream*/) const override {
+    run_with_workspace(arguments, grid);
+  }
+  void launch(device::AssemblyArguments arguments, Grid grid, Stream /*stream*/) const override {
+    run_with_workspace(arguments, grid);
+  }
+  void launch(const device::Products& products, Grid grid, Stream /*stream*/) const override {
+    run(products, grid);
+  }
+
+  [[nodiscard]] int registers() const override { return 0; }
+  // More than one, so that the host shares out work as a card does.
+  [[nodiscard]] int resident_blocks() const override { return 2; }
+  // Each launch has a slot of its own.
+  [[nodiscard]] std::shared_ptr<const Kernel> with_workspace(std::int64_t /*cap*/) const override {
+    return nullptr;
+  }
+  [[nodiscard]] int workspace_slots() const override { return workspace_bytes_ > 0 ? 1 : 0; }
+  [[nodiscard]] std::int64_t workspace_bytes() const override { return workspace_bytes_; }
+
+ private:
+  template <class Parameter>
+  void run(const Parameter& parameter, Grid grid) const {
+    run_grid(launch_, grid, [&] { reinterpret_cast<void (*)(Parameter)>(entry_)(parameter); });
+  }
+
+  // Blocks run one after another, so one slot serves them. It starts as NaN.
+  template <class Parameter>
+  void run_with_workspace(Parameter& arguments, Grid grid) const {
+    constexpr std::int64_t lock_bytes = 16;  // keeps the slot aligned
+    std::vector<unsigned char> part(lock_bytes + workspace_bytes_, 0xff);
+    std::fill_n(part.begin(), lock_bytes, 0);
+    // With no other slot, its first granule can stand for all.
+    arguments.workspace = {
+        .data = part.data(), .starts = {lock_bytes}, .ends = {}, .slot_granules = 1, .multiprocessors = 1};
+    std::ranges::fill(arguments.workspace.ends, 1);
+    run(arguments, grid);
+  }
+
+  struct Close {
+    void operator()(void* library) const { dlclose(library); }
+  };
+
+  std::unique_ptr<void, Close> library_;
+  void* entry_ = nullptr;
+  HostLaunch launch_;
+  std::int64_t workspace_bytes_;
+};
+
+class HostTable final : public Table {
+ public:
+  explicit HostTable(std::vector<device::Index> numbers) : numbers_(std::move(numbers)) {}
+
+  [[nodiscard]] const device::Index* on(Stream /*stream*/) const override { return numbers_.data(); }
+
+ private:
+  std::vector<device::Index> numbers_;
+};
+
+class HostBackend final : public Backend {
+ public:
+  explicit HostBackend(const Hooks& hooks) : reverse_(hooks.reverse_threads) {}
+
+  [[nodiscard]] Device device() const override { return Device::host(); }
+  [[nodiscard]] std::string name() const override { return "host"; }
+  // The host stands in for the card that the kernels are tuned on.
+  [[nodiscard]] generator::Target target() const override { return {.sm = 90}; }
+  [[nodiscard]] const Compiler& compiler() const override { return *compiler_; }
+
+  [[nodiscard]] std::unique_ptr<Kernel> load(const generator::Source& source,
+                                             const std::string& binary) const override {
+    return std::make_unique<HostKernel>(source, binary, reverse_);
+  }
+
+  [[nodiscard]] std::unique_ptr<const Table> table(std::vector<device::Index> numbers) const override {
+    return std::make_unique<HostTable>(std::move(numbers));
+  }
+
+  [[nodiscard]] std::shared_ptr<void> allocate(std::size_t bytes) const override {
+    void* data = std::malloc(bytes);
+    if (data == nullptr) {
+      throw Error(Error::Kind::out_of_memory,
+                  fmt::format("the host has no room for a buffer of {} bytes", bytes));
+    }
+    return {data, std::free};
+  }
+
+  void upload(void* to, const void* from, std::size_t bytes, Stream /*stream*/) const override {
+    std::memmove(to, from, bytes);
+  }
+  void download(void* to, const void* from, std::size_t bytes, Stream /*stream*/) const override {
+    std::memmove(to, from, bytes);
+  }
+  void zero(std::int32_t* words, std::size_t count, Stream /*stream*/) const override {
+    std::fill_n(words, count, 0);
+  }
+  void synchronize(Stream /*stream*/) const override {}
+
+  // All of it, since the system gives up its file cache on demand.
+  [[nodiscard]] std::size_t free_bytes() const override {
+    return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  }
+  void copy(void* to, const void* from, std::size_t bytes) const override { std::memcpy(to, from, bytes); }
+  void gather(void* to, const void* from, std::size_t bytes, std::size_t pitch,
+              std::size_t count) const override {
+    for (std::size_t i = 0; i < count; ++i)
+      std::memcpy(static_cast<char*>(to) + i * bytes, static_cast<const char*>(from) + i * pitch, bytes);
+  }
+  [[nodiscard]] std::vector<double> time(int runs, const std::function<void(int)>& prepare,
+                                         const std::function<void(int)>& work) const override {
+    std::vector<double> seconds(runs);
+    for (int run = 0; run < runs; ++run) {
+      prepare(run);
+      const auto start = std::chrono::steady_clock::now();
+      work(run);
+      seconds[run] = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    }
+    return seconds;
+  }
+
+ private:
+  bool reverse_;
+  std::unique_ptr<Compiler> compiler_ = make_host_compiler();
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_host_backend(const Hooks& hooks) {
+  return std::make_unique<HostBackend>(hooks);
+}
+
+}  // namespace shoal::detail

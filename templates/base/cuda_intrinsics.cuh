@@ -1,0 +1,234 @@
+// Everything that the kernels ask of the GPU. base/host_intrinsics.cuh has a twin of each function.
+// Every lane of a warp takes part in each shuffle, vote and barrier.
+#pragma once
+
+#include "base/arguments.cuh"
+
+#define SHOAL_DEVICE __device__ __forceinline__
+#define SHOAL_CONSTEXPR __device__ constexpr
+#define SHOAL_RARE __device__ __noinline__
+#define SHOAL_UNROLL _Pragma("unroll")
+#define SHOAL_PRAGMA(text) _Pragma(#text)
+#define SHOAL_UNROLL_BY(count) SHOAL_PRAGMA(unroll(count))
+
+namespace shoal::device {
+
+constexpr unsigned all_lanes = ~0U;
+
+SHOAL_DEVICE int thread_index() { return threadIdx.x; }
+SHOAL_DEVICE int block_index() { return blockIdx.x; }
+SHOAL_DEVICE int block_count() { return gridDim.x; }
+SHOAL_DEVICE int slice_index() { return blockIdx.y; }
+SHOAL_DEVICE int slice_count() { return gridDim.y; }
+
+SHOAL_DEVICE int multiprocessor_index() {
+  int index;
+  asm("mov.u32 %0, %%smid;" : "=r"(index));
+  return index;
+}
+
+// Warps are dealt to a multiprocessor's four schedulers in order. Were the same warp of every block to lead,
+// one scheduler would do all of the leaders' work.
+SHOAL_DEVICE int rotated_warp_index(int warps) { return (threadIdx.x / warp_lanes + blockIdx.x) % warps; }
+
+SHOAL_DEVICE unsigned char* shared_memory() {
+  extern __shared__ __align__(16) unsigned char bytes[];
+  return bytes;
+}
+
+SHOAL_DEVICE void block_barrier() { __syncthreads(); }
+SHOAL_DEVICE void warp_barrier() { __syncwarp(); }
+
+// The value of lane `lane % width` of this thread's group of `width` lanes.
+template <class Word>
+SHOAL_DEVICE Word shuffle(Word value, int lane, int width) {
+  return __shfl_sync(all_lanes, value, lane, width);
+}
+
+template <int Width>
+SHOAL_DEVICE unsigned group_max(unsigned value) {
+#if __CUDA_ARCH__ >= 800
+  if constexpr (Width == 32) {
+    return __reduce_max_sync(all_lanes, value);
+  } else if constexpr (Width == 16) {
+    // Two independent reductions take less time than four shuffles in a row.
+    const bool upper = (threadIdx.x & 16) != 0;
+    const unsigned of_lower = __reduce_max_sync(all_lanes, upper ? 0 : value);
+    const unsigned of_upper = __reduce_max_sync(all_lanes, upper ? value : 0);
+    return upper ? of_upper : of_lower;
+  } else
+#endif
+  {
+    SHOAL_UNROLL
+    for (int distance = Width / 2; distance > 0; distance /= 2) {
+      value = max(value, __shfl_xor_sync(all_lanes, value, distance));
+    }
+    return value;
+  }
+}
+
+SHOAL_DEVICE bool warp_any(bool condition) { return __any_sync(all_lanes, condition); }
+SHOAL_DEVICE unsigned warp_votes(bool condition) { return __ballot_sync(all_lanes, condition); }
+SHOAL_DEVICE int count_ones(unsigned bits) { return __popc(bits); }
+
+SHOAL_DEVICE void atomic_increment(int* counter) { atomicAdd(counter, 1); }
+
+// Sets all of the bits, or none if any is set.
+SHOAL_DEVICE bool try_lock(unsigned long long* locks, unsigned long long bits) {
+  unsigned long long seen = *static_cast<volatile unsigned long long*>(locks);
+  while ((seen & bits) == 0) {
+    const unsigned long long found = atomicCAS(locks, seen, seen | bits);
+    if (found == seen) {
+      __threadfence();
+      return true;
+    }
+    seen = found;
+  }
+  return false;
+}
+SHOAL_DEVICE void unlock(unsigned long long* locks, unsigned long long bits) {
+  __threadfence();
+  atomicAnd(locks, ~bits);
+}
+
+// Spares each access through a pointer that was itself loaded from finding out which memory it is in.
+template <class T>
+SHOAL_DEVICE T* in_global_memory(T* pointer) {
+  __builtin_assume(__isGlobal(pointer));
+  return pointer;
+}
+
+// For a whole warp. The compiler would otherwise work the address out
+// afresh wherever it is used, from a special register that is slow to read.
+SHOAL_DEVICE unsigned char* shared_memory_in_register() {
+  const unsigned address = shuffle(unsigned(__cvta_generic_to_shared(shared_memory())), 0, 1);
+  return static_cast<unsigned char*>(__builtin_assume_aligned(__cvta_shared_to_generic(address & ~15U), 16));
+}
+
+// From global to shared memory, without passing through a register. Complete after await_copies().
+template <class Word>
+SHOAL_DEVICE void copy_async(Word* to, const Word* from) {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(unsigned(__cvta_generic_to_shared(to))),
+               "l"(__cvta_generic_to_global(from)), "n"(sizeof(Word)));
+#else
+  *to = *from;
+#endif
+}
+
+SHOAL_DEVICE void await_copies() {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+// Into the L2 cache. The start and the count are rounded down to multiples of 16.
+SHOAL_DEVICE void prefetch_bytes(const void* start, unsigned count) {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(__cvta_generic_to_global(start) & ~15ULL),
+               "r"(count & ~15U));
+#endif
+}
+
+// A select that the optimiser cannot see through. It folds a chain of `?:` over a register array into a
+// run-time index, and the array then lives in local memory.
+#define SHOAL_PICK(Word, type, constraint)                                              \
+  SHOAL_DEVICE Word pick(bool condition, Word if_true, Word if_false) {                 \
+    Word result;                                                                        \
+    asm("{ .reg .pred p; setp.ne.s32 p, %3, 0; selp." type " %0, %1, %2, p; }"          \
+        : "=" constraint(result)                                                        \
+        : constraint(if_true), constraint(if_false), "r"(static_cast<int>(condition))); \
+    return result;                                                                      \
+  }
+SHOAL_PICK(int, "s32", "r")
+SHOAL_PICK(float, "f32", "f")
+SHOAL_PICK(double, "f64", "d")
+#undef SHOAL_PICK
+
+// The same word, but the optimiser cannot keep what it was made from instead.
+SHOAL_DEVICE unsigned settled(unsigned word) {
+  asm volatile("" : "+r"(word));
+  return word;
+}
+
+// Whatever a register holds, for entries that no result depends on. A zero would cost an instruction.
+SHOAL_DEVICE void leave_unset(float& value) { asm("" : "=f"(value)); }
+SHOAL_DEVICE void leave_unset(double& value) { asm("" : "=d"(value)); }
+
+SHOAL_DEVICE float fused_multiply_add(float a, float b, float c) { return __fmaf_rn(a, b, c); }
+SHOAL_DEVICE double fused_multiply_add(double a, double b, double c) { return __fma_rn(a, b, c); }
+
+// C += A B by a warp. Lane 4 g + t has, in this order:
+//   of A (16 x 8)   (g, t), (g + 8, t), (g, t + 4), (g + 8, t + 4)
+//   of B (8 x 8)    (t, g), (t + 4, g)
+//   of C (16 x 8)   (g, 2 t), (g, 2 t + 1), (g + 8, 2 t), (g + 8, 2 t + 1)
+// Older cards get kernels that do not call this.
+#if __CUDA_ARCH__ >= 800
+SHOAL_DEVICE void multiply_add_16x8x8(double (&c)[4], const double (&a)[4], const double (&b)[2]) {
+#if __CUDA_ARCH__ >= 900
+  asm volatile(
+      "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%0, %1, %2, %3};"
+      : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
+      : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]));
+#else
+  SHOAL_UNROLL
+  for (int e = 0; e < 4; ++e) {
+    asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+                 : "+d"(c[e % 2 * 2]), "+d"(c[e % 2 * 2 + 1])
+                 : "d"(a[e]), "d"(b[e / 2]));
+  }
+#endif
+}
+#else
+__device__ void multiply_add_16x8x8(double (&c)[4], const double (&a)[4], const double (&b)[2]);
+#endif
+
+SHOAL_DEVICE float absolute(float x) { return fabsf(x); }
+SHOAL_DEVICE double absolute(double x) { return fabs(x); }
+
+SHOAL_DEVICE float square_root(float x) { return __fsqrt_rn(x); }
+SHOAL_DEVICE double square_root(double x) { return __dsqrt_rn(x); }
+SHOAL_DEVICE float natural_logarithm(float x) { return logf(x); }
+SHOAL_DEVICE double natural_logarithm(double x) { return log(x); }
+SHOAL_DEVICE float times_power_of_two(float x, int exponent) { return ldexpf(x, exponent); }
+SHOAL_DEVICE double times_power_of_two(double x, int exponent) { return ldexp(x, exponent); }
+
+SHOAL_DEVICE unsigned high_word(float x) { return __float_as_uint(x); }
+SHOAL_DEVICE unsigned high_word(double x) { return __double2hiint(x); }
+SHOAL_DEVICE unsigned low_word(double x) { return __double2loint(x); }
+SHOAL_DEVICE float float_from(unsigned word) { return __uint_as_float(word); }
+SHOAL_DEVICE double double_from(unsigned high) { return __hiloint2double(high, 0); }
+
+// The larger of a size and a high word less its sign, or for a word near the top of the range, the largest
+// size of all. Taken as floats, it is one instruction instead of two.
+SHOAL_DEVICE unsigned larger_size(unsigned size, unsigned word) {
+#if __CUDA_ARCH__ >= 800
+  float result;
+  asm("max.NaN.f32 %0, %1, %2;"
+      : "=f"(result)
+      : "f"(__uint_as_float(size)), "f"(fabsf(__uint_as_float(word))));
+  return __float_as_uint(result);
+#else
+  word &= ~0U >> 1;
+  return max(size, word);
+#endif
+}
+
+// 1 / x, correctly rounded, where x and 1 / x are both well inside the normal range. The hardware has no
+// division: this is IEEE division's own seed and Newton steps, less its branch for other numbers.
+SHOAL_DEVICE float normal_reciprocal(float x) {
+  float seed;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(seed) : "f"(x));
+  return __fmaf_rn(seed, __fmaf_rn(-x, seed, 1), seed);
+}
+SHOAL_DEVICE double normal_reciprocal(double x) {
+  double seed;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(seed) : "d"(x));
+  seed = __hiloint2double(__double2hiint(seed), __double2hiint(x) + 0x300402);
+  const double error = __fma_rn(-x, seed, 1);
+  const double close = __fma_rn(seed, __fma_rn(error, error, error), seed);
+  return __fma_rn(close, __fma_rn(-x, close, 1), close);
+}
+
+}  // namespace shoal::device

@@ -1,0 +1,62 @@
+// What a kernel may do beyond its operation, and which of the caller's systems it then works on.
+#pragma once
+
+#include "base/arguments.cuh"
+#include "base/team.cuh"
+
+namespace shoal::device {
+
+// Where a kernel's matrix comes from; see operands/forms.cuh.
+enum class Form { stored, shifted, assembled };
+
+// A kernel's struct K replaces those that it needs to.
+struct KernelDefaults {
+  // One matrix is factored or loaded once by each block, and the blocks then take the systems in turn.
+  static constexpr bool shares_matrix = false;
+  static constexpr Form form = Form::stored;
+  static constexpr bool equilibrates = false;  // see team/equilibration.cuh
+  static constexpr bool assembles_rhs = false;
+  static constexpr bool consumes = false;  // the solution, instead of storing it
+  static constexpr bool masked = false;
+  static constexpr bool listed = false;    // its systems are some of a mixed batch
+  static constexpr bool padded = false;    // and their orders are at most K::n
+  static constexpr bool embedded = false;  // in the user's kernel, where a team has one call's system
+};
+
+// The caller's number for the launch's system k.
+template <class K>
+SHOAL_DEVICE Index callers_number(const Arguments& arguments, Index k) {
+  return K::listed ? arguments.systems[k] : k;
+}
+
+template <class K>
+SHOAL_DEVICE bool is_wanted(const Arguments& arguments, Index k) {
+  if constexpr (K::masked) {
+    return static_cast<const int*>(
+               arguments.mask.data)[callers_number<K>(arguments, k) * arguments.mask.stride] != 0;
+  } else {
+    return true;
+  }
+}
+
+// Of a block's Systems. Each warp counts them for itself, which needs no barrier.
+template <class K, int Systems>
+SHOAL_DEVICE int count_wanted(const Arguments& arguments) {
+  const Index first = arguments.first + static_cast<Index>(block_index()) * Systems;
+  int count = 0;
+  SHOAL_UNROLL
+  for (int start = 0; start < Systems; start += warp_lanes) {
+    const int k = start + Team<warp_lanes>::lane();
+    count += count_ones(
+        warp_votes(k < Systems && first + k < arguments.end && is_wanted<K>(arguments, first + k)));
+  }
+  return count;
+}
+
+// Where the kernel leaves its factors.
+template <class K>
+SHOAL_DEVICE const Operand& factors_of(const Arguments& arguments) {
+  return K::form == Form::stored ? arguments.a : arguments.factors;
+}
+
+}  // namespace shoal::device
