@@ -10,5 +10,5 @@ foreach(header IN LISTS device_headers)
 endforeach()
 configure_file(headers.cpp.in headers.cpp @ONLY)
 
-add_library(shoal_templates OBJECT ${CMAKE_CURRENT_BINARY_DIR}/headers.cpp)
+add_library(shoal_templates OBJECT includes.cpp ${CMAKE_CURRENT_BINARY_DIR}/headers.cpp)
 target_include_directories(shoal_templates PUBLIC .)

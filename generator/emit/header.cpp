@@ -94,10 +94,7 @@ class Inliner {
     if (file == "base/intrinsics.cuh")
       file = for_host_ ? "base/host_intrinsics.cuh" : "base/cuda_intrinsics.cuh";
     if (!included_.insert(file).second) return;
-    const auto headers = templates::headers();
-    const auto found =
-        std::ranges::find_if(headers, [file](const auto& header) { return header.name == file; });
-    for (const std::string_view line : split(found->text, "\n")) add(line);
+    for (const std::string_view line : split(templates::find_header(file)->text, "\n")) add(line);
   }
 
   [[nodiscard]] const std::string& text() const { return text_; }

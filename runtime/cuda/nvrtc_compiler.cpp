@@ -142,7 +142,7 @@ Cubin compile_here(const generator::Source& source, const generator::Target& tar
   const Library& api = library();
   std::vector<const char*> names;
   std::vector<const char*> texts;
-  for (const templates::Header& header : templates::headers()) {
+  for (const templates::Header& header : templates::included_by(source.text)) {
     names.push_back(header.name);
     texts.push_back(header.text);
   }

@@ -114,7 +114,8 @@ class HostCompiler final : public Compiler {
 
   [[nodiscard]] std::string compile(const generator::Source& source) const override {
     const TemporaryFolder folder;
-    for (const templates::Header& header : templates::headers()) folder.write(header.name, header.text);
+    for (const templates::Header& header : templates::included_by(source.text))
+      folder.write(header.name, header.text);
     folder.write("kernel.cpp", source.text);
     Words words = command_;
     words.insert(words.end(),

@@ -9,17 +9,15 @@
 
 #include <shoal/error.hpp>
 
-#include "headers.hpp"
 #include "problem/text.hpp"
 #include "words.hpp"
 
 namespace shoal::detail {
 namespace {
 
-cache::Key templates_key() {
+cache::Key key_of(const std::vector<templates::Header>& headers) {
   std::vector<std::string_view> parts;
-  for (const templates::Header& header : templates::headers())
-    parts.insert(parts.end(), {header.name, header.text});
+  for (const templates::Header& header : headers) parts.insert(parts.end(), {header.name, header.text});
   return cache::Key::of(parts);
 }
 
@@ -32,18 +30,19 @@ std::string for_the_shell(std::string_view word) {
 struct Binaries::Request {
   const Compiler& compiler;
   const generator::Source& source;
+  cache::Key headers;  // of those that the source includes
   std::string_view whole_problem;
   std::string problem;
   std::vector<std::error_code> obstacles;  // why each folder could not be read
 
   [[nodiscard]] cache::Key key(std::string_view version) const {
-    static const cache::Key templates = templates_key();
-    return cache::Key::of(std::array<std::string_view, 5>{source.text, templates.hex(), compiler.device(),
+    return cache::Key::of(std::array<std::string_view, 5>{source.text, headers.hex(), compiler.device(),
                                                           compiler.settings(), version});
   }
 };
 
-Binaries::Binaries(const Settings& settings) : cache_only_(settings.cache_only) {
+Binaries::Binaries(const Settings& settings, std::span<const templates::Header> headers)
+    : headers_(headers), cache_only_(settings.cache_only) {
   for (const std::filesystem::path& path : settings.read_only_caches)
     folders_.push_back(cache::Folder::read_only(path));
   if (settings.cache_dir) folders_.emplace_back(*settings.cache_dir);
@@ -51,7 +50,11 @@ Binaries::Binaries(const Settings& settings) : cache_only_(settings.cache_only) 
 
 Binary Binaries::obtain(const Compiler& compiler, const generator::Source& source, std::string_view problem,
                         std::string_view tuning) const {
-  Request request{compiler, source, problem, generator::abbreviated(problem),
+  Request request{compiler,
+                  source,
+                  key_of(templates::included_by(source.text, headers_)),
+                  problem,
+                  generator::abbreviated(problem),
                   std::vector<std::error_code>(folders_.size())};
   if (cache_only_) {
     if (auto binary = find(request, compiler.usable_versions())) return std::move(*binary);

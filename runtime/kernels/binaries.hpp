@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -11,6 +12,7 @@
 #include <shoal/plan.hpp>
 
 #include "disk_cache.hpp"
+#include "headers.hpp"
 #include "kernels/compiler.hpp"
 #include "kernels/settings.hpp"
 
@@ -25,7 +27,8 @@ struct Binary {
 
 class Binaries {
  public:
-  explicit Binaries(const Settings& settings);
+  explicit Binaries(const Settings& settings,
+                    std::span<const templates::Header> headers = templates::headers());
 
   /// The problem's text, and the tuning file that chose its source, serve only labels and messages. Throws
   /// Error::Kind::cache_miss in cache-only mode.
@@ -41,6 +44,7 @@ class Binaries {
   [[nodiscard]] Error forbidden(const Request& request, std::string_view tuning) const;
 
   std::vector<cache::Folder> folders_;  // in the order of the search; only the last can be writable
+  std::span<const templates::Header> headers_;
   bool cache_only_;
 };
 
