@@ -19,6 +19,13 @@ inline std::string lower_case(std::string_view text) {
   return lower;
 }
 
+/// Editors on Windows start a UTF-8 file with one, and some add another each time that they save it.
+constexpr std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view mark = "\xef\xbb\xbf";
+  while (text.starts_with(mark)) text.remove_prefix(mark.size());
+  return text;
+}
+
 /// Keeps empty parts, so there is always at least one.
 inline std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> parts;

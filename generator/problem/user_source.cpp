@@ -4,6 +4,7 @@
 
 #include "problem/problem.hpp"
 #include "refuse.hpp"
+#include "words.hpp"
 
 namespace shoal::generator {
 
@@ -13,8 +14,7 @@ UserSource::UserSource(std::string_view text) {
     refuse("the assembly's source is longer than the limit of {} bytes", max_source_bytes);
   if (text.find('\0') != std::string_view::npos)
     refuse("the assembly's source holds a zero byte, so it is binary or UTF-16: give it as UTF-8");
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-  while (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  text = without_byte_order_mark(text);
   std::string clean;
   for (std::size_t i = 0; i < text.size(); ++i) {
     if (text.substr(i, 2) != "\r\n") clean += text[i] == '\r' ? '\n' : text[i];

@@ -30,9 +30,8 @@ void append_words(std::string& text, std::string_view words) {
 }
 
 std::string_view take_line(std::string_view& text) {
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   // On any line, since files are joined with cat.
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  text = without_byte_order_mark(text);
   const auto control = [](unsigned char c) { return c < ' ' && c != '\t'; };
   const std::string_view line(text.begin(), std::ranges::find_if(text, control));
   text.remove_prefix(line.size());

@@ -78,12 +78,11 @@ void ProblemList::add(std::string_view text) {
 }
 
 void read_manifest(std::istream& stream, std::string_view name, ProblemList& list) {
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   std::int64_t number = 1;
   try {
     for (std::string line; next_line(stream, line); ++number) {
       // On any line, since manifests are joined with cat.
-      if (line.starts_with(byte_order_mark)) line.erase(0, byte_order_mark.size());
+      line = generator::without_byte_order_mark(line);
       const std::size_t comment = line.find('#');
       const std::string_view text = std::string_view(line).substr(0, comment);
       if (!words_of(text).empty()) {

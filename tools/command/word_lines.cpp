@@ -12,6 +12,7 @@
 #include "bad_input.hpp"
 #include "decimal.hpp"
 #include "read_line.hpp"
+#include "words.hpp"
 
 namespace shoal::command {
 namespace {
@@ -33,7 +34,6 @@ std::string with_c_exponent(std::string_view word) {
 WordLines::WordLines(std::istream& stream, std::string name) : stream_(stream), name_(std::move(name)) {}
 
 bool WordLines::next_line() {
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   const auto is_space = [](unsigned char c) { return std::isspace(c) != 0; };
   words_.clear();
   while (words_.empty() && read_line(stream_, line_, longest_line)) {
@@ -41,7 +41,7 @@ bool WordLines::next_line() {
     if (line_.size() > longest_line)
       throw error(
           fmt::format("the line is longer than {} bytes, so this is no Matrix Market file", longest_line));
-    if (line_number_ == 1 && line_.starts_with(byte_order_mark)) line_.erase(0, byte_order_mark.size());
+    if (line_number_ == 1) line_ = generator::without_byte_order_mark(line_);
     for (char& c : line_) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
     for (auto start = std::ranges::find_if_not(line_, is_space); start != line_.end();) {
       const auto end = std::find_if(start, line_.end(), is_space);
