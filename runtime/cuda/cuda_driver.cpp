@@ -1,20 +1,16 @@
 #include "cuda/cuda_driver.hpp"
 
-#include <dlfcn.h>
-
 #include <fmt/format.h>
 
 #include <shoal/error.hpp>
 
+#include "shared_library.hpp"
+
 namespace shoal::detail {
 namespace {
 
-[[noreturn]] void no_driver(std::string_view cause) {
-  throw Error(
-      Error::Kind::unavailable,
-      fmt::format("no usable NVIDIA driver ({}). Install the driver, release 525 or later, or choose the "
-                  "host back end",
-                  cause));
+SharedLibrary::Complaint no_driver() {
+  return {"no usable NVIDIA driver", "Install the driver, release 525 or later, or choose the host back end"};
 }
 
 [[noreturn]] void forked() {
@@ -25,10 +21,8 @@ namespace {
 }
 
 PFN_cuGetProcAddress_v12000 open_driver() {
-  void* library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) no_driver(dlerror());
-  void* entry = dlsym(library, "cuGetProcAddress_v2");
-  if (entry == nullptr) no_driver("the installed one is older than CUDA 12");
+  void* entry = SharedLibrary({"libcuda.so.1"}, no_driver()).find<void>("cuGetProcAddress_v2");
+  if (entry == nullptr) no_driver().raise("the installed one is older than CUDA 12");
   return reinterpret_cast<PFN_cuGetProcAddress_v12000>(entry);
 }
 
@@ -37,9 +31,10 @@ PFN_cuGetProcAddress_v12000 open_driver() {
 void* Driver::find(const char* name, int version) const {
   void* entry = nullptr;
   const CUresult result = get_address_(name, &entry, version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, nullptr);
-  if (result == CUDA_ERROR_STUB_LIBRARY) no_driver("libcuda.so.1 is the toolkit's stub");
+  if (result == CUDA_ERROR_STUB_LIBRARY) no_driver().raise("libcuda.so.1 is the toolkit's stub");
   if (result == CUDA_ERROR_NOT_INITIALIZED) forked();
-  if (result != CUDA_SUCCESS || entry == nullptr) no_driver(fmt::format("the installed one lacks {}", name));
+  if (result != CUDA_SUCCESS || entry == nullptr)
+    no_driver().raise(fmt::format("the installed one lacks {}", name));
   return entry;
 }
 
@@ -54,7 +49,7 @@ Driver::Driver() : get_address_(open_driver()) {
   if (result != CUDA_SUCCESS) {
     const char* text = nullptr;
     error_string(result, &text);
-    no_driver(fmt::format("it failed to start: {}", text != nullptr ? text : "unknown error"));
+    no_driver().raise(fmt::format("it failed to start: {}", text != nullptr ? text : "unknown error"));
   }
 }
 

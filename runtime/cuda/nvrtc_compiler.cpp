@@ -1,9 +1,6 @@
 #include "cuda/nvrtc_compiler.hpp"
 
-#include <dlfcn.h>
-
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <future>
 #include <memory>
@@ -19,6 +16,7 @@
 #include "headers.hpp"
 #include "kernels/compiler.hpp"
 #include "refuse.hpp"
+#include "shared_library.hpp"
 
 namespace shoal::detail {
 namespace nvrtc {
@@ -26,16 +24,14 @@ namespace {
 
 constexpr std::string_view builtins_prefix = "libnvrtc-builtins.so.";
 
-std::vector<const char*> library_names() {
-  const char* chosen = std::getenv("SHOAL_NVRTC");
-  if (chosen != nullptr && *chosen != '\0') return {chosen};
-  return {SHOAL_BUILD_NVRTC, "libnvrtc.so.13", "libnvrtc.so.12"};
+std::vector<std::string> names_to_open() {
+  return library_names("SHOAL_NVRTC", {SHOAL_BUILD_NVRTC, "libnvrtc.so.13", "libnvrtc.so.12"});
 }
 
 // Opening NVRTC maps 100 MB and takes many times as long as a cache hit, which needs only its version. That
 // is in the name of the builtins beside it, unless the folder holds several.
 std::optional<std::string> version_by_name() {
-  const std::filesystem::path given = library_names().front();
+  const std::filesystem::path given = names_to_open().front();
   std::error_code error;
   const std::filesystem::path library = std::filesystem::canonical(given, error);
   if (!given.is_absolute() || error) return {};
@@ -48,32 +44,15 @@ std::optional<std::string> version_by_name() {
   return versions.size() == 1 ? std::optional(versions.front()) : std::nullopt;
 }
 
-void* open_library() {
-  for (const char* name : library_names()) {
-    if (void* library = dlopen(name, RTLD_NOW | RTLD_LOCAL)) return library;
-  }
-  throw Error(
-      Error::Kind::unavailable,
-      fmt::format("NVRTC, the run-time compiler, was not found ({}). Install the CUDA toolkit (12 or 13), "
-                  "or run `pip install nvidia-cuda-nvrtc` and set SHOAL_NVRTC to its libnvrtc.so.13",
-                  dlerror()));
-}
-
 class Library {
-  void* handle_ = open_library();
-
-  template <class Function>
-  Function* find(const char* name) const {
-    if (void* symbol = dlsym(handle_, name)) return reinterpret_cast<Function*>(symbol);
-    throw Error(Error::Kind::unavailable,
-                fmt::format("the library opened as NVRTC has no {}: install NVRTC 12 or "
-                            "13, and set SHOAL_NVRTC to it",
-                            name));
-  }
+  SharedLibrary file_{names_to_open(),
+                      {"NVRTC, the run-time compiler, was not found",
+                       "Install the CUDA toolkit (12 or 13), or run `pip install nvidia-cuda-nvrtc` and set "
+                       "SHOAL_NVRTC to its libnvrtc.so.13"}};
 
  public:
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it expands to a declaration
-#define SHOAL_NVRTC_FUNCTION(name) decltype(::name)* name = find<decltype(::name)>(#name)
+#define SHOAL_NVRTC_FUNCTION(name) decltype(::name)* name = file_.get<decltype(::name)>(#name)
   SHOAL_NVRTC_FUNCTION(nvrtcVersion);
   SHOAL_NVRTC_FUNCTION(nvrtcGetErrorString);
   SHOAL_NVRTC_FUNCTION(nvrtcGetNumSupportedArchs);
@@ -88,19 +67,14 @@ class Library {
 #undef SHOAL_NVRTC_FUNCTION
 
   std::pair<int, int> version;
-  std::string path;
+  std::string path = file_.path();
 
   Library() {
     check(nvrtcVersion(&version.first, &version.second));
     // NVRTC opens its builtins by name when it compiles, and does not look beside itself.
-    Dl_info self{};
-    dladdr(reinterpret_cast<void*>(nvrtcVersion), &self);
-    path = self.dli_fname;
     const std::string builtins = fmt::format("{}{}.{}", builtins_prefix, version.first, version.second);
-    for (std::filesystem::path file :
-         {std::filesystem::path(path), std::filesystem::weakly_canonical(path)}) {
-      if (dlopen(file.replace_filename(builtins).c_str(), RTLD_NOW | RTLD_LOCAL) != nullptr) break;
-    }
+    SharedLibrary::preload({std::filesystem::path(path).replace_filename(builtins),
+                            std::filesystem::weakly_canonical(path).replace_filename(builtins)});
   }
 
   void check(nvrtcResult result) const {

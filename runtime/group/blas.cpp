@@ -1,10 +1,7 @@
 // The entry points are declared here, so that building Shoal needs neither library's headers.
 #include "blas.hpp"
 
-#include <dlfcn.h>
-
 #include <array>
-#include <cstdlib>
 #include <filesystem>
 #include <map>
 #include <mutex>
@@ -17,46 +14,26 @@
 
 #include "cuda/cuda_driver.hpp"
 #include "problem/problem.hpp"
+#include "shared_library.hpp"
 
 namespace shoal::detail::group {
 namespace {
 
-class SharedLibrary {
- public:
-  SharedLibrary(std::string_view title, const char* variable, std::vector<std::string> names) {
-    const char* chosen = std::getenv(variable);
-    if (chosen != nullptr && *chosen != '\0') names = {chosen};
-    for (const std::string& name : names) {
-      name_ = name;
-      handle_ = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
-      if (handle_ != nullptr) return;
-    }
-    throw Error(Error::Kind::unavailable,
-                fmt::format("a large product needs {}, which was not found ({}). Install it, or set {} to it",
-                            title, dlerror(), variable));
-  }
+SharedLibrary open_blas(std::string_view title, const char* variable, std::vector<std::string> names) {
+  return {library_names(variable, std::move(names)),
+          {fmt::format("a large product needs {}, which was not found", title),
+           fmt::format("Install it, or set {} to it", variable)}};
+}
 
-  template <class Function>
-  [[nodiscard]] Function* find(const std::string& name) const {
-    if (void* symbol = dlsym(handle_, name.c_str())) return reinterpret_cast<Function*>(symbol);
-    throw Error(Error::Kind::unavailable,
-                fmt::format("{} has no {}, which a large product needs", name_, name));
-  }
-
-  /// In the order of Type.
-  template <class Function>
-  [[nodiscard]] std::array<Function*, 4> find_each(const std::string& before, std::string_view letters,
-                                                   const char* after) const {
-    std::array<Function*, 4> functions{};
-    for (std::size_t i = 0; i < functions.size(); ++i)
-      functions[i] = find<Function>(before + letters[i] + after);
-    return functions;
-  }
-
- private:
-  std::string name_;
-  void* handle_ = nullptr;
-};
+/// In the order of Type.
+template <class Function>
+std::array<Function*, 4> for_each_type(const SharedLibrary& library, const std::string& before,
+                                       std::string_view letters, const char* after) {
+  std::array<Function*, 4> functions{};
+  for (std::size_t i = 0; i < functions.size(); ++i)
+    functions[i] = library.get<Function>(before + letters[i] + after);
+  return functions;
+}
 
 // A scalar as an element of a type.
 class Coefficient {
@@ -107,8 +84,9 @@ class SystemBlas final : public Blas {
                         const void*, const int*, const void*, const int*, const void*, void*, const int*,
                         std::size_t, std::size_t);
 
-  SharedLibrary library_{"a BLAS on the host", "SHOAL_BLAS", {"libblas.so.3", "libopenblas.so.0"}};
-  std::array<Multiply*, 4> gemm_ = library_.find_each<Multiply>("", "sdcz", "gemm_");
+  SharedLibrary library_ =
+      open_blas("a BLAS on the host", "SHOAL_BLAS", {"libblas.so.3", "libopenblas.so.0"});
+  std::array<Multiply*, 4> gemm_ = for_each_type<Multiply>(library_, "", "sdcz", "gemm_");
 };
 
 // A handle's default mode keeps full precision: it does not use TF32.
@@ -180,12 +158,12 @@ class Cublas final : public Blas {
   using Add = int(void*, int, int, int, int, const void*, const void*, int, const void*, const void*, int,
                   void*, int);
 
-  SharedLibrary library_{"cuBLAS", "SHOAL_CUBLAS", names()};
-  int (*create_)(void**) = library_.find<int(void**)>("cublasCreate_v2");
-  int (*set_stream_)(void*, CUstream) = library_.find<int(void*, CUstream)>("cublasSetStream_v2");
-  const char* (*status_text_)(int) = library_.find<const char*(int)>("cublasGetStatusString");
-  std::array<Multiply*, 4> gemm_ = library_.find_each<Multiply>("cublas", "SDCZ", "gemm_v2");
-  std::array<Add*, 4> geam_ = library_.find_each<Add>("cublas", "SDCZ", "geam");
+  SharedLibrary library_ = open_blas("cuBLAS", "SHOAL_CUBLAS", names());
+  int (*create_)(void**) = library_.get<int(void**)>("cublasCreate_v2");
+  int (*set_stream_)(void*, CUstream) = library_.get<int(void*, CUstream)>("cublasSetStream_v2");
+  const char* (*status_text_)(int) = library_.get<const char*(int)>("cublasGetStatusString");
+  std::array<Multiply*, 4> gemm_ = for_each_type<Multiply>(library_, "cublas", "SDCZ", "gemm_v2");
+  std::array<Add*, 4> geam_ = for_each_type<Add>(library_, "cublas", "SDCZ", "geam");
   mutable std::mutex mutex_;
   mutable std::map<unsigned long long, Handle> handles_;
 };

@@ -1,4 +1,3 @@
-#include <dlfcn.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -14,25 +13,27 @@
 #include "backend.hpp"
 #include "host/fibres.hpp"
 #include "host/temporary_folder.hpp"
+#include "shared_library.hpp"
 
 namespace shoal::detail {
 namespace {
 
+// The loader takes only files, and one in the cache could change after its checksum was read.
+SharedLibrary load_kernel(const std::string& binary) {
+  const TemporaryFolder folder;
+  folder.write("kernel.so", binary);
+  return {{folder.path() / "kernel.so"},
+          {"cannot load a host kernel", "Set TMPDIR to a folder that allows execution"},
+          SharedLibrary::Loading::for_a_while};
+}
+
 class HostKernel final : public Kernel {
  public:
   HostKernel(const generator::Source& source, const std::string& binary, bool reverse)
-      : workspace_bytes_(source.workspace_bytes) {
-    // The loader takes only files, and one in the cache could change after its checksum was read.
-    const TemporaryFolder folder;
-    folder.write("kernel.so", binary);
-    library_.reset(dlopen((folder.path() / "kernel.so").c_str(), RTLD_NOW | RTLD_LOCAL));
-    if (!library_) {
-      throw Error(Error::Kind::unavailable,
-                  fmt::format("cannot load a host kernel ({}): set TMPDIR to a folder that allows execution",
-                              dlerror()));
-    }
-    *static_cast<const device::HostServices**>(dlsym(library_.get(), "shoal_host")) = &host_services();
-    entry_ = dlsym(library_.get(), source.name.c_str());
+      : library_(load_kernel(binary)),
+        entry_(library_.get<void>(source.name)),
+        workspace_bytes_(source.workspace_bytes) {
+    *library_.get<const device::HostServices*>("shoal_host") = &host_services();
     launch_ = {.threads = source.threads, .shared_bytes = source.shared_bytes, .reverse = reverse};
   }
 
@@ -75,12 +76,8 @@ class HostKernel final : public Kernel {
     run(arguments, grid);
   }
 
-  struct Close {
-    void operator()(void* library) const { dlclose(library); }
-  };
-
-  std::unique_ptr<void, Close> library_;
-  void* entry_ = nullptr;
+  SharedLibrary library_;
+  void* entry_;
   HostLaunch launch_;
   std::int64_t workspace_bytes_;
 };

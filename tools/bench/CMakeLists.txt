@@ -10,7 +10,7 @@ add_executable(shoal_bench
   cublas_peer.cpp cusolverdx_peer.cpp forms.cpp group.cpp latency.cpp magma_memory.cpp magma_peer.cpp main.cpp
   measure.cpp peers.cpp report.cpp suites.cpp)
 target_link_libraries(shoal_bench PRIVATE shoal_workload CUDA::cublas CUDA::cudart CLI11::CLI11
-                                          nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+                                          nlohmann_json::nlohmann_json)
 target_link_options(shoal_bench PRIVATE LINKER:--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/magma_memory.exports)
 if(TARGET CUDA::cusolver)
   target_sources(shoal_bench PRIVATE cusolver_peer.cpp)

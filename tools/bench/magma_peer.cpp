@@ -1,7 +1,5 @@
 // MAGMA's batched routines, from a library opened at run time. Where a routine waits for its stream, as those
 // of 2.6 do, the wait is timed with it.
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <stdexcept>
 
@@ -10,6 +8,7 @@
 #include "gpu.hpp"
 #include "magma_memory.hpp"
 #include "peer.hpp"
+#include "shared_library.hpp"
 
 namespace shoal::bench {
 namespace {
@@ -33,33 +32,14 @@ void check_magma(int status) {
   if (status != 0) throw std::runtime_error(fmt::format("MAGMA returned error {}", status));
 }
 
-/// Never closed, because the CUDA runtime holds on to its kernels.
-class Library {
- public:
-  // Lazily, because PyTorch's libraries may name functions that the cuBLAS already loaded is too old to have.
-  explicit Library(const std::string& path)
-      : path_(path), handle_(dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL)) {
-    if (handle_ == nullptr) throw std::runtime_error(dlerror());
-  }
+// Lazily, because PyTorch's libraries may name functions that the cuBLAS already loaded is too old to have.
+detail::SharedLibrary load_magma(const std::string& path) {
+  return {{path},
+          {"no usable MAGMA", "Give --magma the path of its library"},
+          detail::SharedLibrary::Loading::lazily};
+}
 
-  template <class Function>
-  [[nodiscard]] Function* find(const std::string& name) const {
-    return reinterpret_cast<Function*>(dlsym(handle_, name.c_str()));
-  }
-
-  template <class Function>
-  [[nodiscard]] Function* get(const std::string& name) const {
-    auto* function = find<Function>(name);
-    if (function == nullptr) throw std::runtime_error(fmt::format("{} lacks {}", path_, name));
-    return function;
-  }
-
- private:
-  std::string path_;
-  void* handle_;
-};
-
-std::string release_of(const Library& library) {
+std::string release_of(const detail::SharedLibrary& library) {
   // Each number has room for 64 bits, and a build that fills them cannot share pivots with Shoal.
   int numbers[3][2] = {{0, -1}, {0, -1}, {0, -1}};
   library.get<void(int*, int*, int*)>("magma_version")(numbers[0], numbers[1], numbers[2]);
@@ -76,7 +56,7 @@ struct Routines {
 class Magma final : public Peer {
  public:
   Magma(const std::string& path, const Engine& engine, Arena& arena)
-      : library_(path),
+      : library_(load_magma(path)),
         release_(release_of(library_)),
         arena_(arena),
         pivot_pointers_(engine, arena.max_batch) {
@@ -146,7 +126,7 @@ class Magma final : public Peer {
       check_magma(routines.getrs(no_transpose, n, nrhs, a, lda, pivots, x, ldx, count, queue_));
   }
 
-  Library library_;
+  detail::SharedLibrary library_;
   std::string release_;
   SetPointers* set_pointers_ = library_.get<SetPointers>("magma_iset_pointer");
   DestroyQueue* destroy_queue_ = library_.get<DestroyQueue>("magma_queue_destroy_internal");
