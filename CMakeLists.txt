@@ -38,6 +38,7 @@ endif()
 
 enable_testing()
 if(SHOAL_BUILD_TOOLS)
+  add_subdirectory(tools/timing)
   add_subdirectory(tools/workload)
   add_subdirectory(tools/command)
   add_subdirectory(tools/bench)

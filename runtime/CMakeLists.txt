@@ -5,7 +5,7 @@ add_library(shoal_runtime OBJECT
   host/temporary_folder.cpp kernels/tuning_files.cpp
   group/batch.cpp group/blas.cpp group/carrier.cpp group/cuda_port.cpp group/group.cpp group/host_port.cpp
   group/large_gemm.cpp group/members.cpp group/pipeline.cpp group/spread.cpp group/sweep.cpp
-  shared_library.cpp)
+  free_memory.cpp shared_library.cpp)
 target_include_directories(shoal_runtime PUBLIC . include)
 target_include_directories(shoal_runtime SYSTEM PRIVATE ${SHOAL_CUDA_INCLUDE_DIR} ${SHOAL_NVRTC_INCLUDE_DIR})
 target_link_libraries(shoal_runtime PUBLIC shoal_cache shoal_generator shoal_templates)

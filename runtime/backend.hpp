@@ -88,17 +88,6 @@ class Backend {
   virtual void download(void* to, const void* from, std::size_t bytes, Stream stream) const = 0;
   virtual void zero(std::int32_t* words, std::size_t count, Stream stream) const = 0;
   virtual void synchronize(Stream stream) const = 0;
-
-  // The rest serve the tools that time kernels, and use the default stream.
-  [[nodiscard]] virtual std::size_t free_bytes() const = 0;
-  /// Queues a copy within the device.
-  virtual void copy(void* to, const void* from, std::size_t bytes) const = 0;
-  /// Downloads `count` pieces of `bytes` each, which start `pitch` apart, and packs them.
-  virtual void gather(void* to, const void* from, std::size_t bytes, std::size_t pitch,
-                      std::size_t count) const = 0;
-  /// The seconds that the device spends on each of work(0) to work(runs - 1), with `prepare` before each.
-  [[nodiscard]] virtual std::vector<double> time(int runs, const std::function<void(int)>& prepare,
-                                                 const std::function<void(int)>& work) const = 0;
 };
 
 std::unique_ptr<Backend> make_cuda_backend(std::optional<int> ordinal);

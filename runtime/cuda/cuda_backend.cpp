@@ -12,6 +12,7 @@
 #include "cuda/cuda_reach.hpp"
 #include "cuda/cuda_store.hpp"
 #include "cuda/cuda_workspace.hpp"
+#include "cuda/on_device.hpp"
 #include "disk_cache.hpp"
 #include "refuse.hpp"
 #include "team/tiles.hpp"
@@ -44,43 +45,6 @@ int Device::cuda_count() {
 
 namespace detail {
 namespace {
-
-// Asking with no context would be an error, which compute-sanitizer counts against the program.
-bool current_device(const Driver& driver, CUdevice& device) {
-  CUcontext context = nullptr;
-  return driver.current_context(&context) == CUDA_SUCCESS && context != nullptr &&
-         driver.context_device(&device) == CUDA_SUCCESS;
-}
-
-// Gives the thread a context on a device. The caller's own serves if it is on that device. Otherwise it is
-// the primary context, which the CUDA runtime shares: that stays current, as it would after a runtime call,
-// unless it displaced another.
-class OnDevice {
- public:
-  OnDevice(const Driver& driver, CUdevice device) : driver_(driver) {
-    CUdevice current = 0;
-    const bool has_context = current_device(driver, current);
-    unsigned long long id = 0;
-    // The context that a device reset leaves current has no identity until it is retained again.
-    if (has_context && current == device && driver.context_id(nullptr, &id) == CUDA_SUCCESS) return;
-    if (has_context && current != device)
-      driver.check(driver.current_context(&displaced_), "reading the context");
-    // Never released: plans and buffers may be in use until the process ends.
-    CUcontext primary = nullptr;
-    driver.check(driver.retain_primary_context(&primary, device), "making a context");
-    driver.check(driver.set_context(primary), "entering a context");
-  }
-  OnDevice(const OnDevice&) = delete;
-  OnDevice& operator=(const OnDevice&) = delete;
-
-  ~OnDevice() {
-    if (displaced_ != nullptr) driver_.set_context(displaced_);
-  }
-
- private:
-  const Driver& driver_;
-  CUcontext displaced_ = nullptr;
-};
 
 // A graph may hold a kernel after its plans are gone, so none is ever unloaded. Each is loaded once a
 // process.
@@ -218,26 +182,6 @@ void free_allocation(const Driver& driver, const void* data) {
   if (borrow) driver.set_context(nullptr);
 }
 
-class Event {
- public:
-  Event() { driver_.check(driver_.create_event(&event_, CU_EVENT_DEFAULT), "making an event"); }
-  Event(const Event&) = delete;
-  Event& operator=(const Event&) = delete;
-  ~Event() { driver_.destroy_event(event_); }
-
-  void record() const { driver_.check(driver_.record_event(event_, nullptr), "recording an event"); }
-
-  [[nodiscard]] double seconds_since(const Event& start) const {
-    float milliseconds = 0;
-    driver_.check(driver_.elapsed_time(&milliseconds, start.event_, event_), "reading its clock");
-    return milliseconds * 1e-3;
-  }
-
- private:
-  const Driver& driver_ = Driver::get();
-  CUevent event_ = nullptr;
-};
-
 class CudaBackend final : public Backend {
  public:
   explicit CudaBackend(std::optional<int> ordinal) {
@@ -332,53 +276,6 @@ class CudaBackend final : public Backend {
   void synchronize(Stream stream) const override {
     const OnDevice context(driver_, device_);
     driver_.check(driver_.synchronize(driver_handle(stream)), "waiting for a stream");
-  }
-
-  [[nodiscard]] std::size_t free_bytes() const override {
-    const OnDevice context(driver_, device_);
-    std::size_t free = 0;
-    std::size_t total = 0;
-    driver_.check(driver_.memory_info(&free, &total), "asking about a GPU's memory");
-    return free;
-  }
-
-  void copy(void* to, const void* from, std::size_t bytes) const override {
-    const OnDevice context(driver_, device_);
-    driver_.check(driver_.copy_on_device(address_of(to), address_of(from), bytes, nullptr),
-                  "copying on the GPU");
-  }
-
-  void gather(void* to, const void* from, std::size_t bytes, std::size_t pitch,
-              std::size_t count) const override {
-    const OnDevice context(driver_, device_);
-    CUDA_MEMCPY2D rows{};
-    rows.srcMemoryType = CU_MEMORYTYPE_DEVICE;
-    rows.srcDevice = address_of(from);
-    rows.srcPitch = pitch;
-    rows.dstMemoryType = CU_MEMORYTYPE_HOST;
-    rows.dstHost = to;
-    rows.dstPitch = rows.WidthInBytes = bytes;
-    rows.Height = count;
-    driver_.check(driver_.copy_rows(&rows, nullptr), "copying from the GPU");
-    synchronize({});
-  }
-
-  // Everything is queued before anything is awaited, so that the GPU does not wait for the host.
-  [[nodiscard]] std::vector<double> time(int runs, const std::function<void(int)>& prepare,
-                                         const std::function<void(int)>& work) const override {
-    const OnDevice context(driver_, device_);
-    const std::vector<Event> starts(runs);
-    const std::vector<Event> stops(runs);
-    for (int run = 0; run < runs; ++run) {
-      prepare(run);
-      starts[run].record();
-      work(run);
-      stops[run].record();
-    }
-    synchronize({});
-    std::vector<double> seconds(runs);
-    for (int run = 0; run < runs; ++run) seconds[run] = stops[run].seconds_since(starts[run]);
-    return seconds;
   }
 
  private:

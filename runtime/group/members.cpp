@@ -5,8 +5,8 @@
 #include <exception>
 #include <optional>
 
+#include "free_memory.hpp"
 #include "parallel.hpp"
-#include "plan/engine_state.hpp"
 #include "refuse.hpp"
 
 namespace shoal::detail::group {
@@ -74,9 +74,8 @@ Members::Members(const GroupOptions& options, const PortFilter& filter) {
     Member& member = members_[index];
     for (const Member& other : members_) member.routes.push_back(member.port->connect(other.seat));
     const auto sharers = std::ranges::count(member.routes, Route::same_device);
-    const Backend& backend = *EngineAccess::state(member.engine).backend();
-    member.cap =
-        options.memory_cap ? *options.memory_cap : static_cast<Size>(backend.free_bytes()) / 2 / sharers;
+    member.cap = options.memory_cap ? *options.memory_cap
+                                    : static_cast<Size>(free_bytes(member.seat.device)) / 2 / sharers;
   });
 }
 

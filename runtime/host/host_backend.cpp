@@ -1,7 +1,4 @@
-#include <unistd.h>
-
 #include <algorithm>
-#include <chrono>
 #include <cstdlib>
 #include <cstring>
 #include <vector>
@@ -130,28 +127,6 @@ class HostBackend final : public Backend {
     std::fill_n(words, count, 0);
   }
   void synchronize(Stream /*stream*/) const override {}
-
-  // All of it, since the system gives up its file cache on demand.
-  [[nodiscard]] std::size_t free_bytes() const override {
-    return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  }
-  void copy(void* to, const void* from, std::size_t bytes) const override { std::memcpy(to, from, bytes); }
-  void gather(void* to, const void* from, std::size_t bytes, std::size_t pitch,
-              std::size_t count) const override {
-    for (std::size_t i = 0; i < count; ++i)
-      std::memcpy(static_cast<char*>(to) + i * bytes, static_cast<const char*>(from) + i * pitch, bytes);
-  }
-  [[nodiscard]] std::vector<double> time(int runs, const std::function<void(int)>& prepare,
-                                         const std::function<void(int)>& work) const override {
-    std::vector<double> seconds(runs);
-    for (int run = 0; run < runs; ++run) {
-      prepare(run);
-      const auto start = std::chrono::steady_clock::now();
-      work(run);
-      seconds[run] = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    }
-    return seconds;
-  }
 
  private:
   bool reverse_;

@@ -8,6 +8,7 @@
 
 #include "arena.hpp"
 #include "host_matrix.hpp"
+#include "instruments.hpp"
 #include "median.hpp"
 #include "parallel.hpp"
 #include "worst_ratio.hpp"
@@ -143,8 +144,8 @@ class FormsBench {
     Buffer<double> a(engine_, matrices.back());
     const auto piece = static_cast<std::int64_t>(arena_.operand_bytes / sizeof(double));
     for (std::int64_t first = 0; first < matrices.back(); first += piece)
-      arena_.backend.copy(a.data() + first, random_,
-                          std::min(piece, matrices.back() - first) * sizeof(double));
+      Instruments(arena_.backend)
+          .copy(a.data() + first, random_, std::min(piece, matrices.back() - first) * sizeof(double));
     const double uniform = uniform_batches(a.data(), orders, least, most);
 
     static_cast<void>(engine_.plan(Gesv{}, {.orders = orders}));
@@ -209,7 +210,7 @@ class FormsBench {
 
   [[nodiscard]] Doubles read(const double* first, int count, std::int64_t step = 1) const {
     Doubles values(count);
-    arena_.backend.gather(values.data(), first, sizeof(double), step * sizeof(double), count);
+    Instruments(arena_.backend).gather(values.data(), first, sizeof(double), step * sizeof(double), count);
     return values;
   }
 

@@ -7,6 +7,7 @@
 #include "contest.hpp"
 #include "decimal.hpp"
 #include "devices.hpp"
+#include "free_memory.hpp"
 #include "interruption.hpp"
 #include "kernels/tuning_files.hpp"
 #include "manifest.hpp"
@@ -70,7 +71,7 @@ std::size_t operand_bytes(const detail::Backend& backend, const std::vector<Line
   // Several times the largest L2 cache.
   constexpr std::size_t enough = std::size_t{256} << 20;
   // One share is left for the kernels and their workspaces.
-  const std::size_t most = backend.free_bytes() / (bench::Arena::operands + 1);
+  const std::size_t most = detail::free_bytes(backend.device()) / (bench::Arena::operands + 1);
   std::size_t bytes = backend.device().is_host() ? 0 : std::min(enough, most);
   for (const Lineup& lineup : lineups) {
     const double needed = bench::Arena::bytes_for(lineup.problem, batch.value_or(1));

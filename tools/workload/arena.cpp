@@ -4,6 +4,7 @@
 #include <random>
 
 #include "batch.hpp"
+#include "instruments.hpp"
 #include "median.hpp"
 #include "plan/engine_state.hpp"
 
@@ -25,8 +26,8 @@ Buffer<Real> random_buffer(const Engine& engine, const Arena& arena) {
                         [&] { return static_cast<Real>(static_cast<std::int64_t>(generator()) * 0x1p-63); });
   buffer.upload(values);
   for (std::size_t done = values.size(); done < buffer.size(); done *= 2)
-    arena.backend.copy(buffer.data() + done, buffer.data(),
-                       std::min(done, buffer.size() - done) * sizeof(Real));
+    Instruments(arena.backend)
+        .copy(buffer.data() + done, buffer.data(), std::min(done, buffer.size() - done) * sizeof(Real));
   return buffer;
 }
 
@@ -74,7 +75,8 @@ const std::byte* Arena::random(Type type) const {
 
 double Arena::copy_bandwidth() {
   const double seconds = median_seconds(
-      backend, 21, [](int) {}, [&](int) { backend.copy(work.data(), doubles_.data(), work.size()); });
+      backend, 21, [](int) {},
+      [&](int) { Instruments(backend).copy(work.data(), doubles_.data(), work.size()); });
   return 2 * static_cast<double>(work.size()) / seconds;
 }
 

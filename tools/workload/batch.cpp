@@ -1,6 +1,6 @@
 #include "batch.hpp"
 
-#include "backend.hpp"
+#include "instruments.hpp"
 #include "plan/roles.hpp"
 #include "problem/text.hpp"
 #include "refuse.hpp"
@@ -46,7 +46,7 @@ std::vector<std::complex<double>> read_as(const Matrices& m, std::int64_t k) {
   const T* data = reinterpret_cast<const T*>(m.data);
   std::vector<T> stored(m.extent());
   if (kind == Kind::interleaved) {
-    m.backend->gather(stored.data(), data + k, sizeof(T), m.batch * sizeof(T), stored.size());
+    Instruments(*m.backend).gather(stored.data(), data + k, sizeof(T), m.batch * sizeof(T), stored.size());
   } else {
     m.backend->download(stored.data(), data + (kind == Kind::shared ? 0 : k * m.extent()),
                         stored.size() * sizeof(T), {});

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "backend.hpp"
+#include "instruments.hpp"
 
 namespace shoal::bench {
 namespace {
@@ -60,7 +60,7 @@ bool needs_dominance(const generator::Problem& problem) {
 }
 
 void make_dominant(const Engine& engine, const Matrices& matrices, const std::byte* random) {
-  matrices.backend->copy(matrices.data, random, matrices.bytes());
+  Instruments(*matrices.backend).copy(matrices.data, random, matrices.bytes());
   if (generator::real_bytes(matrices.type) == sizeof(float)) return raise_diagonal<float>(engine, matrices);
   raise_diagonal<double>(engine, matrices);
 }
@@ -69,7 +69,7 @@ void make_factors(const Engine& engine, const Batch& batch) {
   const std::optional<generator::Problem> factoring = factoring_for(batch.problem);
   if (!factoring) return;
   Matrices a = batch.a;
-  a.backend->copy(a.data, batch.original.data, a.bytes());
+  Instruments(*a.backend).copy(a.data, batch.original.data, a.bytes());
   const std::int64_t count = a.shared() ? 1 : batch.count;
   const Plan plan = detail::EngineAccess::plan(engine, *factoring);
   if (factoring->factors()) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "instruments.hpp"
 #include "median.hpp"
 #include "preparation.hpp"
 #include "problem/text.hpp"
@@ -73,9 +74,9 @@ void Workload::make_pointers() const {
 void Workload::restore() const {
   const Batch& first = batches_.front();
   if (first.problem.factors())
-    arena_.backend.copy(first.a.data, first.original.data, first.a.bytes() * batches_.size());
+    Instruments(arena_.backend).copy(first.a.data, first.original.data, first.a.bytes() * batches_.size());
   if (first.problem.result() != generator::Result::factors)
-    arena_.backend.copy(first.x.data, first.b.data, first.x.bytes() * batches_.size());
+    Instruments(arena_.backend).copy(first.x.data, first.b.data, first.x.bytes() * batches_.size());
 }
 
 // So that the last solver's answer cannot pass for the next one's.
@@ -102,7 +103,7 @@ Workload::Timing Workload::time(const std::function<void(const Batch&)>& solver,
         if (repeat % turns == 0 && turns > 1) {
           std::byte* unused = batches_.front().problem.factors() ? arena_.factors.data() : arena_.work.data();
           for (int i = 0; i < 4; ++i)
-            arena_.backend.copy(unused, arena_.random(Type::f32), arena_.operand_bytes);
+            Instruments(arena_.backend).copy(unused, arena_.random(Type::f32), arena_.operand_bytes);
         }
       },
       [&](int repeat) { solver(batches_[repeat % turns]); });
