@@ -3,9 +3,9 @@ add_library(shoal_runtime OBJECT
   cuda/cuda_reach.cpp cuda/cuda_store.cpp cuda/cuda_workspace.cpp plan/engine.cpp plan/engine_state.cpp host/fibres.cpp plan/footprint.cpp
   host/host_backend.cpp host/host_compiler.cpp plan/mixture.cpp cuda/nvrtc_compiler.cpp plan/plan.cpp kernels/recorder.cpp kernels/settings.cpp
   host/temporary_folder.cpp kernels/tuning_files.cpp
-  group/batch.cpp group/blas.cpp group/carrier.cpp group/cuda_port.cpp group/group.cpp group/host_port.cpp
-  group/large_gemm.cpp group/members.cpp group/pipeline.cpp group/spread.cpp group/sweep.cpp
-  free_memory.cpp shared_library.cpp)
+  group/batch.cpp group/blas.cpp group/cuda_port.cpp group/group.cpp group/host_port.cpp
+  group/large_gemm.cpp group/matrix_pieces.cpp group/members.cpp group/operand_transfer.cpp group/pipeline.cpp
+  group/sweep.cpp free_memory.cpp shared_library.cpp)
 target_include_directories(shoal_runtime PUBLIC . include)
 target_include_directories(shoal_runtime SYSTEM PRIVATE ${SHOAL_CUDA_INCLUDE_DIR} ${SHOAL_NVRTC_INCLUDE_DIR})
 target_link_libraries(shoal_runtime PUBLIC shoal_cache shoal_generator shoal_templates)

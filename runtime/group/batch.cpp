@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "carrier.hpp"
+#include "operand_transfer.hpp"
 #include "parallel.hpp"
 #include "plan/check_arguments.hpp"
 #include "plan/roles.hpp"
@@ -97,10 +97,10 @@ void join_aliases(std::vector<Binding>& bindings) {
 }
 
 // One member's share.
-class Shift {
+class BatchShare {
  public:
-  Shift(Member& member, Plan plan, const std::vector<Binding>& bindings, const Arguments& arguments,
-        Span share)
+  BatchShare(Member& member, Plan plan, const std::vector<Binding>& bindings, const Arguments& arguments,
+             Span share)
       : member_(member), plan_(std::move(plan)), bindings_(bindings), arguments_(arguments), share_(share) {
     for (const Binding& binding : bindings) carriers_.emplace_back(binding.home, *member.port, share);
   }
@@ -221,33 +221,33 @@ void run_batch(Members& members, const PlanState& state, const std::function<Pla
   }
   join_aliases(bindings);
 
-  // With more members than systems, the last have no shift.
-  std::vector<Shift> shifts;
+  // With more members than systems, the last have no share.
+  std::vector<BatchShare> shares;
   members.each([&](std::size_t member) {
     const Span share = share_of(arguments.batch, member, members.size());
     if (share.count > 0)
-      shifts.emplace_back(members[member], plans(members[member]), bindings, arguments, share);
+      shares.emplace_back(members[member], plans(members[member]), bindings, arguments, share);
   });
   const Size wave =
       state.kernel ? Size{state.kernel->resident_blocks()} * state.config.systems_per_block() : 1;
-  for (std::size_t member = 0; member < shifts.size(); ++member) {
-    const Need least = shifts[member].least_need();
+  for (std::size_t member = 0; member < shares.size(); ++member) {
+    const Need least = shares[member].least_need();
     if (least.device + least.workspace > members[member].cap) {
       refuse(
           "memory_cap is {} bytes, but one system of '{}' needs {} on {}{}", members[member].cap,
           generator::to_text(state.problem), least.device + least.workspace, members.name(member),
           least.workspace > 0 ? fmt::format(", of which {} are the plan's workspace", least.workspace) : "");
     }
-    shifts[member].fit(wave);
+    shares[member].fit(wave);
   }
   members.each([&](std::size_t member) {
-    if (member < shifts.size()) shifts[member].reserve();
+    if (member < shares.size()) shares[member].reserve();
   });
 
-  const std::size_t threads = std::clamp<std::size_t>(hardware_threads() / shifts.size(), 1, 8);
+  const std::size_t threads = std::clamp<std::size_t>(hardware_threads() / shares.size(), 1, 8);
   std::atomic<std::int32_t> failures = 0;
   members.together([&](std::size_t member, const std::atomic<bool>& stop) {
-    if (member < shifts.size()) failures += shifts[member].run(threads, stop);
+    if (member < shares.size()) failures += shares[member].run(threads, stop);
   });
   if (failures == 0) return;
   std::int32_t count = 0;

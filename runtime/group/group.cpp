@@ -5,10 +5,10 @@
 
 #include "batch.hpp"
 #include "large_gemm.hpp"
+#include "matrix_pieces.hpp"
 #include "members.hpp"
 #include "plan/engine_state.hpp"
 #include "plan/host_memory.hpp"
-#include "spread.hpp"
 
 namespace shoal {
 

@@ -16,9 +16,9 @@ namespace {
 
 struct Operands {
   Operands(Members& members, const LargeGemm& product)
-      : a(Access::spread(members, product.a, "a", false)),
-        b(Access::spread(members, product.b, "b", false)),
-        c(Access::spread(members, product.c, "c", true)),
+      : a(Access::pieces_of(members, product.a, "a", false)),
+        b(Access::pieces_of(members, product.b, "b", false)),
+        c(Access::pieces_of(members, product.c, "c", true)),
         k(product.op_a == Op::none ? a.columns : a.rows),
         alpha(value_of(product.alpha).value_or(1)),
         beta(value_of(product.beta).value_or(0)) {
@@ -54,7 +54,7 @@ struct Operands {
   std::complex<double> beta;
 };
 
-Patch result_patch(const Tile& tile) { return {tile.rows, tile.columns}; }
+Submatrix result_submatrix(const Section& section) { return {section.rows, section.columns}; }
 
 // The sweeps of a product, in phases. Those of a phase run side by side, and the next waits for them all.
 class Division {
@@ -68,12 +68,12 @@ class Division {
         blas_(blas_for(members[0].seat.device)),
         whole_{{0, operands.c.rows}, {0, operands.c.columns}, {0, operands.k}} {
     if (operands.k == 0 || operands.alpha == 0.0) {
-      share_out(whole_, distribution == Distribution::rows ? &Tile::rows : &Tile::columns,
+      share_out(whole_, distribution == Distribution::rows ? &Section::rows : &Section::columns,
                 &Division::scaling);
     } else if (distribution == Distribution::inner) {
       divide_terms(partial_room);
     } else {
-      share_out(whole_, distribution == Distribution::rows ? &Tile::rows : &Tile::columns,
+      share_out(whole_, distribution == Distribution::rows ? &Section::rows : &Section::columns,
                 &Division::multiplication);
     }
   }
@@ -89,7 +89,7 @@ class Division {
     return {members_.size() - phases_.front().size(), bytes};
   }
 
-  /// Cuts the sweeps into tiles, and returns each member's bytes. Refuses a cap that nothing fits.
+  /// Cuts the sweeps into sections, and returns each member's bytes. Refuses a cap that nothing fits.
   std::vector<Size> fit() {
     std::vector<Size> needs(members_.size());
     for (std::vector<Sweep>& phase : phases_) {
@@ -123,7 +123,7 @@ class Division {
 
  private:
   // Adds a phase. Only the last members can be left with nothing.
-  std::vector<Sweep>& share_out(const Tile& whole, Span Tile::*axis,
+  std::vector<Sweep>& share_out(const Section& whole, Span Section::*axis,
                                 void (Division::*complete)(Sweep&) const) {
     std::vector<Sweep>& phase = phases_.emplace_back();
     for (std::size_t member = 0; member < members_.size(); ++member) {
@@ -134,7 +134,7 @@ class Division {
       sweep.share = whole;
       sweep.share.*axis = {(whole.*axis).first + part.first, part.count};
       sweep.streamed = axis;
-      sweep.output = {&operands_.c, result_patch};
+      sweep.output = {&operands_.c, result_submatrix};
       sweep.beta = operands_.beta;
       (this->*complete)(sweep);
     }
@@ -149,14 +149,16 @@ class Division {
   }
 
   void multiplication(Sweep& sweep) const {
-    const auto feed = [](const MatrixPieces& matrix, Op op, Span Tile::*rows, Span Tile::*columns) {
+    const auto feed = [](const MatrixPieces& matrix, Op op, Span Section::*rows, Span Section::*columns) {
       if (op != Op::none) std::swap(rows, columns);
-      return Feed{&matrix, [=](const Tile& tile) { return Patch{tile.*rows, tile.*columns}; }};
+      return Feed{&matrix, [=](const Section& section) {
+                    return Submatrix{section.*rows, section.*columns};
+                  }};
     };
     sweep.terms_at_once = sweep.share.terms.count;
     sweep.alpha = operands_.alpha;
-    sweep.inputs = {feed(operands_.a, product_.op_a, &Tile::rows, &Tile::terms),
-                    feed(operands_.b, product_.op_b, &Tile::terms, &Tile::columns)};
+    sweep.inputs = {feed(operands_.a, product_.op_a, &Section::rows, &Section::terms),
+                    feed(operands_.b, product_.op_b, &Section::terms, &Section::columns)};
     sweep.work = [&blas = blas_, op_a = product_.op_a, op_b = product_.op_b](
                      const Update& update, Size terms, std::span<const Block> blocks, Stream stream) {
       blas.multiply(update, {blocks[0], op_a}, {blocks[1], op_b}, terms, stream);
@@ -188,22 +190,23 @@ class Division {
 
     for (Size row = 0; row < c.rows; row += height) {
       for (Size column = 0; column < c.columns; column += width) {
-        const auto partial = [=](const Tile& tile, const Span& of) {
-          return Patch{
-              {tile.rows.first - row, tile.rows.count},
-              {of.first * width + tile.columns.first - column, (of.count - 1) * width + tile.columns.count}};
+        const auto partial = [=](const Section& section, const Span& of) {
+          return Submatrix{{section.rows.first - row, section.rows.count},
+                           {of.first * width + section.columns.first - column,
+                            (of.count - 1) * width + section.columns.count}};
         };
-        Tile panel{{row, std::min(height, c.rows - row)},
-                   {column, std::min(width, c.columns - column)},
-                   whole_.terms};
-        for (Sweep& sweep : share_out(panel, &Tile::terms, &Division::multiplication)) {
+        Section panel{{row, std::min(height, c.rows - row)},
+                      {column, std::min(width, c.columns - column)},
+                      whole_.terms};
+        for (Sweep& sweep : share_out(panel, &Section::terms, &Division::multiplication)) {
           const Span own{static_cast<Size>(sweep.member), 1};
-          sweep.output = {&partials_, [=](const Tile& tile) { return partial(tile, own); }};
+          sweep.output = {&partials_, [=](const Section& section) { return partial(section, own); }};
           sweep.beta = 0;
         }
         panel.terms = {0, makers};
-        for (Sweep& sweep : share_out(panel, &Tile::columns, &Division::sum))
-          sweep.inputs = {{&partials_, [=](const Tile& tile) { return partial(tile, tile.terms); }}};
+        for (Sweep& sweep : share_out(panel, &Section::columns, &Division::sum))
+          sweep.inputs = {
+              {&partials_, [=](const Section& section) { return partial(section, section.terms); }}};
       }
     }
   }
@@ -212,7 +215,7 @@ class Division {
   const LargeGemm& product_;
   const Operands& operands_;
   const Blas& blas_;
-  Tile whole_;
+  Section whole_;
   MatrixPieces partials_;
   Size partial_bytes_ = 0;
   std::vector<std::vector<Sweep>> phases_;

@@ -57,28 +57,28 @@ TEST_CASE("job: a chunk stays small however large the batch and the right-hand s
   }
 }
 
-TEST_CASE("box: any box of an array in either order holds the right elements") {
+TEST_CASE("slice: any slice of an array in either order holds the right elements") {
   std::mt19937 random(5);
   for (int trial = 0; trial < 400; ++trial) {
     command::Index extents{};
-    command::Box box;
+    command::ArraySlice slice;
     for (int axis = 0; axis < 3; ++axis) {
       extents[axis] = 1 + random() % 3;
-      box.count[axis] = 1 + random() % extents[axis];
-      box.first[axis] = random() % (extents[axis] - box.count[axis] + 1);
+      slice.count[axis] = 1 + random() % extents[axis];
+      slice.first[axis] = random() % (extents[axis] - slice.count[axis] + 1);
     }
     Values places(extents[0] * extents[1] * extents[2]);
     std::iota(places.begin(), places.end(), 0.0);
     std::istringstream stream(npy({{extents.begin(), extents.end()}, places}, "<f8", trial % 2 == 0));
     Values scratch;
     std::int64_t taken = 0;
-    command::read_box(*command::open_npy(stream, "a.npy"), extents, box, scratch,
-                      [&](std::int64_t k, std::int64_t i, std::int64_t j, Value value) {
-                        const std::int64_t row = (box.first[0] + k) * extents[1] + box.first[1] + i;
-                        CHECK(value == places.at(row * extents[2] + box.first[2] + j));
-                        ++taken;
-                      });
-    CHECK(taken == box.size());
+    command::read_slice(*command::open_npy(stream, "a.npy"), extents, slice, scratch,
+                        [&](std::int64_t k, std::int64_t i, std::int64_t j, Value value) {
+                          const std::int64_t row = (slice.first[0] + k) * extents[1] + slice.first[1] + i;
+                          CHECK(value == places.at(row * extents[2] + slice.first[2] + j));
+                          ++taken;
+                        });
+    CHECK(taken == slice.size());
   }
 }
 

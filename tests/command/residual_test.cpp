@@ -11,19 +11,19 @@ using Pair = std::array<T, 2>;
 /// For a system of order 1 with two right-hand sides.
 template <class T>
 double ratio(T a, Pair<T> b, Pair<T> x) {
-  std::array<command::Tile<T>, 3> tiles;
-  for (auto& tile : tiles) tile.reset(Layout::row_major(), 1, 1, 2);
-  tiles[0](0, 0, 0) = a;
-  std::ranges::copy(b, tiles[1].values().begin());
-  std::ranges::copy(x, tiles[2].values().begin());
-  return command::residual_ratio(tiles[0], tiles[1], tiles[2], 0, 1, 2);
+  std::array<command::ChunkOperand<T>, 3> operands;
+  for (auto& operand : operands) operand.reset(Layout::row_major(), 1, 1, 2);
+  operands[0](0, 0, 0) = a;
+  std::ranges::copy(b, operands[1].values().begin());
+  std::ranges::copy(x, operands[2].values().begin());
+  return command::residual_ratio(operands[0], operands[1], operands[2], 0, 1, 2);
 }
 
 TEST_CASE("residual: norms are 1-norms") {
-  command::Tile<double> a;
-  command::Tile<double> b;
-  command::Tile<double> x;
-  for (auto* tile : {&a, &b, &x}) tile->reset(Layout::row_major(), 1, 2, 2);
+  command::ChunkOperand<double> a;
+  command::ChunkOperand<double> b;
+  command::ChunkOperand<double> x;
+  for (auto* operand : {&a, &b, &x}) operand->reset(Layout::row_major(), 1, 2, 2);
   std::ranges::copy(std::array{1, -2, 3, 4}, a.values().begin());
   x(0, 0, 0) = 1;
   x(0, 1, 0) = -1;

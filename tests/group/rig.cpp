@@ -12,7 +12,7 @@
 #include <cudaTypedefs.h>
 
 #include "device.hpp"
-#include "group/spread.hpp"
+#include "group/matrix_pieces.hpp"
 
 namespace shoal::test {
 namespace {

@@ -71,7 +71,7 @@ void choose_chunk(Job& job, std::int64_t elements) {
 
 }  // namespace
 
-Box Job::b_box(std::int64_t first_system, std::int64_t systems, std::int64_t first_column) const {
+ArraySlice Job::b_slice(std::int64_t first_system, std::int64_t systems, std::int64_t first_column) const {
   if (!blocks) return {{first_system, 0, first_column}, {systems, chunk.n, chunk.nrhs}};
   const std::int64_t first_row = first_system * chunk.n;
   return {{0, first_row, first_column},

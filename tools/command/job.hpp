@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "array.hpp"
-#include "box.hpp"
+#include "array_slice.hpp"
 #include "problem/problem.hpp"
 
 namespace shoal::command {
@@ -36,7 +36,8 @@ struct Job {
   }
 
   /// Where a chunk lies in B and X.
-  [[nodiscard]] Box b_box(std::int64_t first_system, std::int64_t systems, std::int64_t first_column) const;
+  [[nodiscard]] ArraySlice b_slice(std::int64_t first_system, std::int64_t systems,
+                                   std::int64_t first_column) const;
 };
 
 /// Refuses shapes that do not fit together, and problems that the library would refuse. `b` may be null.

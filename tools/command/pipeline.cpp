@@ -5,10 +5,10 @@
 #include <complex>
 #include <span>
 
+#include "chunk_operand.hpp"
 #include "interruption.hpp"
 #include "progress.hpp"
 #include "residual.hpp"
-#include "tile.hpp"
 
 namespace shoal::command {
 namespace {
@@ -38,12 +38,12 @@ class Pipeline {
         DeferredInterruption::check();
         progress.show(fraction_done(column));
         // The last part overlaps the one before it, so that one kernel serves them all.
-        const Box box = job_.b_box(first_, systems_, std::min(column, job_.nrhs - width_));
-        read_b(box);
+        const ArraySlice slice = job_.b_slice(first_, systems_, std::min(column, job_.nrhs - width_));
+        read_b(slice);
         solve(plan, b_, x_);
         if (job_.chunk.equilibrate) refine(plan);
         judge();
-        write_x(box);
+        write_x(slice);
       }
       finish_systems();
     }
@@ -61,11 +61,13 @@ class Pipeline {
            static_cast<double>(job_.batch);
   }
 
-  /// Puts the box into the tile, from its system `system` on.
-  void read_into(Tile<T>& tile, std::int64_t system, Array& array, const Index& extents, const Box& box) {
-    read_box(array, extents, box, scratch_, [&](std::int64_t k, std::int64_t i, std::int64_t j, Value value) {
-      tile(system + k, i, j) = narrow<T>(value);
-    });
+  /// Puts the slice into the operand, from its system `system` on.
+  void read_into(ChunkOperand<T>& operand, std::int64_t system, Array& array, const Index& extents,
+                 const ArraySlice& slice) {
+    read_slice(array, extents, slice, scratch_,
+               [&](std::int64_t k, std::int64_t i, std::int64_t j, Value value) {
+                 operand(system + k, i, j) = narrow<T>(value);
+               });
   }
 
   void read_a() {
@@ -84,11 +86,11 @@ class Pipeline {
     }
   }
 
-  void read_b(const Box& box) {
+  void read_b(const ArraySlice& slice) {
     b_.reset(job_.chunk.b, systems_, n_, width_);
     if (files_.b != nullptr) {
-      // With blocks the tile is row-major, so the rows past one system are the next system's.
-      read_into(b_, 0, *files_.b, job_.b_extents, box);
+      // With blocks the operand is row-major, so the rows past one system are the next system's.
+      read_into(b_, 0, *files_.b, job_.b_extents, slice);
       return;
     }
     for (std::int64_t k = 0; k < systems_; ++k) {
@@ -100,7 +102,7 @@ class Pipeline {
     }
   }
 
-  void solve(const Plan& plan, Tile<T>& b, Tile<T>& x) {
+  void solve(const Plan& plan, ChunkOperand<T>& b, ChunkOperand<T>& x) {
     x.reset(job_.chunk.x, systems_, n_, width_);
     info_.resize(systems_);
     rconds_.resize(systems_);
@@ -147,10 +149,10 @@ class Pipeline {
     }
   }
 
-  void write_x(const Box& box) {
+  void write_x(const ArraySlice& slice) {
     if (files_.x == nullptr) return;
     if (files_.x_replaces_b) keep_b_of_singular_systems();
-    for_each_run(job_.b_extents, box, [&](std::int64_t to, std::int64_t from, std::int64_t length) {
+    for_each_run(job_.b_extents, slice, [&](std::int64_t to, std::int64_t from, std::int64_t length) {
       files_.x->write<T>(to, x_.values().subspan(from, length));
     });
   }
@@ -187,11 +189,11 @@ class Pipeline {
   std::int64_t width_;
   std::int64_t first_ = 0;    // system of the current chunk
   std::int64_t systems_ = 0;  // in the current chunk
-  Tile<T> a_;
-  Tile<T> b_;
-  Tile<T> x_;
-  Tile<T> residual_;
-  Tile<T> correction_;
+  ChunkOperand<T> a_;
+  ChunkOperand<T> b_;
+  ChunkOperand<T> x_;
+  ChunkOperand<T> residual_;
+  ChunkOperand<T> correction_;
   std::vector<std::int32_t> info_;
   std::vector<RealOf<T>> rconds_;
   std::vector<double> ratios_;

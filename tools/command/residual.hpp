@@ -8,7 +8,7 @@
 #include <limits>
 #include <type_traits>
 
-#include "tile.hpp"
+#include "chunk_operand.hpp"
 
 namespace shoal::command {
 
@@ -41,7 +41,7 @@ inline constexpr RealOf<T> unit_roundoff = std::numeric_limits<RealOf<T>>::epsil
 
 /// The 1-norm of the first n rows and columns of system k, passing over any column with a NaN.
 template <class T>
-WideReal<T> matrix_norm(const Tile<T>& a, std::int64_t k, std::int64_t n) {
+WideReal<T> matrix_norm(const ChunkOperand<T>& a, std::int64_t k, std::int64_t n) {
   WideReal<T> norm = 0;
   for (std::int64_t j = 0; j < n; ++j) {
     WideReal<T> sum = 0;
@@ -53,8 +53,8 @@ WideReal<T> matrix_norm(const Tile<T>& a, std::int64_t k, std::int64_t n) {
 
 /// Entry (i, column) of B - A X for system k, in more precision than T has.
 template <class T>
-Wide<T> residual_at(const Tile<T>& a, const Tile<T>& b, const Tile<T>& x, std::int64_t k, std::int64_t n,
-                    std::int64_t i, std::int64_t column) {
+Wide<T> residual_at(const ChunkOperand<T>& a, const ChunkOperand<T>& b, const ChunkOperand<T>& x,
+                    std::int64_t k, std::int64_t n, std::int64_t i, std::int64_t column) {
   Wide<T> r(b(k, i, column));
   for (std::int64_t j = 0; j < n; ++j) r -= Wide<T>(a(k, i, j)) * Wide<T>(x(k, j, column));
   return r;
@@ -63,8 +63,8 @@ Wide<T> residual_at(const Tile<T>& a, const Tile<T>& b, const Tile<T>& x, std::i
 /// norm(b - A x) / (norm(A) norm(x) eps) in 1-norms, for the worst column of system k. It is NaN exactly
 /// when A, B or X holds a NaN or an infinity.
 template <class T>
-double residual_ratio(const Tile<T>& a, const Tile<T>& b, const Tile<T>& x, std::int64_t k, std::int64_t n,
-                      std::int64_t columns) {
+double residual_ratio(const ChunkOperand<T>& a, const ChunkOperand<T>& b, const ChunkOperand<T>& x,
+                      std::int64_t k, std::int64_t n, std::int64_t columns) {
   using Real = WideReal<T>;
   const Real a_norm = matrix_norm(a, k, n);
 
@@ -85,7 +85,7 @@ double residual_ratio(const Tile<T>& a, const Tile<T>& b, const Tile<T>& x, std:
 
 /// The largest |x_i - 1| in the first column of system k.
 template <class T>
-double distance_from_ones(const Tile<T>& x, std::int64_t k, std::int64_t n) {
+double distance_from_ones(const ChunkOperand<T>& x, std::int64_t k, std::int64_t n) {
   WideReal<T> worst = 0;
   for (std::int64_t i = 0; i < n; ++i) worst = std::max(worst, magnitude(Wide<T>(x(k, i, 0)) - Wide<T>(1)));
   return saturated(worst);

@@ -1,5 +1,5 @@
 // A leading dimension is compiled into the kernel, so a buffer keeps it. Only the batch stride may differ.
-#include "carrier.hpp"
+#include "operand_transfer.hpp"
 
 #include <algorithm>
 #include <cstdint>

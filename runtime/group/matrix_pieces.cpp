@@ -1,4 +1,4 @@
-#include "spread.hpp"
+#include "matrix_pieces.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -16,7 +16,7 @@ Span common(const Span& left, const Span& right) {
   return {first, std::max<Size>(0, std::min(left.end(), right.end()) - first)};
 }
 
-Patch common(const Patch& left, const Patch& right) {
+Submatrix common(const Submatrix& left, const Submatrix& right) {
   return {common(left.rows, right.rows), common(left.columns, right.columns)};
 }
 
@@ -36,16 +36,16 @@ void check_shape(std::string_view name, const MatrixPieces& matrix, Size ld) {
 
 Size MatrixPieces::element() const { return generator::element_bytes(type); }
 
-const Piece* MatrixPieces::holder(const Patch& patch, std::size_t member) const {
+const Piece* MatrixPieces::holder(const Submatrix& submatrix, std::size_t member) const {
   const auto found = std::ranges::find_if(pieces, [&](const Piece& piece) {
-    return piece.owner == member && common(piece.patch, patch) == patch;
+    return piece.owner == member && common(piece.submatrix, submatrix) == submatrix;
   });
   return found == pieces.end() ? nullptr : &*found;
 }
 
-Block MatrixPieces::block(const Piece& piece, const Patch& patch) const {
-  const Size row = patch.rows.first - piece.patch.rows.first;
-  const Size column = patch.columns.first - piece.patch.columns.first;
+Block MatrixPieces::block(const Piece& piece, const Submatrix& submatrix) const {
+  const Size row = submatrix.rows.first - piece.submatrix.rows.first;
+  const Size column = submatrix.columns.first - piece.submatrix.columns.first;
   return {piece.block.data + (column * piece.block.ld + row) * element(), piece.block.ld};
 }
 
@@ -57,14 +57,14 @@ std::vector<const Piece*> MatrixPieces::ends(Direction direction, std::size_t me
   return all;
 }
 
-std::vector<Box> MatrixPieces::boxes(Direction direction, const Patch& patch, Size ld, std::size_t member,
-                                     const Piece* in_place) const {
+std::vector<Box> MatrixPieces::boxes(Direction direction, const Submatrix& submatrix, Size ld,
+                                     std::size_t member, const Piece* in_place) const {
   std::vector<Box> found;
   for (const Piece* piece : ends(direction, member)) {
-    const Patch part = common(piece->patch, patch);
+    const Submatrix part = common(piece->submatrix, submatrix);
     if (piece == in_place || part.area() == 0) continue;
-    const Size row = part.rows.first - patch.rows.first;
-    const Size column = part.columns.first - patch.columns.first;
+    const Size row = part.rows.first - submatrix.rows.first;
+    const Size column = part.columns.first - submatrix.columns.first;
     found.push_back({.home = block(*piece, part).data,
                      .offset = (column * ld + row) * element(),
                      .width = part.rows.count * element(),
@@ -73,21 +73,22 @@ std::vector<Box> MatrixPieces::boxes(Direction direction, const Patch& patch, Si
   return found;
 }
 
-Size MatrixPieces::foreign_bytes(Direction direction, const Patch& patch, std::size_t member) const {
+Size MatrixPieces::foreign_bytes(Direction direction, const Submatrix& submatrix, std::size_t member) const {
   Size bytes = 0;
   for (const Piece* piece : ends(direction, member)) {
-    if (piece->owner != member) bytes += common(piece->patch, patch).area() * element();
+    if (piece->owner != member) bytes += common(piece->submatrix, submatrix).area() * element();
   }
   return bytes;
 }
 
-MatrixPieces Access::spread(Members& members, const MatrixView& view, std::string_view name, bool written) {
+MatrixPieces Access::pieces_of(Members& members, const MatrixView& view, std::string_view name,
+                               bool written) {
   const Pointer& pointer = pointer_of(view.data_);
   if (view.distributed_ != nullptr) {
     if (view.distributed_->group.lock().get() != &members)
       refuse("{} is distributed over another group", name);
     if (written && !view.writable_) refuse("{} is const, but is written", name);
-    return view.distributed_->spread;
+    return view.distributed_->whole;
   }
   if (!view.given_) refuse("{} is not given", name);
   MatrixPieces matrix{
@@ -100,7 +101,7 @@ MatrixPieces Access::spread(Members& members, const MatrixView& view, std::strin
 
   Piece& piece = matrix.pieces.emplace_back();
   piece.block = {static_cast<std::byte*>(const_cast<void*>(pointer.address)), ld};
-  piece.patch = {{0, matrix.rows}, {0, matrix.columns}};
+  piece.submatrix = {{0, matrix.rows}, {0, matrix.columns}};
   // cuBLAS needs a whole element's alignment, which a std::complex need not have. Such a matrix is copied.
   if (reinterpret_cast<std::uintptr_t>(pointer.address) % matrix.element() != 0) return matrix;
   for (std::size_t member = 0; member < members.size(); ++member) {
@@ -116,27 +117,27 @@ std::shared_ptr<const Distributed> distribute(const Group& group, Element elemen
   Members& members = *Access::members(group);
   auto matrix = std::make_shared<Distributed>();
   matrix->group = Access::members(group);
-  MatrixPieces& spread = matrix->spread;
-  spread = {static_cast<Type>(element), rows, columns, split == Split::replicated};
-  check_shape("the matrix", spread, rows);
+  MatrixPieces& whole = matrix->whole;
+  whole = {static_cast<Type>(element), rows, columns, split == Split::replicated};
+  check_shape("the matrix", whole, rows);
   const auto turn = members.turn();
   members.each([&](std::size_t member) {
     const auto along = [&](Split axis, Size size) {
       return split == axis ? share_of(size, member, members.size()) : Span{0, size};
     };
-    const Patch patch{along(Split::rows, rows), along(Split::columns, columns)};
-    const Size bytes = patch.area() * spread.element();
+    const Submatrix submatrix{along(Split::rows, rows), along(Split::columns, columns)};
+    const Size bytes = submatrix.area() * whole.element();
     matrix->memory.push_back(bytes > 0 ? members[member].port->allocate(bytes) : nullptr);
-    spread.pieces.push_back({{matrix->memory.back().get(), patch.rows.count}, patch, member});
+    whole.pieces.push_back({{matrix->memory.back().get(), submatrix.rows.count}, submatrix, member});
   });
   return matrix;
 }
 
 Part<void> part_of(const Distributed& matrix, std::size_t member) {
-  const std::vector<Piece>& pieces = matrix.spread.pieces;
+  const std::vector<Piece>& pieces = matrix.whole.pieces;
   if (member >= pieces.size())
     refuse("there is no part {}: the matrix has {}, numbered from 0", member, pieces.size());
-  const auto& [rows, columns] = pieces[member].patch;
+  const auto& [rows, columns] = pieces[member].submatrix;
   return {pieces[member].block.data, rows.first, rows.count, columns.first, columns.count};
 }
 
@@ -146,11 +147,11 @@ void check_apart(const MatrixPieces& output, std::string_view output_name, const
     return Footprint{
         piece.block.data,
         static_cast<int>(matrix.element()),
-        {.length = piece.patch.rows.count, .count = piece.patch.columns.count, .ld = piece.block.ld}};
+        {.length = piece.submatrix.rows.count, .count = piece.submatrix.columns.count, .ld = piece.block.ld}};
   };
   for (const Piece& written : output.pieces) {
     for (const Piece& read : input.pieces) {
-      if (written.patch.area() == 0 || read.patch.area() == 0) continue;
+      if (written.submatrix.area() == 0 || read.submatrix.area() == 0) continue;
       if (written.block.data == read.block.data)
         refuse("{} is {} itself, but must be separate from it", output_name, input_name);
       if (overlap(footprint(output, written), footprint(input, read)))
@@ -168,8 +169,8 @@ void follow(Members& members, Stream stream, std::initializer_list<const MatrixP
 }
 
 void copy_matrix(Members& members, const MatrixView& from, const MatrixView& to, Stream stream) {
-  const MatrixPieces source = Access::spread(members, from, "from", false);
-  const MatrixPieces target = Access::spread(members, to, "to", true);
+  const MatrixPieces source = Access::pieces_of(members, from, "from", false);
+  const MatrixPieces target = Access::pieces_of(members, to, "to", true);
   if (source.type != target.type || source.rows != target.rows || source.columns != target.columns) {
     refuse("from is {} x {} {} and to is {} x {} {}, but they must be alike", source.rows, source.columns,
            generator::name(source.type), target.rows, target.columns, generator::name(target.type));
@@ -185,12 +186,12 @@ void copy_matrix(Members& members, const MatrixView& from, const MatrixView& to,
   const MatrixPieces& far = fetch ? source : target;
   members.together([&](std::size_t member, const std::atomic<bool>& /*stop*/) {
     for (const Piece& piece : near.pieces) {
-      Patch patch = piece.patch;
-      if (near.replicated && !fetch) patch.columns = share_of(near.columns, member, members.size());
-      if (piece.owner.value_or(0) != member || patch.area() == 0) continue;
-      const Block block = near.block(piece, patch);
+      Submatrix submatrix = piece.submatrix;
+      if (near.replicated && !fetch) submatrix.columns = share_of(near.columns, member, members.size());
+      if (piece.owner.value_or(0) != member || submatrix.area() == 0) continue;
+      const Block block = near.block(piece, submatrix);
       queue_transfer(*members[member].port, direction,
-                     {block.data, far.boxes(direction, patch, block.ld, member)});
+                     {block.data, far.boxes(direction, submatrix, block.ld, member)});
     }
   });
 }

@@ -13,17 +13,17 @@
 
 namespace shoal::detail::group {
 
-struct Patch {
+struct Submatrix {
   Span rows;
   Span columns;
 
   [[nodiscard]] Size area() const { return rows.count * columns.count; }
-  friend bool operator==(const Patch&, const Patch&) = default;
+  friend bool operator==(const Submatrix&, const Submatrix&) = default;
 };
 
 struct Piece {
   Block block;
-  Patch patch;
+  Submatrix submatrix;
   std::optional<std::size_t> owner;  // the member that can compute on it where it lies
 };
 
@@ -35,15 +35,16 @@ struct MatrixPieces {
   std::vector<Piece> pieces = {};
 
   [[nodiscard]] Size element() const;
-  /// The piece of the member's own that holds all of the patch, if there is one.
-  [[nodiscard]] const Piece* holder(const Patch& patch, std::size_t member) const;
-  /// A patch within a piece.
-  [[nodiscard]] Block block(const Piece& piece, const Patch& patch) const;
-  /// What fills a member's block with a patch, or stores the block in every piece that it is not itself in.
-  [[nodiscard]] std::vector<Box> boxes(Direction direction, const Patch& patch, Size ld, std::size_t member,
-                                       const Piece* in_place = nullptr) const;
+  /// The piece of the member's own that holds all of the submatrix, if there is one.
+  [[nodiscard]] const Piece* holder(const Submatrix& submatrix, std::size_t member) const;
+  /// A submatrix within a piece.
+  [[nodiscard]] Block block(const Piece& piece, const Submatrix& submatrix) const;
+  /// What fills a member's block with a submatrix, or stores the block in every piece that it is not itself
+  /// in.
+  [[nodiscard]] std::vector<Box> boxes(Direction direction, const Submatrix& submatrix, Size ld,
+                                       std::size_t member, const Piece* in_place = nullptr) const;
   /// The bytes of that which do not stay within the member.
-  [[nodiscard]] Size foreign_bytes(Direction direction, const Patch& patch, std::size_t member) const;
+  [[nodiscard]] Size foreign_bytes(Direction direction, const Submatrix& submatrix, std::size_t member) const;
 
  private:
   [[nodiscard]] std::vector<const Piece*> ends(Direction direction, std::size_t member) const;
@@ -52,7 +53,7 @@ struct MatrixPieces {
 /// The state of a DistributedMatrix.
 struct Distributed {
   std::weak_ptr<const Members> group;
-  MatrixPieces spread;  // a piece for each member
+  MatrixPieces whole;  // a piece for each member
   std::vector<std::shared_ptr<std::byte>> memory;
 };
 
@@ -61,7 +62,8 @@ struct Access {
   static Group make(const GroupOptions& options, const PortFilter& filter);
   static const std::shared_ptr<Members>& members(const Group& group) { return group.members_; }
   /// Refuses a bad view.
-  static MatrixPieces spread(Members& members, const MatrixView& view, std::string_view name, bool written);
+  static MatrixPieces pieces_of(Members& members, const MatrixView& view, std::string_view name,
+                                bool written);
 };
 
 /// Refuses an output that shares memory with an input.

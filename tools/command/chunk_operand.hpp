@@ -8,7 +8,7 @@
 
 #include <shoal/descriptors.hpp>
 
-#include "box.hpp"
+#include "array_slice.hpp"
 
 namespace shoal::command {
 
@@ -27,7 +27,7 @@ T narrow(Value value) {
 
 /// One operand of a chunk in host memory, packed in the layout that its kernel takes.
 template <class T>
-class Tile {
+class ChunkOperand {
  public:
   /// The layout is row_major, interleaved or shared. Every element is zero afterwards.
   void reset(const Layout& layout, std::int64_t systems, std::int64_t rows, std::int64_t columns) {
