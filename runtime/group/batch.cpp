@@ -102,7 +102,7 @@ class BatchShare {
   BatchShare(Member& member, Plan plan, const std::vector<Binding>& bindings, const Arguments& arguments,
              Span share)
       : member_(member), plan_(std::move(plan)), bindings_(bindings), arguments_(arguments), share_(share) {
-    for (const Binding& binding : bindings) carriers_.emplace_back(binding.home, *member.port, share);
+    for (const Binding& binding : bindings) transfers_.emplace_back(binding.home, *member.port, share);
   }
 
   [[nodiscard]] Need least_need() const { return need(1, 1); }
@@ -136,7 +136,7 @@ class BatchShare {
   /// Returns the systems that failed, if the caller counts them.
   std::int32_t run(std::size_t threads, const std::atomic<bool>& stop) {
     Room room{member_.memory.get(), member_.pinned.get()};
-    for (OperandTransfer& carrier : carriers_) carrier.settle(capacity_, slots_, room);
+    for (OperandTransfer& transfer : transfers_) transfer.settle(capacity_, slots_, room);
     const Transfer counter{room.device,
                            {{.home = reinterpret_cast<std::byte*>(&failures_), .width = sizeof failures_}},
                            {.home = room.pinned, .width = sizeof failures_}};
@@ -161,8 +161,8 @@ class BatchShare {
   [[nodiscard]] Need need(Size capacity, int slots) const {
     const Size counter = arguments_.failures != nullptr ? aligned(sizeof failures_) : 0;
     Need sum{counter, counter, workspace_};
-    for (const OperandTransfer& carrier : carriers_) {
-      const Need one = carrier.need(capacity, slots);
+    for (const OperandTransfer& transfer : transfers_) {
+      const Need one = transfer.need(capacity, slots);
       sum.device += one.device;
       sum.pinned += one.pinned;
     }
@@ -172,8 +172,8 @@ class BatchShare {
   Arguments place(Size index, Span chunk, Step& step) {
     Arguments arguments = arguments_;
     arguments.batch = chunk.count;
-    for (std::size_t i = 0; i < carriers_.size(); ++i) {
-      const Placed placed = carriers_[i].carry(index, chunk, step);
+    for (std::size_t i = 0; i < transfers_.size(); ++i) {
+      const Placed placed = transfers_[i].carry(index, chunk, step);
       if (bindings_[i].operands.empty()) arguments.info = static_cast<std::int32_t*>(placed.data);
       for (const auto operand : bindings_[i].operands) {
         auto& pointer = const_cast<Pointer&>(pointer_of(arguments.*operand));
@@ -190,7 +190,7 @@ class BatchShare {
   const std::vector<Binding>& bindings_;
   const Arguments& arguments_;
   Span share_;
-  std::vector<OperandTransfer> carriers_;
+  std::vector<OperandTransfer> transfers_;
   Size capacity_ = 0;
   int slots_ = 0;
   std::int32_t failures_ = 0;

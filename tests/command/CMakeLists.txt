@@ -18,4 +18,20 @@ foreach(name command command_warm command_cache command_tune)
   add_dependencies(test_${name} shoal_command)
 endforeach()
 
+# A suite that needs what a machine may lack is left out of its program's run, and is a test of its own. So
+# ctest shows that it alone was skipped.
+function(shoal_test_apart name suite)
+  foreach(side host gpu)
+    set(test ${name}.${suite}.${side})
+    add_test(NAME ${test} COMMAND test_${name} --test-suite=${suite} --no-skip)
+    get_test_property(${name}.${side} ENVIRONMENT environment)
+    set_tests_properties(${test} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77
+                                            FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+  endforeach()
+  set_tests_properties(${name}.${suite}.gpu PROPERTIES LABELS gpu)
+endfunction()
+shoal_test_apart(command suitesparse)
+shoal_test_apart(command_cache nvrtc12)
+shoal_test_apart(command_cache read_only)
+
 shoal_test(workload BOTH_BACK_ENDS SOURCES workload_test.cpp LIBRARIES shoal_workload)

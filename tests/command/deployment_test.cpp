@@ -5,6 +5,7 @@
 
 #include "cache_workspace.hpp"
 #include "device.hpp"
+#include "skip.hpp"
 
 namespace shoal::test {
 namespace {
@@ -80,13 +81,12 @@ TEST_CASE("deployment: a cache warmed with no GPU serves one with no NVRTC" * do
         std::vector{0, 1, 0});
 }
 
-TEST_CASE("deployment: NVRTC 12 compiles for sm_70, and its kernels serve in cache-only mode") {
-  if (std::getenv("SHOAL_TEST_NVRTC12") == nullptr) {
-    MESSAGE("skipped: set SHOAL_TEST_NVRTC12 to the path of a libnvrtc.so.12");
-    return;
-  }
+TEST_CASE("deployment: NVRTC 12 compiles for sm_70, and its kernels serve in cache-only mode" *
+          doctest::test_suite("nvrtc12") * doctest::skip()) {
+  const char* library = std::getenv("SHOAL_TEST_NVRTC12");
+  if (library == nullptr) return skip("set SHOAL_TEST_NVRTC12 to the path of a libnvrtc.so.12");
   const CacheWorkspace work;
-  std::filesystem::create_symlink(std::getenv("SHOAL_TEST_NVRTC12"), work.path("libnvrtc.so.12"));
+  std::filesystem::create_symlink(library, work.path("libnvrtc.so.12"));
   const std::string older = R"(SHOAL_NVRTC="$PWD/libnvrtc.so.12" )";
   CHECK(
       warmed(work.shell(older + "shoal warm --json --arch sm_70 gesv f64 n=3 "

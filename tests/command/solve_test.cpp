@@ -6,6 +6,7 @@
 #include <doctest/doctest.h>
 
 #include "device.hpp"
+#include "skip.hpp"
 #include "workspace.hpp"
 
 namespace shoal::test {
@@ -324,18 +325,20 @@ TEST_CASE("solve: a run that a signal ends leaves the folder as it was") {
   CHECK(work.names() == std::set<std::string>{"a.npy", "b.npy", "x.npy"});
 }
 
-TEST_CASE("solve: matrices of the SuiteSparse collection give good ratios, or singular blocks") {
+TEST_CASE("solve: matrices of the SuiteSparse collection give good ratios, or singular blocks" *
+          doctest::test_suite("suitesparse") * doctest::skip()) {
   const char* folder = std::getenv("SHOAL_MATRIX_DIR");
-  if (folder == nullptr) {
-    MESSAGE("skipped: SHOAL_MATRIX_DIR is not set");
-    return;
+  if (folder == nullptr) return skip("SHOAL_MATRIX_DIR is not set");
+  std::set<std::string> matrices = {"b1_ss.mtx", "LFAT5.mtx", "west0067.mtx", "young1c.mtx"};
+  for (const auto& file : std::filesystem::directory_iterator(folder)) {
+    if (file.path().extension() == ".mtx") matrices.insert(file.path().filename());
   }
   const Workspace work;
   const std::string prefix = "'" + std::filesystem::absolute(folder).string() + "'/";
-  for (const std::string matrix : {"cage3.mtx", "b1_ss.mtx", "LFAT5.mtx", "young1c.mtx --blocks 29",
-                                   "cage5.mtx", "west0067.mtx", "494_bus.mtx"}) {
+  for (const std::string& matrix : matrices) {
     CAPTURE(matrix);
-    CHECK(residual(expect(0, work.solve(prefix + matrix))) < 30);
+    CHECK(residual(expect(0, work.solve(prefix + matrix + (matrix == "young1c.mtx" ? " --blocks 29" : "")))) <
+          30);
   }
   const json report = expect(1, work.solve(prefix + "west0067.mtx --blocks 3"));
   CHECK(report.at("systems") == 23);

@@ -8,6 +8,7 @@
 
 #include "cache_workspace.hpp"
 #include "device.hpp"
+#include "skip.hpp"
 
 namespace shoal::test {
 namespace {
@@ -105,14 +106,13 @@ TEST_CASE("survival: a full folder fails warm, but not solve") {
   CHECK(work.files_in("cache").empty());
 }
 
-TEST_CASE("survival: a read-only folder fails warm, but not solve") {
+TEST_CASE("survival: a read-only folder fails warm, but not solve" * doctest::test_suite("read_only") *
+          doctest::skip()) {
   const CacheWorkspace work;
   const std::string unprivileged =
       ::geteuid() == 0 ? "setpriv --bounding-set=-dac_override --inh-caps=-dac_override " : "";
-  if (work.shell("mkdir -m 555 cache && " + unprivileged + "sh -c '! touch cache/file'").status != 0) {
-    MESSAGE("skipped: this user cannot give up the right to write everywhere");
-    return;
-  }
+  if (work.shell("mkdir -m 555 cache && " + unprivileged + "sh -c '! touch cache/file'").status != 0)
+    return skip("this user cannot give up the right to write everywhere");
   check_only_warm_fails(work, unprivileged, "Permission denied");
 }
 

@@ -10,6 +10,7 @@
 #include "errors.hpp"
 #include "group/pipeline.hpp"
 #include "rig.hpp"
+#include "skip.hpp"
 #include "support.hpp"
 
 namespace shoal::test {
@@ -61,7 +62,7 @@ int orders() { return on_gpu() ? 3 : 9; }
 
 bool skips_under_sanitizer(const std::string& reason) {
   if (read_file("/proc/self/maps").find("libsanitizer-") == std::string::npos) return false;
-  MESSAGE("skipped under compute-sanitizer, which ", reason);
+  skip("compute-sanitizer " + reason);
   return true;
 }
 

@@ -10,6 +10,7 @@
 
 #include "device.hpp"
 #include "ratios.hpp"
+#include "skip.hpp"
 #include "system.hpp"
 
 namespace shoal::test {
@@ -23,7 +24,7 @@ std::optional<Buffer<float>> room_for(Index count) {
     return Buffer<float>(engine(), count);
   } catch (const Error& error) {
     if (error.kind() != Error::Kind::out_of_memory) throw;
-    MESSAGE("skipped: " << std::string(error.what()));
+    skip(error.what());
     return std::nullopt;
   }
 }

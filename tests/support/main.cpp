@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "device.hpp"
+#include "skip.hpp"
 
 shoal::Device shoal::test::device() {
   const char* name = std::getenv("SHOAL_TEST_DEVICE");
@@ -21,5 +22,6 @@ int main(int argc, char** argv) {
     std::cout << (no_gpu ? "skipped: " : "") << error.what() << '\n';
     return no_gpu ? skipped : EXIT_FAILURE;
   }
-  return doctest::Context(argc, argv).run();
+  const int status = doctest::Context(argc, argv).run();
+  return status == EXIT_SUCCESS && shoal::test::anything_skipped ? skipped : status;
 }
