@@ -51,7 +51,7 @@ class PivotWatch {
   // Returns info, for every thread, once all of U has been seen.
   template <class Factors>
   SHOAL_DEVICE int first_negligible(const Block<K>& block, const Factors& factors) const {
-    LuNotes<K>& notes = block.template notes<LuNotes<K>>();
+    auto& notes = block.template notes<LuNotes<K>>();
     unsigned limit = suspect_size<T, K::n>(Warp::max(largest_));
     bool suspect = least_pivot_ <= limit;
     if constexpr (Block<K>::warps > 1) {

@@ -141,7 +141,7 @@ inline double double_from(unsigned high) {
 
 inline unsigned larger_size(unsigned size, unsigned word) {
   word &= ~0U >> 1;
-  if (__builtin_isnan(float_from(word))) return ~0U >> 1;
+  if (__builtin_isnan(float_from(word)) != 0) return ~0U >> 1;
   return word > size ? word : size;
 }
 

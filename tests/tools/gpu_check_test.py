@@ -37,8 +37,8 @@ class GpuCheck(unittest.TestCase):
             self.write(f"operations/{family}/team.cuh", "")
         for program in ("test_lu", "test_qr", "test_group"):
             self.write(self.bin / program, DOCTEST)
-        for program in (self.bin / "shoal_bench", self.bin / "example", "tools/cmake"):
-            self.write(program, RECORD)
+        for path in (self.bin / "shoal_bench", self.bin / "example", self.root / "tools/cmake"):
+            self.write(path, RECORD)
         self.write("tools/compute-sanitizer", SANITIZER)
         shutil.copy(SCRIPT, self.root / "tools")
 
@@ -54,7 +54,13 @@ class GpuCheck(unittest.TestCase):
         calls.write_text("")
         tools = self.root / "tools"
         result = subprocess.run(
-            [sys.executable, tools / "gpu-check", "--jobs=2", *[f"--programs={self.bin}"] * prebuilt, *arguments],
+            [
+                sys.executable,
+                tools / "gpu-check",
+                "--jobs=2",
+                *[f"--programs={self.bin}"] * prebuilt,
+                *arguments,
+            ],
             env=os.environ | {"PATH": f"{tools}:{os.environ['PATH']}", "CALLS": str(calls), "FAULT": fault},
             capture_output=True,
             text=True,

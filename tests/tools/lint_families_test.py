@@ -44,7 +44,9 @@ def lint(files: dict[str, str]) -> tuple[int, list[str]]:
         for name, text in (TREE | files).items():
             Path(root, name).parent.mkdir(parents=True, exist_ok=True)
             Path(root, name).write_text(text + "\n")
-        result = subprocess.run([sys.executable, SCRIPT, root], stdout=subprocess.PIPE, text=True, check=False)
+        result = subprocess.run(
+            [sys.executable, SCRIPT, root], stdout=subprocess.PIPE, text=True, check=False
+        )
     return result.returncode, [line.split(": ")[0] for line in result.stdout.splitlines()]
 
 
@@ -68,7 +70,11 @@ class LintFamilies(unittest.TestCase):
         self.check_each_is_refused("tools/bench", BRANCHES, "_peer.cpp")
 
     def test_only_an_adapter_may_name_an_operation_or_a_family(self) -> None:
-        names = ['f(find_operation("gesv"));', 'const char* table[] = {"qr"};', "f('\"', \"//\", 1'0, \"gels\");"]
+        names = [
+            'f(find_operation("gesv"));',
+            'const char* table[] = {"qr"};',
+            'f(\'"\', "//", 1\'0, "gels");',
+        ]
         self.check_each_is_refused("runtime", names)
         self.assertEqual(lint({"bindings/c/batched.cpp": "\n".join(names)}), (0, []))
 
