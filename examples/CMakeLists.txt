@@ -1,4 +1,4 @@
-foreach(example assembled_newton block_jacobi quickstart robertson)
+foreach(example assembled_newton block_jacobi quickstart robertson tutorial)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE shoal::shoal)
 endforeach()
@@ -21,6 +21,11 @@ add_test(NAME example.robertson COMMAND robertson)
 set_tests_properties(example.quickstart example.readme PROPERTIES PASS_REGULAR_EXPRESSION "(^|\n)1\n2\n3\n4\n$")
 set_tests_properties(example.assembled_newton example.block_jacobi example.quickstart example.readme example.robertson
                      PROPERTIES ENVIRONMENT SHOAL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
+
+add_test(NAME example.tutorial
+         COMMAND ${CMAKE_COMMAND} -DTUTORIAL=$<TARGET_FILE:tutorial> -DSHOAL=$<TARGET_FILE:shoal_command>
+                 -DWORK=${CMAKE_CURRENT_BINARY_DIR}/tutorial-files -P ${CMAKE_CURRENT_SOURCE_DIR}/tutorial_page.cmake)
+set_tests_properties(example.tutorial PROPERTIES ENVIRONMENT SHOAL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
 
 add_subdirectory(mpi)
 add_subdirectory(own_kernel)
