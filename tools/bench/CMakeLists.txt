@@ -1,3 +1,7 @@
+find_package(Python3 3.10 QUIET)
+add_test(NAME bench.tables COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/tables_test.py)
+set_tests_properties(bench.tables PROPERTIES DISABLED $<NOT:$<BOOL:${Python3_FOUND}>>)
+
 find_package(CUDAToolkit QUIET)
 if(NOT TARGET CUDA::cublas OR NOT TARGET CUDA::cudart)
   message(STATUS "cuBLAS not found: the benchmark is not built")

@@ -73,6 +73,7 @@ class FormsBench {
     const Arguments stored{.batch = count, .a = random_, .b = sides_, .x = x_, .info = arena_.info.data()};
     const double plain = time(engine_.plan(Gesv{.n = n}), stored);
     fmt::print("shifted n={:<3} plain {:.4g}", n, plain);
+    figures_.values[fmt::format("shifted n={} plain ns", n)] = plain;
     for (const bool own : {false, true}) {
       Arguments arguments = stored;
       arguments.beta = -0.75;
@@ -80,6 +81,7 @@ class FormsBench {
       const double taken = time(engine_.plan(Gesv{.n = n, .shifted = true}), arguments);
       fmt::print(", {} {:.4g} ({:+.1f}%)", own ? "a gamma each" : "one gamma", taken,
                  100 * (taken / plain - 1));
+      figures_.values[fmt::format("shifted n={} {} ns", n, own ? "each" : "one")] = taken;
       check(count, [&](std::int64_t k) {
         Doubles a = read(random_ + k * n * n, n * n);
         const double beta = -0.75 * (own ? read(gammas + k, 1).front() : 1);
@@ -93,8 +95,9 @@ class FormsBench {
       const Buffer mask(engine_, wanted);
       Arguments arguments = stored;
       arguments.mask = mask.data();
-      fmt::print(", masked to {:.0f}% {:.4g}", 100 * share,
-                 time(engine_.plan(Gesv{.n = n, .masked = true}), arguments));
+      const double taken = time(engine_.plan(Gesv{.n = n, .masked = true}), arguments);
+      fmt::print(", masked to {:.0f}% {:.4g}", 100 * share, taken);
+      figures_.values[fmt::format("masked n={} {:.0f}% ns", n, 100 * share)] = taken;
     }
     end_row();
   }
@@ -128,6 +131,9 @@ class FormsBench {
     });
     fmt::print("assembled n={} two kernels {:.4g} (the first at {:.0f} GB/s), one {:.4g} ({:.2f}x)", n, apart,
                8.0 * n * (n + 3) / alone, fused, apart / fused);
+    figures_.values[fmt::format("assembled n={} assembly GB/s", n)] = 8.0 * n * (n + 3) / alone;
+    figures_.values[fmt::format("assembled n={} apart ns", n)] = apart;
+    figures_.values[fmt::format("assembled n={} fused ns", n)] = fused;
     end_row();
   }
 
@@ -162,10 +168,14 @@ class FormsBench {
         "mixed n={}..{}, {} systems: uniform batches {:.4g}, one plan {:.4g} ({:+.1f}%), grouped in {:.0f} "
         "ms",
         least, most, count, uniform, taken, 100 * (taken / uniform - 1), grouping.count());
+    const std::string batch = fmt::format("mixed n={}..{} batch={}", least, most, count);
+    figures_.values[batch + " uniform ns"] = uniform;
+    figures_.values[batch + " plan ns"] = taken;
+    figures_.values[batch + " grouping ms"] = grouping.count();
     end_row();
   }
 
-  [[nodiscard]] bool right() const { return right_; }
+  [[nodiscard]] const Figures& figures() const { return figures_; }
 
  private:
   [[nodiscard]] std::int64_t count_for(int n) const {
@@ -221,7 +231,7 @@ class FormsBench {
 
   void end_row() {
     fmt::print("; worst ratio {:.1f}\n", worst_);
-    right_ &= std::exchange(worst_, 0) < ratio_limit;
+    figures_.right &= std::exchange(worst_, 0) < ratio_limit;
   }
 
   int repeats_;
@@ -232,18 +242,18 @@ class FormsBench {
   double* x_ = reinterpret_cast<double*>(arena_.work.data() + arena_.operand_bytes);
   std::mt19937_64 bits_{7};
   double worst_ = 0;
-  bool right_ = true;
+  Figures figures_{.card = engine_.device_name()};
 };
 
 }  // namespace
 
-bool report_forms(int repeats) {
+Figures report_forms(int repeats) {
   FormsBench bench(repeats);
   for (const int n : {3, 8, 16, 54}) bench.shifted(n);
   for (const int n : {6, 8}) bench.assembled(n);
   bench.mixed(1'000'000, 2, 32);
   bench.mixed(100'000, 33, 64);
-  return bench.right();
+  return bench.figures();
 }
 
 }  // namespace shoal::bench

@@ -1,9 +1,11 @@
 // Shifted, assembled and mixed batches, each against the plain plans that it replaces.
 #pragma once
 
+#include "report.hpp"
+
 namespace shoal::bench {
 
-/// Prints the times, and returns whether every result was right.
-bool report_forms(int repeats);
+/// Prints the times, and returns them.
+Figures report_forms(int repeats);
 
 }  // namespace shoal::bench

@@ -95,7 +95,7 @@ struct HostSystems {
   double* outputs;
 };
 
-bool report_streaming(const Engine& engine, std::int64_t n, const HostSystems& host) {
+void report_streaming(const Engine& engine, std::int64_t n, const HostSystems& host, Figures& figures) {
   const std::int64_t batch = host.bytes / ((n * n + n) * std::int64_t{sizeof(double)});
   const double* const a = host.inputs;
   const double* const b = a + batch * n * n;
@@ -119,30 +119,33 @@ bool report_streaming(const Engine& engine, std::int64_t n, const HostSystems& h
     }
   });
   const double gigabytes = static_cast<double>(host.bytes) * 1e-9;
+  const std::int64_t device_mib = (free_before - free_device_bytes()) >> 20;
   fmt::print("{:<14} {:<9} {:>4} {:>10} {:>10.1f} {:>10.1f} {:>6.1f}% {:>11} {:>6}\n", plan.info().problem,
              host.memory, host.bytes / gib, batch, gigabytes / seconds[0], gigabytes / seconds[1],
-             100 * seconds[0] / seconds[1], (free_before - free_device_bytes()) >> 20, wrong.load());
+             100 * seconds[0] / seconds[1], device_mib, wrong.load());
   std::fflush(stdout);
-  return wrong == 0;
+  const std::string batch_name = fmt::format("{} {} GiB n={}", host.memory, host.bytes / gib, n);
+  figures.values[batch_name + " copy GB/s"] = gigabytes / seconds[0];
+  figures.values[batch_name + " Shoal GB/s"] = gigabytes / seconds[1];
+  figures.values[batch_name + " device MiB"] = static_cast<double>(device_mib);
+  figures.right &= wrong == 0;
 }
 
-bool report_streaming(const Engine& engine) {
+void report_streaming(const Engine& engine, Figures& figures) {
   fmt::print("Host systems under a cap of 1 GiB, against a copy of A and B from the same memory\n");
   fmt::print("{:<14} {:<9} {:>4} {:>10} {:>10} {:>10} {:>7} {:>11} {:>6}\n", "problem", "memory", "GiB",
              "systems", "copy GB/s", "Shoal GB/s", "share", "device MiB", "wrong");
-  bool right = true;
   const auto sweep = [&](const char* memory, std::int64_t bytes, const auto& allocate) {
     // X and info take under an eighth of A and B.
     const std::int64_t count = bytes / std::int64_t{sizeof(double)};
     const auto data = allocate(count + count / 8);
     fill_uniform(data.get(), count + count / 8);
     for (const int n : {8, 16, 32})
-      right &= report_streaming(engine, n, {memory, bytes, data.get(), data.get() + count});
+      report_streaming(engine, n, {memory, bytes, data.get(), data.get() + count}, figures);
   };
   sweep("pinned", 16 * gib, pinned_array<double>);
   sweep("pageable", 2 * gib,
         [](std::int64_t count) { return std::make_unique_for_overwrite<double[]>(count); });
-  return right;
 }
 
 // Of a sample of the entries, those that are further from the exact sum than full precision allows.
@@ -166,7 +169,8 @@ int wrong_entries(int n, const T* a, const T* b, const T* c) {
 }
 
 template <class T, class Gemm>
-bool report_product(const Engine& engine, const char* type, cublasHandle_t handle, Gemm gemm) {
+void report_product(const Engine& engine, const char* type, cublasHandle_t handle, Gemm gemm,
+                    Figures& figures) {
   constexpr int n = 8192;
   constexpr std::int64_t size = std::int64_t{n} * n;
   const auto host = pinned_array<T>(3 * size);
@@ -193,19 +197,22 @@ bool report_product(const Engine& engine, const char* type, cublasHandle_t handl
     const int wrong = wrong_entries(n, host.get(), host.get() + size, host.get() + 2 * size);
     fmt::print("{:<5} {:<9} {:>10.2f} {:>9.2f} {:>+8.1f}% {:>8.1f} {:>6}\n", type, memory, seconds[0] * 1e3,
                taken * 1e3, 100 * (taken / seconds[0] - 1), 2e-12 * n * size / taken, wrong);
-    return wrong == 0;
+    figures.values[fmt::format("product {} {} ms", type, memory)] = taken * 1e3;
+    figures.right &= wrong == 0;
   };
-  const bool right = row("pinned", from_host);
+  figures.values[fmt::format("product {} cuBLAS ms", type)] = seconds[0] * 1e3;
+  row("pinned", from_host);
   device.download({host.get(), 3 * size});
-  return row("device", seconds[1]) && right;
+  row("device", seconds[1]);
 }
 
 }  // namespace
 
-bool report_group() {
+Figures report_group() {
   const Engine engine;
   fmt::print("{}, as a group of one\n\n", engine.device_name());
-  bool right = report_streaming(engine);
+  Figures figures{.card = engine.device_name()};
+  report_streaming(engine, figures);
 
   fmt::print("\nA product of order 8192, against cuBLAS on operands that are on the device\n");
   fmt::print("{:<5} {:<9} {:>10} {:>9} {:>9} {:>8} {:>6}\n", "type", "operands", "cuBLAS ms", "Shoal ms",
@@ -213,9 +220,9 @@ bool report_group() {
   cublasHandle_t handle = nullptr;
   check(cublasCreate(&handle));
   const std::unique_ptr<cublasContext, decltype(&cublasDestroy)> owner(handle, cublasDestroy);
-  right &= report_product<float>(engine, "f32", handle, cublasSgemm);
-  right &= report_product<double>(engine, "f64", handle, cublasDgemm);
-  return right;
+  report_product<float>(engine, "f32", handle, cublasSgemm, figures);
+  report_product<double>(engine, "f64", handle, cublasDgemm, figures);
+  return figures;
 }
 
 }  // namespace shoal::bench

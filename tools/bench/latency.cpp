@@ -72,6 +72,7 @@ struct Application {
   Buffer<double> x{engine, n};
   Buffer<int> pivots{engine, std::vector<int>(n, 1)};
   Buffer<int> info{engine, 1};
+  Figures figures{.card = engine.device_name()};
 };
 
 void report_cold_plans(Application& application) {
@@ -80,6 +81,7 @@ void report_cold_plans(Application& application) {
   for (const Problem& problem : planned_problems()) {
     const double seconds = seconds_of([&] { detail::EngineAccess::plan(application.engine, problem); });
     fmt::print("  {:<36} {:>6.0f} ms\n", generator::to_text(problem), seconds * 1e3);
+    application.figures.values[fmt::format("cold {} ms", generator::to_text(problem))] = seconds * 1e3;
   }
 }
 
@@ -99,13 +101,19 @@ void report_disk_hits(Application& application) {
       times.front(), median({times.begin() + 1, times.end()}),
       *std::max_element(times.begin() + 1, times.end()), application.engine.counters().disk_hits,
       application.engine.counters().compiled);
+  application.figures.values["first disk hit ms"] = times.front();
+  application.figures.values["later disk hit ms"] = median({times.begin() + 1, times.end()});
 }
 
-void report_repeated_plans(const Engine& engine) {
+void report_repeated_plans(const Engine& engine, Figures& figures) {
   constexpr int times = 1'000'000;
-  fmt::print("A repeated plan: {:.0f} ns from a descriptor, {:.0f} ns from text\n",
-             1e9 * seconds_of([&] { static_cast<void>(engine.plan(Gesv{.n = 8})); }, times),
-             1e9 * seconds_of([&] { static_cast<void>(engine.plan("gesv f64 n=8")); }, times));
+  const double from_descriptor =
+      1e9 * seconds_of([&] { static_cast<void>(engine.plan(Gesv{.n = 8})); }, times);
+  const double from_text = 1e9 * seconds_of([&] { static_cast<void>(engine.plan("gesv f64 n=8")); }, times);
+  fmt::print("A repeated plan: {:.0f} ns from a descriptor, {:.0f} ns from text\n", from_descriptor,
+             from_text);
+  figures.values["plan from a descriptor ns"] = from_descriptor;
+  figures.values["plan from text ns"] = from_text;
 }
 
 CUfunction load_bare(const generator::Source& source, const generator::Target& target) {
@@ -149,6 +157,8 @@ void report_launches(Application& application, CUstream stream, std::string_view
     application.engine.synchronize(stream);
   }
   fmt::print("On {}: run {:.2f} us, cuLaunchKernel {:.2f} us\n", stream_name, median(ours), median(bare));
+  application.figures.values[fmt::format("run on {} us", stream_name)] = median(ours);
+  application.figures.values[fmt::format("bare launch on {} us", stream_name)] = median(bare);
 }
 
 // What the card loses to planning alone, and what is left of that while the engine still remembers the plans.
@@ -173,7 +183,7 @@ void report_workspaces(Application& application) {
 
 void report_warm_costs(Application& application) {
   report_disk_hits(application);
-  report_repeated_plans(application.engine);
+  report_repeated_plans(application.engine, application.figures);
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
   report_launches(application, stream, "a stream of its own");
@@ -181,13 +191,16 @@ void report_warm_costs(Application& application) {
   report_workspaces(application);
 }
 
-bool in_a_new_process(const std::filesystem::path& cache, const std::function<void(Application&)>& report) {
+Figures in_a_new_process(const std::filesystem::path& cache,
+                         const std::function<void(Application&)>& report) {
+  const std::string results = cache / "figures.json";
   const pid_t child = fork();
   if (child == 0) {
     int status = 0;
     try {
       Application application(cache);
       report(application);
+      write_json(application.figures, results);
     } catch (const std::exception& error) {
       fmt::print(stderr, "shoal_bench: {}\n", error.what());
       status = 2;
@@ -196,15 +209,18 @@ bool in_a_new_process(const std::filesystem::path& cache, const std::function<vo
     _exit(status);
   }
   int status = 0;
-  return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+  if (child < 0 || waitpid(child, &status, 0) != child || status != 0)
+    throw std::runtime_error("the process that takes the times failed");
+  return read_figures(results);
 }
 
 }  // namespace
 
-bool report_latency() {
+Figures report_latency() {
   const detail::TemporaryFolder cache;
-  return in_a_new_process(cache.path(), report_cold_plans) &&
-         in_a_new_process(cache.path(), report_warm_costs);
+  Figures figures = in_a_new_process(cache.path(), report_cold_plans);
+  figures.values.merge(in_a_new_process(cache.path(), report_warm_costs).values);
+  return figures;
 }
 
 }  // namespace shoal::bench

@@ -48,18 +48,21 @@ int main(int argc, char** argv) try {
       app.add_option("--cusolverdx", settings.cusolverdx, "A folder of kernels from shoal_cusolverdx");
   app.add_option("--json", json, "Also write the results to this file");
   bool latency = false;
-  app.add_flag("--latency", latency, "Time plan and run on the host's clock instead")
-      ->excludes("--json", "problems");
+  app.add_flag("--latency", latency, "Time plan and run on the host's clock instead")->excludes("problems");
   bool group = false;
   app.add_flag("--group", group, "Time a group of one GPU instead: on host memory, and on a large product")
-      ->excludes("--json", "--latency", "problems");
+      ->excludes("--latency", "problems");
   bool forms = false;
   app.add_flag("--forms", forms, "Time shifted, assembled and mixed batches instead")
-      ->excludes("--json", "--latency", "--group", "problems");
+      ->excludes("--latency", "--group", "problems");
   CLI11_PARSE(app, argc, argv);
-  if (forms) return bench::report_forms(settings.repeats) ? 0 : 1;
-  if (group) return bench::report_group() ? 0 : 1;
-  if (latency) return bench::report_latency() ? 0 : 2;
+  const auto finish = [&json](const bench::Figures& figures) {
+    if (!json.empty()) bench::write_json(figures, json);
+    return figures.right ? 0 : 1;
+  };
+  if (forms) return finish(bench::report_forms(settings.repeats));
+  if (group) return finish(bench::report_group());
+  if (latency) return finish(bench::report_latency());
   if (!*peers && *magma) settings.peers.emplace_back("magma");
   if (!*peers && *cusolverdx) settings.peers.emplace_back("cusolverdx");
   if (no_peers) settings.peers.clear();

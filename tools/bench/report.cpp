@@ -7,6 +7,20 @@
 #include <nlohmann/json.hpp>
 
 namespace shoal::bench {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int json_version = 2;
+
+void write(const Json& json, const std::string& path) {
+  std::ofstream file(path);
+  file << json.dump(1) << '\n';
+  file.close();
+  if (!file) throw std::runtime_error("cannot write " + path);
+}
+
+}  // namespace
 
 void print_last_row(const Run& run) {
   if (run.rows.size() == 1) {
@@ -32,7 +46,6 @@ void print_last_row(const Run& run) {
 }
 
 void write_json(const Run& run, const std::string& path) {
-  using Json = nlohmann::ordered_json;
   const auto result = [](const Result& r) {
     return Json{{"ns", r.nanoseconds}, {"ratio", r.ratio}, {"right", r.right()}};
   };
@@ -55,18 +68,27 @@ void write_json(const Run& run, const std::string& path) {
       peer["solvers"] = row.peers[i]->solvers;
     }
   }
-  std::ofstream file(path);
-  file << Json{{"version", 2},
-               {"card", run.card},
-               {"compiler", run.compiler},
-               {"copy_bytes_per_second", run.copy_bandwidth},
-               {"peers", peers},
-               {"rows", rows},
-               {"failures", run.failures}}
-              .dump(1)
-       << '\n';
-  file.close();
-  if (!file) throw std::runtime_error("cannot write " + path);
+  write({{"version", json_version},
+         {"card", run.card},
+         {"compiler", run.compiler},
+         {"copy_bytes_per_second", run.copy_bandwidth},
+         {"peers", peers},
+         {"rows", rows},
+         {"failures", run.failures}},
+        path);
+}
+
+void write_json(const Figures& figures, const std::string& path) {
+  write({{"version", json_version},
+         {"card", figures.card},
+         {"figures", figures.values},
+         {"right", figures.right}},
+        path);
+}
+
+Figures read_figures(const std::string& path) {
+  const Json json = Json::parse(std::ifstream(path));
+  return {.card = json.at("card"), .values = json.at("figures"), .right = json.at("right")};
 }
 
 }  // namespace shoal::bench
