@@ -103,7 +103,9 @@ def small_batches(run: Run) -> Table:
         yield [f"{batch:,}", type_, named(orders), gain(timed)]
 
 
-def operation(run: Run, label: str, problem: str, *bands: Orders, peers: Sequence[str] = ("cublas",)) -> Table:
+def operation(
+    run: Run, label: str, problem: str, *bands: Orders, peers: Sequence[str] = ("cublas",)
+) -> Table:
     for orders in bands:
         timed = rows(run, problem, orders)
         yield [label, named(orders), share(timed), gain(timed, peers)]
@@ -135,7 +137,9 @@ def getrf_peers(run: Run) -> Table:
 @table
 def layouts(run: Run) -> Table:
     yield ["Layout", "Most time that it adds"]
-    problems = [f"{name} {t} n={n}" for name in ("gesv", "getrf", "getrs") for t in ("f32", "f64") for n in (3, 8, 16)]
+    problems = [
+        f"{name} {t} n={n}" for name in ("gesv", "getrf", "getrs") for t in ("f32", "f64") for n in (3, 8, 16)
+    ]
     for layout in ("row-major", "interleaved"):
         ratios = []
         for problem in problems:
@@ -194,7 +198,14 @@ def options(run: Run) -> Table:
 
 @table
 def shifted(run: Run) -> Table:
-    yield ["Order", "Plain", "Shifted by one beta", "By a beta for each system", "Masked, all wanted", "A random tenth wanted"]
+    yield [
+        "Order",
+        "Plain",
+        "Shifted by one beta",
+        "By a beta for each system",
+        "Masked, all wanted",
+        "A random tenth wanted",
+    ]
     for n in (3, 8, 16, 54):
         plain = run.figure(f"shifted n={n} plain ns")
         shifts = [f"{run.figure(f'shifted n={n} {kind} ns') / plain - 1:+.1%}" for kind in ("one", "each")]
@@ -204,7 +215,13 @@ def shifted(run: Run) -> Table:
 
 @table
 def assembled(run: Run) -> Table:
-    yield ["Order", "Assembly kernel, then solve", "Assembled in the solver", "Gain", "Speed of the assembly kernel"]
+    yield [
+        "Order",
+        "Assembly kernel, then solve",
+        "Assembled in the solver",
+        "Gain",
+        "Speed of the assembly kernel",
+    ]
     for n in (6, 8):
         apart, fused = (run.figure(f"assembled n={n} {way} ns") for way in ("apart", "fused"))
         speed = digits(run.figure(f"assembled n={n} assembly GB/s"), 3)
@@ -241,14 +258,20 @@ def products(run: Run) -> Table:
 def complex_products(run: Run) -> Table:
     yield ["Operation, in c64 and c128", "Order", "Gain"]
     for name, orders in (("gemv", [3, 8, 16, 33, 64, 128]), ("gemm", [3, 8, 16, 32, 64, 128])):
-        yield [f"`{name}`", named(orders), gain(rows(run, f"{name} c64", orders) + rows(run, f"{name} c128", orders))]
+        yield [
+            f"`{name}`",
+            named(orders),
+            gain(rows(run, f"{name} c64", orders) + rows(run, f"{name} c128", orders)),
+        ]
 
 
 @table
 def product_layouts(run: Run) -> Table:
     def timed(layout: str, orders: Orders, names: Sequence[str] = ("gemv", "gemm")) -> list[Row]:
         operands = {"gemv": "a={0} x={0} y={0}", "gemm": "a={0} b={0} c={0}"}
-        return [row for name in names for row in rows(run, f"{name} f64 {operands[name].format(layout)}", orders)]
+        return [
+            row for name in names for row in rows(run, f"{name} f64 {operands[name].format(layout)}", orders)
+        ]
 
     yield ["Products in f64", "Least share"]
     usual = timed("row-major", [3, 8, 16]) + timed("pointers", [3, 8, 16]) + timed("interleaved", [3, 8])
@@ -276,11 +299,19 @@ def extremes(run: Run) -> Table:
     everything = [row for timed in run.rows.values() for row in timed]
     compared = [row for row in everything if "cublas" in row.timings]
     small = {f"n={n}" for n in to(1, 32)}
-    small_lu = [row for row in compared if row.problem.startswith(("gesv", "getrf", "getrs")) and small & set(row.problem.split())]
+    small_lu = [
+        row
+        for row in compared
+        if row.problem.startswith(("gesv", "getrf", "getrs")) and small & set(row.problem.split())
+    ]
     yield ["In the whole suite", "Figure", "Problem"]
     slowest = min(small_lu, key=lambda row: row.time("cublas") / row.time())
     least_gain = slowest.time("cublas") / slowest.time()
-    yield ["The smallest gain of `gesv`, `getrf` or `getrs`, to order 32", f"{least_gain:.2f}×", f"`{slowest.problem}`"]
+    yield [
+        "The smallest gain of `gesv`, `getrf` or `getrs`, to order 32",
+        f"{least_gain:.2f}×",
+        f"`{slowest.problem}`",
+    ]
     for solver, name, timed in (("shoal", "Shoal", everything), ("cublas", "cuBLAS", compared)):
         worst = max(timed, key=lambda row: row.timing(solver).ratio)
         yield [f"{name}'s worst residual ratio", f"{worst.timing(solver).ratio:.1f}", f"`{worst.problem}`"]
@@ -296,14 +327,23 @@ def streaming(run: Run) -> Table:
             for what in ("Shoal GB/s", "copy GB/s", "device MiB")
         )
         against = times([a / b for a, b in zip(ours, copies)])
-        yield [f"{gib} GiB, {memory}", named(orders), summary(ours, "{:.1f}".format), against, f"{max(taken):.0f} MiB"]
+        yield [
+            f"{gib} GiB, {memory}",
+            named(orders),
+            summary(ours, "{:.1f}".format),
+            against,
+            f"{max(taken):.0f} MiB",
+        ]
 
 
 @table
 def large_product(run: Run) -> Table:
     yield ["`Group::gemm` of order 8,192", "cuBLAS on the device", "On the device", "From pinned memory"]
     for type_ in ("f32", "f64"):
-        yield [type_, *(f"{run.figure(f'product {type_} {way} ms'):.2f} ms" for way in ("cuBLAS", "device", "pinned"))]
+        yield [
+            type_,
+            *(f"{run.figure(f'product {type_} {way} ms'):.2f} ms" for way in ("cuBLAS", "device", "pinned")),
+        ]
 
 
 @table

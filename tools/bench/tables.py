@@ -77,7 +77,9 @@ def problems_of(names: list[str]) -> list[str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("json", nargs="*", type=Path, help="from shoal_bench --json")
-    parser.add_argument("--page", action="append", type=Path, help="rewrite this page instead; may be repeated")
+    parser.add_argument(
+        "--page", action="append", type=Path, help="rewrite this page instead; may be repeated"
+    )
     parser.add_argument(
         "--problems",
         nargs="+",

@@ -59,9 +59,13 @@ class TablesTest(unittest.TestCase):
     def test_a_table_gets_its_ranges_and_its_source_and_the_prose_stays(self) -> None:
         page, _ = self.rewrite(OLD.format("headline"), run_of(solves()))
         self.assertTrue(page.startswith("Before\n<!-- table headline -->\n| Order |"))
-        self.assertIn("|---|---|---|\n| 2 to 8 | 25–100% | 5.0–20× |\n| 9 to 16 | 12–22% | 2.5–4.4× |\n", page)
+        self.assertIn(
+            "|---|---|---|\n| 2 to 8 | 25–100% | 5.0–20× |\n| 9 to 16 | 12–22% | 2.5–4.4× |\n", page
+        )
         source = "<sub>A card, NVRTC 1.0, cublas 1.0. A copy moves 1000 GB/s.</sub>"
-        self.assertTrue(page.endswith(f"| 65 to 128 | 2–3% | 0.31–0.62× |\n\n{source}\n<!-- end -->\nAfter\n"))
+        self.assertTrue(
+            page.endswith(f"| 65 to 128 | 2–3% | 0.31–0.62× |\n\n{source}\n<!-- end -->\nAfter\n")
+        )
         self.assertEqual(self.rewrite(page, run_of(solves()))[0], page)
 
     def test_the_first_file_that_has_every_row_fills_a_table(self) -> None:
@@ -69,7 +73,9 @@ class TablesTest(unittest.TestCase):
         self.assertIn("<sub>Y, ", self.rewrite(OLD.format("headline"), *runs)[0])
 
     def test_two_files_are_never_mixed_in_one_table(self) -> None:
-        self.assert_left("headline", "0.json lacks 'gesv f64 n=65'", run_of(solves(64)), run_of(solves()[63:]))
+        self.assert_left(
+            "headline", "0.json lacks 'gesv f64 n=65'", run_of(solves(64)), run_of(solves()[63:])
+        )
 
     def test_a_table_stays_if_a_peer_is_absent_or_wrong(self) -> None:
         self.assert_left("gesv_peers", "lacks a right result of magma", run_of(solves()))
@@ -78,7 +84,9 @@ class TablesTest(unittest.TestCase):
         self.assert_left("headline", "lacks a right result of cublas for 'gesv f64 n=7'", run_of(rows))
 
     def test_a_small_batch_does_not_pass_for_a_default_one(self) -> None:
-        self.assert_left("headline", "on a default batch", run_of([{**one, "batch": 256} for one in solves()]))
+        self.assert_left(
+            "headline", "on a default batch", run_of([{**one, "batch": 256} for one in solves()])
+        )
 
     def test_bad_input_is_named_and_changes_nothing(self) -> None:
         rows = solves()
@@ -94,7 +102,9 @@ class TablesTest(unittest.TestCase):
         parts = {"apart ns": 0.3, "fused ns": 0.06, "assembly GB/s": 2771}
         figures = {f"assembled n={n} {part}": value for n in (6, 8) for part, value in parts.items()}
         run = {"version": 2, "card": "A card", "figures": figures, "right": True}
-        self.assertIn("| 6 | 0.300 | 0.0600 | 5.0× | 2,770 GB/s |", self.rewrite(OLD.format("assembled"), run)[0])
+        self.assertIn(
+            "| 6 | 0.300 | 0.0600 | 5.0× | 2,770 GB/s |", self.rewrite(OLD.format("assembled"), run)[0]
+        )
         self.assert_left("assembled", "was wrong", {**run, "right": False}, status=2)
 
     def test_the_pages_mark_every_table_once(self) -> None:
