@@ -2,10 +2,8 @@
 """Draws the time and the residual ratio of solve-only f64 gesv against n, from shoal_bench's JSON."""
 
 import argparse
-import json
 import math
 import re
-import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,6 +11,8 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator
+
+from results import BadInput, exiting_on_bad_input, positive, read
 
 THRESHOLD = 30
 PROBLEM = re.compile(r"gesv f64 n=([1-9][0-9]*)")
@@ -23,10 +23,6 @@ STYLES = {
     "cusolverdx": ("#cc79a7", "D"),
     "shoal": ("#0072b2", "o"),
 }
-
-
-class BadInput(Exception):
-    pass
 
 
 @dataclass(frozen=True)
@@ -72,28 +68,6 @@ class Results:
                     raise BadInput(f"it has {label}, but an earlier file has {series.label}")
                 ratio = math.inf if row[key]["ratio"] is None else float(row[key]["ratio"])
                 series.add(n, Point(int(row["batch"]), positive(row[key]["ns"]), ratio))
-
-
-def positive(value: Any) -> float:
-    if not isinstance(value, int | float) or not 0 < value < math.inf:
-        raise BadInput(f"{value!r} is not a time")
-    return float(value)
-
-
-def read(paths: list[Path]) -> Results:
-    results = Results()
-    for path in paths:
-        try:
-            results.add(json.loads(path.read_bytes()))
-        except OSError as error:
-            raise BadInput(f"{path}: {error.strerror}") from error
-        except BadInput as error:
-            raise BadInput(f"{path}: {error}") from error
-        except KeyError as error:
-            raise BadInput(f"{path} is not shoal_bench's JSON: it lacks {error}") from error
-        except (TypeError, ValueError, OverflowError) as error:
-            raise BadInput(f"{path} is not shoal_bench's JSON: {error}") from error
-    return results
 
 
 def set_axes(axes: Axes, title: str, orders: list[int]) -> None:
@@ -146,22 +120,19 @@ def draw(results: Results) -> Figure:
     return figure
 
 
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "json", nargs="+", type=Path, help="from one card; of two equal rows, the first is drawn"
     )
     parser.add_argument("-o", "--output", type=Path, required=True, help="the PNG to write")
     arguments = parser.parse_args()
-    try:
-        draw(read(arguments.json)).savefig(
-            arguments.output, format="png", dpi=100, metadata={"Software": None}
-        )
-    except (BadInput, OSError) as error:
-        print(f"{parser.prog}: {error}", file=sys.stderr)
-        return 2
-    return 0
+    with exiting_on_bad_input(parser.prog):
+        results = Results()
+        for path in arguments.json:
+            read(path, results.add)
+        draw(results).savefig(arguments.output, format="png", dpi=100, metadata={"Software": None})
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

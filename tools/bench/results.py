@@ -1,9 +1,14 @@
 """One run of shoal_bench, read from its JSON."""
 
 import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 VERSION = 2
 # A default batch has 512 MiB of matrices, and moves at least this much even if only a triangle counts.
@@ -107,12 +112,22 @@ def parse(data: dict[str, Any]) -> Run:
     return run
 
 
-def read(path: Path) -> Run:
+def read(path: Path, parser: Callable[[Any], T]) -> T:
+    """Gives the file's JSON to the parser, and names the file in any complaint."""
     try:
-        return parse(json.loads(path.read_bytes()))
+        return parser(json.loads(path.read_bytes()))
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from error
     except KeyError as error:
         raise BadInput(f"{path} is not shoal_bench's JSON: it lacks {error}") from error
-    except (AttributeError, TypeError, ValueError) as error:
+    except (AttributeError, TypeError, ValueError, OverflowError) as error:
         raise BadInput(f"{path} is not shoal_bench's JSON: {error}") from error
+
+
+@contextmanager
+def exiting_on_bad_input(program: str) -> Iterator[None]:
+    try:
+        yield
+    except (BadInput, OSError) as error:
+        print(f"{program}: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -7,11 +7,10 @@ first that has every one of them. A table that no file can fill stays as it is.
 
 import argparse
 import re
-import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from results import BadInput, Missing, Row, Run, Timing, read
+from results import BadInput, Missing, Row, Run, Timing, exiting_on_bad_input, parse, read
 from table_contents import TABLES
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -74,7 +73,7 @@ def problems_of(names: list[str]) -> list[str]:
     return list(wishes.problems)
 
 
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("json", nargs="*", type=Path, help="from shoal_bench --json")
     parser.add_argument(
@@ -90,19 +89,15 @@ def main() -> int:
     arguments = parser.parse_args()
     if bool(arguments.json) == bool(arguments.problems):
         parser.error("give either JSON files or --problems")
-    try:
+    with exiting_on_bad_input(parser.prog):
         if arguments.problems:
             print("\n".join(problems_of(arguments.problems)))
-            return 0
-        runs = {path: read(path) for path in arguments.json}
+            return
+        runs = {path: read(path, parse) for path in arguments.json}
         # No page is written until all are made, so that bad input changes nothing.
         for page, text in [(page, rewritten(page, runs)) for page in arguments.page or PAGES]:
             page.write_text(text, encoding="utf-8")
-    except (BadInput, OSError) as error:
-        print(f"{parser.prog}: {error}", file=sys.stderr)
-        return 2
-    return 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()
