@@ -1,7 +1,9 @@
 // How a problem is mapped to threads, and the choice among the ways.
 #pragma once
 
+#include <any>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "problem/problem.hpp"
@@ -9,68 +11,63 @@
 
 namespace shoal::generator {
 
+/// What every configuration says.
+struct Mapping {
+  Algorithm algorithm = Algorithm::automatic;
+  int lanes = 1;    // threads that hold one system
+  int threads = 0;  // in a block
+  int systems = 1;  // in a block
+
+  friend bool operator==(const Mapping&, const Mapping&) = default;
+};
+
 /// Which operands pass through shared memory on their way between global memory and registers.
 enum class Staging { none, vectors, all };
 
-/// The parameters of Algorithm::block.
-struct Blocking {
-  int rank = 0;   // the columns of a panel
-  int slots = 0;  // a panel's rows in each thread
-  int strip = 0;  // the columns of A that are on chip at once: all, some or none
-  int panel = 0;  // the right-hand sides that are on chip at once
+/// A system in the registers of a thread or of some lanes.
+struct TeamConfig {
+  Algorithm algorithm = Algorithm::unrolled;
+  int lanes = 1;
+  int threads = 64;
+  Staging staging = Staging::all;
+  int steps_per_loop = 1;  // of an elimination across lanes, which share their instructions
+  bool retires = false;    // whether its finished rows give up their slots
+
+  [[nodiscard]] int systems_per_block() const { return 32 % lanes == 0 ? threads / lanes : threads / 32 * (32 / lanes); }
+
+  friend bool operator==(const TeamConfig&, const TeamConfig&) = default;
+};
+
+/// A system to each block.
+struct BlockConfig {
+  int threads = 0;
+  int panel_width = 0;  // `rank` in tuning files
+  int slots = 0;        // a panel's rows in each thread
+  int strip = 0;        // the columns of A that are on chip at once: all, some or none
+  int rhs_width = 0;    // the right-hand sides that are on chip at once
   bool look_ahead = false;
   bool tensor_cores = false;
   int inverse_rows = 0;  // that are worked out at once
   int blocks = 0;        // that a multiprocessor's registers must hold
 
-  friend bool operator==(const Blocking&, const Blocking&) = default;
+  friend bool operator==(const BlockConfig&, const BlockConfig&) = default;
 };
 
-/// One of the three indices of a tile of C.
-struct Axis {
-  int lanes = 1;  // the threads along it
-  int patch = 1;  // the places along it that each of them has
+/// That of a method which a family writes for itself.
+struct OwnConfig {
+  Mapping mapping;
+  std::string text;  // for tuning files; it must tell the method's candidates apart
+  std::any parameters;
 
-  [[nodiscard]] int tile() const { return lanes * patch; }
-
-  friend bool operator==(const Axis&, const Axis&) = default;
+  friend bool operator==(const OwnConfig& left, const OwnConfig& right) { return left.text == right.text; }
 };
 
-/// The parameters of Algorithm::tiled.
-struct Tiling {
-  Axis systems;
-  Axis rows;
-  Axis columns;
-  int depth = 0;         // the terms of the sums that are on chip at once
-  bool keeps_a = false;  // a shared operand stays on chip, with all of its terms
-  bool keeps_b = false;
-  int stages = 1;          // copies of the other tiles, which take turns
-  bool spares_l1 = false;  // see sparing_percent
-  bool tensor_cores = false;
-  int blocks = 0;  // that a multiprocessor's registers must hold
+using Config = std::variant<TeamConfig, BlockConfig, OwnConfig>;
 
-  [[nodiscard]] int workers() const { return systems.lanes * rows.lanes * columns.lanes; }
+Mapping mapping_of(const Config& config);
 
-  friend bool operator==(const Tiling&, const Tiling&) = default;
-};
-
-struct Config {
-  Algorithm algorithm = Algorithm::unrolled;
-  int lanes = 1;     // threads that hold one system
-  int threads = 64;  // in a block
-  Staging staging = Staging::all;
-  int steps_per_loop = 1;  // of an elimination across lanes, or of a sum, which share their instructions
-  bool retires = false;    // whether its finished rows give up their slots
-  Blocking blocking = {};
-  Tiling tiling = {};
-
-  [[nodiscard]] int systems_per_block() const {
-    if (algorithm == Algorithm::tiled) return tiling.systems.tile();
-    return lanes > 32 || 32 % lanes == 0 ? threads / lanes : threads / 32 * (32 / lanes);
-  }
-
-  friend bool operator==(const Config&, const Config&) = default;
-};
+/// Such as "registers lanes=8 threads=64 staging=all".
+std::string to_text(const Config& config);
 
 struct Choice {
   Config config;
@@ -83,23 +80,7 @@ Choice choose(const Problem& problem, const Target& target);
 /// Every configuration worth timing for the problem, the chosen one first.
 std::vector<Config> candidates(const Problem& problem, const Target& target);
 
-/// The rows that each thread of a team holds.
-int slots(const Problem& problem, int lanes);
-
-/// The fewest that keep the elimination's code within the instruction cache. For a getrs that streams its
-/// factors, the columns that it loads together.
-int steps_per_loop(const Problem& problem, const Config& config);
-
-/// Whether a team has slots that are worth giving up.
-bool gains_from_retiring(const Problem& problem, int lanes);
-
-/// Whether each block asks the L2 cache for a later one's systems.
-bool prefetches(const Problem& problem, const Config& config);
-
-/// The registers that a system's entries take in each thread of a team.
-int data_registers(const Problem& problem, int lanes);
-
-/// Such as "registers lanes=8 threads=64 staging=all".
-std::string to_text(const Config& config);
+/// The largest n that an algorithm takes for the problem's other fields; 0 if it takes none.
+int order_limit(Algorithm algorithm, const Problem& problem);
 
 }  // namespace shoal::generator

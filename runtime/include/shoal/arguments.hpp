@@ -7,7 +7,10 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string_view>
 #include <type_traits>
+
+#include <shoal/types.hpp>
 
 namespace shoal {
 
@@ -17,8 +20,6 @@ class UserData;
 
 namespace detail {
 
-enum class Element { f32, f64, c64, c128, i32 };
-
 // cuComplex and cuDoubleComplex are recognised by their shape, so that no CUDA header is needed.
 template <class T, class Real>
 concept ComplexOf = std::same_as<T, std::complex<Real>> ||
@@ -26,26 +27,26 @@ concept ComplexOf = std::same_as<T, std::complex<Real>> ||
      sizeof(T) == 2 * sizeof(Real));
 
 template <class T>
-constexpr Element element_of() {
+constexpr ElementType element_of() {
   if constexpr (std::same_as<T, float>) {
-    return Element::f32;
+    return ElementType::f32;
   } else if constexpr (std::same_as<T, double>) {
-    return Element::f64;
+    return ElementType::f64;
   } else if constexpr (ComplexOf<T, float>) {
-    return Element::c64;
+    return ElementType::c64;
   } else if constexpr (ComplexOf<T, double>) {
-    return Element::c128;
+    return ElementType::c128;
   } else {
     static_assert(
         std::same_as<T, std::int32_t>,
         "a shoal operand holds float, double, std::complex, cuComplex or (for pivots and masks) int32_t");
-    return Element::i32;
+    return ElementType::i32;
   }
 }
 
 struct Pointer {
   const void* address = nullptr;
-  Element element = Element::f64;
+  ElementType element = ElementType::f64;
   bool writable = false;
   bool indirect = false;
   std::optional<std::int64_t> stride = {};
@@ -161,6 +162,31 @@ struct Arguments {
   /// One int32_t a system. At 0 the system is skipped: none of its outputs is written, not even info.
   Operand mask = {};
   UserData data = {};
+};
+
+/// One of the operands of Arguments.
+struct OperandField {
+  std::string_view name;
+  Operand Arguments::*member = nullptr;
+};
+
+/// All of them. Later releases add to the end.
+inline constexpr OperandField operand_fields[] = {
+    {"a", &Arguments::a},
+    {"pivots", &Arguments::pivots},
+    {"b", &Arguments::b},
+    {"x", &Arguments::x},
+    {"y", &Arguments::y},
+    {"c", &Arguments::c},
+    {"tau", &Arguments::tau},
+    {"det", &Arguments::det},
+    {"sign", &Arguments::sign},
+    {"logarithm", &Arguments::logarithm},
+    {"rcond", &Arguments::rcond},
+    {"factors", &Arguments::factors},
+    {"alphas", &Arguments::alphas},
+    {"betas", &Arguments::betas},
+    {"mask", &Arguments::mask},
 };
 
 }  // namespace shoal

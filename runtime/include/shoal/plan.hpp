@@ -31,6 +31,18 @@ struct PlanInfo {
   Origin origin = Origin::memory;
   /// Device memory that the plan uses beyond the operands, whatever the batch. Other plans may share it.
   std::int64_t workspace_bytes = 0;
+  Type type = Type::f64;
+};
+
+/// One system's part of an operand that a plan takes. In a mixed batch the sizes are the largest system's.
+struct OperandInfo : OperandField {
+  ElementType type = ElementType::f64;
+  Layout layout = {};
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+  bool read = false;  ///< So is an output that a mask may leave as it was, or that beta scales.
+  bool written = false;
+  bool optional = false;
 };
 
 /// A compiled, loaded kernel for one problem. Immutable, cheap to copy, safe to run from many threads,
@@ -46,6 +58,8 @@ class Plan {
   void run_all(std::span<const Arguments> batches, Stream stream = {}) const;
 
   [[nodiscard]] PlanInfo info() const;
+  /// The operands that it takes, apart from info and failures.
+  [[nodiscard]] std::span<const OperandInfo> operands() const;
 
  private:
   friend class detail::EngineState;

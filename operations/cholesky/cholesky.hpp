@@ -1,0 +1,11 @@
+#pragma once
+
+#include "problem/problem.hpp"
+
+namespace shoal::generator::cholesky {
+
+extern const Operation potrf;
+extern const Operation potrs;
+extern const Operation posv;
+
+}  // namespace shoal::generator::cholesky

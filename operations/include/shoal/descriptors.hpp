@@ -1,0 +1,18 @@
+// What to solve: everything that a kernel is specialised to. Write descriptors with designated initialisers.
+#pragma once
+
+#include <variant>
+
+#include <shoal/cholesky.hpp>
+#include <shoal/lu.hpp>
+#include <shoal/product.hpp>
+#include <shoal/qr.hpp>
+#include <shoal/triangular.hpp>
+
+namespace shoal {
+
+/// Any descriptor. Later releases add alternatives.
+using Descriptor =
+    std::variant<Gesv, Getrf, Getrs, Trsm, Gemv, Gemm, Inverse, Getri, Det, Potrf, Potrs, Posv, Geqrf, Gels>;
+
+}  // namespace shoal
