@@ -23,6 +23,7 @@ include(tools/cmake/libraries.cmake)
 # Each folder is a target that sees only the headers of the targets it links.
 add_subdirectory(templates)
 add_subdirectory(generator)
+add_subdirectory(operations)
 add_subdirectory(cache)
 add_subdirectory(runtime)
 

@@ -1,6 +1,8 @@
 add_library(shoal_generator OBJECT
-  block/blocking.cpp method/choose.cpp method/config.cpp emit/emit.cpp emit/header.cpp problem/operands.cpp problem/options.cpp problem/problem.cpp product_tiles.cpp
-  target.cpp problem/text.cpp team/tiles.cpp tiling.cpp problem/user_source.cpp)
+  block/in_block.cpp block/memory.cpp block/regions.cpp dense/dense.cpp dense/members.cpp
+  emit/draft.cpp emit/emit.cpp emit/header.cpp emit/spelling.cpp method/choose.cpp method/config.cpp
+  problem/checked.cpp problem/field.cpp problem/problem.cpp problem/signature.cpp problem/text.cpp
+  problem/user_source.cpp team/in_team.cpp team/needs.cpp team/tiles.cpp target.cpp)
 
 file(GLOB tables CONFIGURE_DEPENDS tuning/tuned/*.txt)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${tables})

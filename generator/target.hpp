@@ -5,6 +5,9 @@
 
 namespace shoal::generator {
 
+/// What every card gives a block without being asked.
+inline constexpr int max_shared_bytes = 48 * 1024;
+
 /// A GPU architecture, known by its name alone, so that kernels can be chosen and compiled with no GPU.
 struct Target {
   int sm = 90;

@@ -8,9 +8,10 @@
 namespace shoal::generator {
 
 /// Has yet to be checked.
-Problem problem_of(const Descriptor& descriptor);
+Problem problem_of(const Descriptor& descriptor, bool mixed = false);
 
-/// Checked.
-Problem make_problem(const Descriptor& descriptor, bool mixed = false);
+inline Problem make_problem(const Descriptor& descriptor, bool mixed = false) {
+  return checked(problem_of(descriptor, mixed));
+}
 
 }  // namespace shoal::generator

@@ -10,7 +10,10 @@
 #include <string_view>
 #include <vector>
 
+#include <fmt/format.h>
+
 #include <shoal/engine.hpp>
+#include <shoal/error.hpp>
 
 #include "base/arguments.cuh"
 #include "emit/emit.hpp"
@@ -30,7 +33,7 @@ class Kernel {
 
   virtual void launch(device::Arguments arguments, Grid grid, Stream stream) const = 0;
   virtual void launch(device::AssemblyArguments arguments, Grid grid, Stream stream) const = 0;
-  virtual void launch(const device::Products& products, Grid grid, Stream stream) const = 0;
+  virtual void launch(const device::Batches& batches, Grid grid, Stream stream) const = 0;
   [[nodiscard]] virtual int registers() const = 0;
   /// How many the device runs at once.
   [[nodiscard]] virtual int resident_blocks() const = 0;
@@ -52,6 +55,23 @@ class Table {
   [[nodiscard]] virtual const device::Index* on(Stream stream) const = 0;
 };
 
+/// Lends the memory in which one kernel of a plan leaves its results for the next.
+class Handover {
+ public:
+  virtual ~Handover() = default;
+
+  /// For the work that is queued on the stream until the pointer is dropped, by the same thread.
+  [[nodiscard]] virtual std::shared_ptr<void> borrow(std::int64_t bytes, Stream stream) const = 0;
+};
+
+/// `why` may say what holds the rest of the cap.
+[[noreturn]] inline void throw_past_cap(std::int64_t least, std::int64_t cap, std::string_view why = "") {
+  throw Error(Error::Kind::out_of_memory,
+              fmt::format("the plan needs a workspace of at least {} bytes, but the cap is {}{}: raise "
+                          "workspace_cap or SHOAL_WORKSPACE_CAP",
+                          least, cap, why));
+}
+
 struct NamedAddress {
   std::string_view name;
   const void* address = nullptr;
@@ -66,8 +86,8 @@ class Backend {
   [[nodiscard]] virtual generator::Target target() const = 0;
   [[nodiscard]] virtual const Compiler& compiler() const = 0;
 
-  /// The binary must be what compiler() made of the source: loaders trust it.
-  [[nodiscard]] virtual std::unique_ptr<Kernel> load(const generator::Source& source,
+  /// The binary must be what compiler() made of the entry's source: loaders trust it.
+  [[nodiscard]] virtual std::unique_ptr<Kernel> load(const generator::Entry& entry,
                                                      const std::string& binary) const = 0;
 
   /// Gives whichever thread calls it the context that this thread has now.
@@ -83,6 +103,7 @@ class Backend {
   virtual void tidy() const {}
 
   [[nodiscard]] virtual std::unique_ptr<const Table> table(std::vector<device::Index> numbers) const = 0;
+  [[nodiscard]] virtual std::shared_ptr<const Handover> handover() const = 0;
   [[nodiscard]] virtual std::shared_ptr<void> allocate(std::size_t bytes) const = 0;
   virtual void upload(void* to, const void* from, std::size_t bytes, Stream stream) const = 0;
   virtual void download(void* to, const void* from, std::size_t bytes, Stream stream) const = 0;

@@ -24,14 +24,19 @@ struct Dense {
 
   [[nodiscard]] bool solves() const { return result == Result::solution; }
   [[nodiscard]] bool inverts() const { return result == Result::inverse; }
-  [[nodiscard]] bool writes_factors() const { return result == Result::factors || problem[field::keep_factors]; }
+  [[nodiscard]] bool writes_factors() const {
+    return result == Result::factors || problem[field::keep_factors];
+  }
   [[nodiscard]] bool drops_factors() const { return factors && !writes_factors(); }
   [[nodiscard]] bool has_info() const { return factors || inverts(); }
 
+  [[nodiscard]] Type shift_type() const { return hermitian ? real_type(type) : type; }
   [[nodiscard]] int bytes() const { return element_bytes(type); }
   [[nodiscard]] int matrix_bytes() const { return rows * n * bytes(); }
   /// The right-hand sides that a team holds at once.
-  [[nodiscard]] int rhs_width() const { return static_cast<int>(std::clamp<std::int64_t>(nrhs, 1, max_panel)); }
+  [[nodiscard]] int rhs_width() const {
+    return static_cast<int>(std::clamp<std::int64_t>(nrhs, 1, max_panel));
+  }
   [[nodiscard]] bool many_rhs() const { return nrhs > max_panel; }
 
   /// Whether a block takes one matrix to the right-hand sides of many systems.
@@ -59,17 +64,28 @@ struct Dense {
   Result result;
 
   // A family sets whichever of these apply.
-  Op op;                       // through which a team reads and writes A, and a solve applies stored factors
-  bool transposes_a = false;   // the kernel sees A's transpose
-  bool from_right = false;     // and those of B and X
-  std::string part = {};       // the device's Part of that view which is read, unless all of it is
-  bool has_pivots = false;     // as an operand
-  bool hermitian = false;      // so a shift is real
-  bool equilibrates = false;   // see templates/team/equilibration.cuh
+  Op op;                      // through which a team reads and writes A, and a solve applies stored factors
+  bool transposes_a = false;  // the kernel sees A's transpose
+  bool from_right = false;    // and those of B and X
+  std::string part = {};      // the device's Part of that view which is read, unless all of it is
+  bool has_pivots = false;    // as an operand
+  bool hermitian = false;     // so a shift is real
+  bool equilibrates = false;  // see templates/team/equilibration.cuh
   bool takes_alpha = false;
   std::vector<Shape> beside_factors = {};  // further operands: these come before b,
   std::vector<Shape> numbers = {};         // and these after x
   std::string constants = {};              // of every kernel of the family
+};
+
+/// The operands that such a problem may have.
+struct DenseShapes {
+  explicit DenseShapes(const Dense& dense);
+
+  Shape a;
+  Shape factors;
+  Shape pivots;
+  Shape b;
+  Shape x;
 };
 
 Signature signature_of(const Dense& dense);

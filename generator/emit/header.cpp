@@ -7,30 +7,27 @@
 
 #include <fmt/ranges.h>
 
-#include "emit/emit.hpp"
+#include "emit/spelling.hpp"
 #include "headers.hpp"
-#include "problem/operands.hpp"
 #include "problem/text.hpp"
 #include "refuse.hpp"
 #include "rounding.hpp"
-#include "team/tiles.hpp"
+#include "team/in_team.hpp"
 #include "words.hpp"
 
 namespace shoal::generator {
 namespace {
 
 void check_embeddable(const Problem& problem) {
-  if (problem.multiplies())
-    refuse("{} has no header: it is worked out by whole blocks", name(problem.operation));
-  if (problem.n == 0 || problem.nrhs == 0)
+  if (problem.n() == 0 || problem[field::nrhs] == 0)
     refuse("'{}' is empty, and has no header", abbreviated(to_text(problem)));
-  if (problem.forms_matrix() || problem.masked || problem.mixed)
+  if (forms_matrix(problem) || problem[field::masked] || problem[field::mixed])
     refuse("a header is not shifted, masked, mixed or assembled: the kernel that calls it makes the matrix");
-  if (problem.algorithm == Algorithm::block)
+  if (problem[field::algorithm] == Algorithm::block)
     refuse("a header is for a thread or lanes, not for algorithm=block");
-  if (const int limit = order_limit(Algorithm::registers, problem); problem.n > limit)
-    refuse("n is {}, but a warp holds this problem only to order {}: use a plan", problem.n, limit);
-  for (const Shape& shape : operands_of(problem)) {
+  if (const int limit = order_limit(Algorithm::registers, problem); problem.n() > limit)
+    refuse("n is {}, but a warp holds this problem only to order {}: use a plan", problem.n(), limit);
+  for (const Shape& shape : signature_of(problem).operands) {
     const Layout::Kind kind = shape.layout.kind();
     if (kind != Layout::Kind::column_major && kind != Layout::Kind::row_major)
       refuse("{} is {}, but a header takes one system: make it column-major or row-major", shape.name,
@@ -39,19 +36,20 @@ void check_embeddable(const Problem& problem) {
 }
 
 // The planner's favourite comes first. A card without tensor cores is the last to prefer a block.
-Config team_for(const Problem& problem, std::optional<int> lanes) {
+TeamConfig team_for(const Problem& problem, std::optional<int> lanes) {
   const Target target{.sm = 75};
   Problem in_lanes = problem;
-  if (choose(problem, target).config.algorithm == Algorithm::block) in_lanes.algorithm = Algorithm::registers;
+  if (!std::holds_alternative<TeamConfig>(choose(problem, target).config))
+    in_lanes.set(field::algorithm, Algorithm::registers);
   std::set<int> offered;
-  for (Config config : candidates(in_lanes, target)) {
-    if (config.algorithm == Algorithm::block || !std::has_single_bit(static_cast<unsigned>(config.lanes)))
-      continue;
-    offered.insert(config.lanes);
-    if (config.lanes != lanes.value_or(config.lanes)) continue;
-    config.threads = config.lanes;
-    config.staging = Staging::none;
-    return config;
+  for (Config& candidate : candidates(in_lanes, target)) {
+    auto* config = std::get_if<TeamConfig>(&candidate);
+    if (config == nullptr || !std::has_single_bit(static_cast<unsigned>(config->lanes))) continue;
+    offered.insert(config->lanes);
+    if (config->lanes != lanes.value_or(config->lanes)) continue;
+    config->threads = config->lanes;
+    config->staging = Staging::none;
+    return *config;
   }
   refuse("lanes is {}, but '{}' takes {}", *lanes, to_text(problem), fmt::join(offered, " or "));
 }
@@ -132,27 +130,29 @@ struct Function {
 };
 
 void pass_operands(const Problem& problem, Function& function) {
-  for (const Shape& shape : operands_of(problem)) {
-    const bool one_number = shape.slot >= Slot::det;
-    const std::string_view type = holds_integers(shape.slot)                                   ? "int"
-                                  : shape.slot == Slot::logarithm || shape.slot == Slot::rcond ? "Real"
-                                                                                               : "Element";
-    function.parameters.push_back(
-        fmt::format("{}{}{} {}", shape.written ? "" : "const ", type, one_number ? '&' : '*', shape.name));
+  // Only a complex problem shows which operands are always real.
+  const Signature signature = signature_of(Problem(problem).set(Type::c128));
+  for (const Shape& shape : signature.operands) {
+    const std::string_view type = shape.element == ElementType::i32   ? "int"
+                                  : shape.element == ElementType::f64 ? "Real"
+                                                                      : "Element";
+    function.parameters.push_back(fmt::format("{}{}{} {}", shape.written ? "" : "const ", type,
+                                              shape.one_number ? '&' : '*', shape.name));
     function.body +=
-        fmt::format("  arguments.{}.data = const_cast<{}*>({}{});\n",
-                    shape.slot == Slot::sign ? "det" : shape.name, type, one_number ? "&" : "", shape.name);
+        fmt::format("  arguments.operands[detail::Kernel::At::{0}].data = const_cast<{1}*>({2}{0});\n",
+                    shape.name, type, shape.one_number ? "&" : "");
   }
-  if (!problem.has_alpha()) return;
+  if (!signature.alpha) return;
   function.parameters.emplace_back("Element alpha");
-  function.body += is_complex(problem.type) ? "  arguments.alpha = {alpha.re, alpha.im};\n"
-                                            : "  arguments.alpha = {alpha, 0};\n";
+  function.body += is_complex(problem.type()) ? "  arguments.alpha = {alpha.re, alpha.im};\n"
+                                              : "  arguments.alpha = {alpha, 0};\n";
 }
 
 std::string function_text(const Problem& problem, int lanes) {
-  const std::string_view result = problem.has_info() ? " info" : "";
+  const bool has_info = signature_of(problem).info;
+  const std::string_view result = has_info ? " info" : "";
   Function function{{}, "  detail::Arguments arguments{};\n"};
-  if (problem.has_info()) function.body += "  int info = 0;\n  arguments.info = &info;\n";
+  if (has_info) function.body += "  int info = 0;\n  arguments.info = &info;\n";
   if (lanes == 32) function.body += fmt::format("  if (!active) return{};\n", result);
   pass_operands(problem, function);
   if (lanes > 1) {
@@ -168,14 +168,14 @@ std::string function_text(const Problem& problem, int lanes) {
   return{5};
 }}
 )",
-                     problem.has_info() ? "int" : "void", name(problem.operation),
+                     has_info ? "int" : "void", problem.operation().name,
                      fmt::join(function.parameters, ", "), function.body, lanes > 1 ? "active" : "1", result);
 }
 
 // The teams of a warp use the same place in their scratch together, and must find it in different banks.
 std::string scratch_struct(const Problem& problem, int lanes, const Tiles& tiles) {
   if (lanes == 1) return "";
-  const int run = std::clamp(lanes * element_bytes(problem.type), 16, 128);
+  const int run = std::clamp(lanes * element_bytes(problem.type()), 16, 128);
   return fmt::format("\nstruct alignas(16) Scratch {{\n  unsigned char bytes[{}];\n}};\n",
                      tiles.bytes == 0 ? 16 : odd_multiple(tiles.bytes, run));
 }
@@ -193,13 +193,17 @@ std::string how_to_call(int lanes) {
 }  // namespace
 
 DeviceHeader emit_header(const Problem& problem, const HeaderOptions& options) {
+  const auto* method = dynamic_cast<const InTeam*>(method_for(problem.operation(), Algorithm::registers));
+  if (method == nullptr)
+    refuse("{} has no header: it is worked out by whole blocks", problem.operation().name);
   check_embeddable(problem);
+  const auto team = method->needs(problem);
   DeviceHeader header{
       .name = namespace_for(problem, options), .text = {}, .config = team_for(problem, options.lanes)};
   const int lanes = header.config.lanes;
-  const Tiles tiles = plan_tiles(from_the_left(problem), header.config);
+  const Tiles tiles = plan_tiles(*team, header.config);
   Inliner inliner(header.name + "::detail", options.for_host);
-  inliner.include(fmt::format("{}.cuh", facts_of(problem.operation).header));
+  inliner.include(team->header);
   header.text = fmt::format(
       R"(// '{problem}' for your own kernels, from `shoal emit --header`. Its interface is at the end.
 // It needs C++17, and is under Shoal's BSD 3-Clause licence.
@@ -209,7 +213,6 @@ DeviceHeader emit_header(const Problem& problem, const HeaderOptions& options) {
 namespace {name}::detail {{
 
 struct Kernel : KernelDefaults {{
-  using Element = {element};
   static constexpr bool embedded = true;
   static constexpr bool masked = {masked};
 {members}}};
@@ -230,12 +233,11 @@ constexpr int lanes = {lanes};
 
 {undefinitions})",
       fmt::arg("problem", to_text(problem)), fmt::arg("name", header.name),
-      fmt::arg("templates", inliner.text()), fmt::arg("element", element_name(problem.type)),
-      fmt::arg("masked", lanes > 1 && lanes < 32),
-      fmt::arg("members", team_members(problem, header.config, tiles)), fmt::arg("m", problem.rows()),
-      fmt::arg("n", problem.n), fmt::arg("nrhs", problem.nrhs), fmt::arg("lanes", lanes),
-      fmt::arg("scratch", scratch_struct(problem, lanes, tiles)), fmt::arg("how", how_to_call(lanes)),
-      fmt::arg("function", function_text(problem, lanes)),
+      fmt::arg("templates", inliner.text()), fmt::arg("masked", lanes > 1 && lanes < 32),
+      fmt::arg("members", problem_members(problem) + team_members(*team, header.config, tiles)),
+      fmt::arg("m", team->rows), fmt::arg("n", team->n), fmt::arg("nrhs", team->nrhs),
+      fmt::arg("lanes", lanes), fmt::arg("scratch", scratch_struct(problem, lanes, tiles)),
+      fmt::arg("how", how_to_call(lanes)), fmt::arg("function", function_text(problem, lanes)),
       fmt::arg("undefinitions", inliner.undefinitions()));
   return header;
 }

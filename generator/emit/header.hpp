@@ -19,7 +19,7 @@ struct HeaderOptions {
 struct DeviceHeader {
   std::string name;
   std::string text;
-  Config config;
+  TeamConfig config;
 };
 
 /// Depends on no architecture.

@@ -2,6 +2,7 @@
 // fits neither writes a method of its own.
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "emit/emit.hpp"
@@ -19,10 +20,13 @@ class Method {
   /// The largest n that it takes for the problem's other fields; 0 if it takes none.
   [[nodiscard]] virtual int limit(const Problem& problem) const { return problem.operation().limit.largest; }
   /// Whether it is quicker than the methods after it.
-  [[nodiscard]] virtual bool prefers(const Problem& /*problem*/, const Target& /*target*/) const { return true; }
+  [[nodiscard]] virtual bool prefers(const Problem& /*problem*/, const Target& /*target*/) const {
+    return true;
+  }
   [[nodiscard]] virtual Choice choose(const Problem& problem, const Target& target) const = 0;
   /// Those worth timing. It may repeat one.
-  [[nodiscard]] virtual std::vector<Config> candidates(const Problem& problem, const Target& target) const = 0;
+  [[nodiscard]] virtual std::vector<Config> candidates(const Problem& problem,
+                                                       const Target& target) const = 0;
   [[nodiscard]] virtual Source emit(const Problem& problem, const Config& config) const = 0;
 
  protected:
@@ -31,6 +35,12 @@ class Method {
  private:
   Algorithm algorithm_;
 };
+
+/// For the constructors of InTeam and InBlock.
+template <class Needs, class Own>
+std::unique_ptr<Needs> describe_as(const Problem& problem) {
+  return std::make_unique<Own>(problem);
+}
 
 /// Null if the operation has none.
 const Method* method_for(const Operation& operation, Algorithm algorithm);

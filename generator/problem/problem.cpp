@@ -1,152 +1,83 @@
 #include "problem/problem.hpp"
 
+#include <algorithm>
 #include <bit>
-#include <initializer_list>
-#include <string_view>
 #include <utility>
 
-#include "problem/operands.hpp"
-#include "problem/options.hpp"
-#include "problem/text.hpp"
+#include "problem/signature.hpp"
 #include "refuse.hpp"
 #include "rounding.hpp"
+#include "words.hpp"
 
 namespace shoal::generator {
-namespace {
 
-Layout checked_layout(const Shape& shape) {
-  const auto& [slot, operand, layout, rows, columns, read, written, optional, listed] = shape;
-  if (written && layout.kind() == Layout::Kind::shared) {
-    refuse("{0} is shared but is written, and every system would write the same {0}: give {0} another layout",
-           operand);
-  }
-  if (!layout.ld()) return layout;
-  const Layout packed = with_ld(layout.kind(), {});
-  const std::int64_t least = leading_dimension(packed, rows, columns);
-  if (*layout.ld() < least) {
-    refuse("the leading dimension of {} is {}, but a {} x {} {} operand needs at least {}", operand,
-           *layout.ld(), rows, columns, name(layout.kind()), least);
-  }
-  if (*layout.ld() > max_count) {
-    refuse("the leading dimension of {} is {}, past the limit of {}", operand, *layout.ld(), max_count);
-  }
-  // In a mixed batch it also serves smaller orders.
-  return *layout.ld() == least && !listed ? packed : layout;
-}
-
-bool cramer_serves(const Problem& problem) {
-  return problem.operation == Operation::gesv && !problem.keep_factors && !problem.rcond &&
-         !problem.equilibrate && problem.exchanges_rows();
-}
-
-void check_algorithm(const Problem& problem) {
-  if (problem.algorithm == Algorithm::tiled)
-    refuse("algorithm=tiled serves only gemv and gemm, which always use it");
-  if (problem.algorithm == Algorithm::cramer && !cramer_serves(problem)) {
-    refuse(
-        "algorithm=cramer makes and uses no factors, so it serves only gesv without keep_factors, rcond, "
-        "equilibrate or pivoting=none");
-  }
-  const int limit = order_limit(problem.algorithm, problem);
-  if (problem.n > limit) {
-    refuse("n is {}, but algorithm={} takes {} orders up to {}{}: use algorithm=automatic", problem.n,
-           name(problem.algorithm), name(problem.type), limit,
-           problem.has_m() ? fmt::format(" where m is {}", problem.m) : "");
+Problem::Problem(const Operation& operation, Type type,
+                 const std::function<std::optional<Value>(std::size_t)>& given)
+    : operation_(&operation), type_(type) {
+  values_.reserve(operation.fields.keys.size());
+  for (const Key& key : operation.fields.keys) {
+    std::optional<Value> own = given(values_.size());
+    values_.push_back(own ? std::move(*own) : usual_value(*this, key));
   }
 }
 
-void check_sizes(const Problem& problem) {
-  const bool product = problem.has_m();
-  for (const auto& [key, size] : {std::pair{"n", problem.n}, {"m", problem.m}, {"k", problem.k}}) {
-    if (size < 0) refuse("{} is {}, but {} cannot be negative", key, size, product ? "a size" : "an order");
-    if (size <= max_order) continue;
-    refuse("{} is {}, past the largest {} that Shoal takes, {}: use {}", key, size,
-           product ? "size" : "order", max_order, problem.has_alpha() ? "cuBLAS" : "cuSOLVER");
+Problem::Problem(const Operation& operation, Type type, std::int64_t n)
+    : Problem(operation, type,
+              [n](std::size_t index) { return index == 0 ? std::optional<Value>(n) : std::nullopt; }) {}
+
+const Value* Problem::find(const Field& field) const {
+  const std::span<const Key> keys = operation_->fields.keys;
+  for (std::size_t i = 0; i < values_.size(); ++i) {
+    if (keys[i].field == &field) return &values_[i];
   }
-  if (problem.family() == Family::qr && problem.m < problem.n) {
-    refuse("m is {} and n is {}, but {} needs at least as many rows as columns", problem.m, problem.n,
-           name(problem.operation));
-  }
-  if (problem.rcond && problem.n > 0 && problem.nrhs == 0 && !problem.keep_factors)
-    refuse("rcond is asked for, but with nrhs=0 nothing is factored: use getrf, or keep_factors");
-  if (problem.nrhs < 0) refuse("nrhs is {}, but a count cannot be negative", problem.nrhs);
-  if (problem.nrhs > max_count) refuse("nrhs is {}, past the limit of {}", problem.nrhs, max_count);
+  return nullptr;
 }
 
-// Takes whichever fields the descriptor has.
-template <class Fields>
-Problem flattened(Operation operation, const Fields& given) {
-  Problem problem{.operation = operation, .type = given.type, .n = given.n, .a = given.a};
-  if constexpr (requires { given.m; }) problem.m = given.m.value_or(given.n);
-  if constexpr (requires { given.k; }) problem.k = given.k.value_or(given.n);
-  if constexpr (requires { given.nrhs; }) problem.nrhs = given.nrhs;
-  if constexpr (requires { given.side; }) problem.side = given.side;
-  if constexpr (requires { given.triangle; }) problem.triangle = given.triangle;
-  if constexpr (requires { given.op; }) problem.op = given.op;
-  if constexpr (requires { given.op_a; }) problem.op = given.op_a;
-  if constexpr (requires { given.op_b; }) problem.op_b = given.op_b;
-  if constexpr (requires { given.diagonal; }) problem.diagonal = given.diagonal;
-  if constexpr (requires { given.b; }) problem.b = given.b;
-  if constexpr (requires { given.x; }) problem.x = std::optional(given.x).value_or(usual_x(problem));
-  if constexpr (requires { given.y; }) problem.y = given.y;
-  if constexpr (requires { given.c; }) problem.c = given.c;
-  if constexpr (requires { given.keep_factors; }) problem.keep_factors = given.keep_factors;
-  if constexpr (requires { given.algorithm; }) problem.algorithm = given.algorithm;
-  if constexpr (requires { given.pivoting; }) problem.pivoting = given.pivoting;
-  if constexpr (requires { given.rcond; }) problem.rcond = given.rcond;
-  if constexpr (requires { given.equilibrate; }) problem.equilibrate = given.equilibrate;
-  if constexpr (requires { given.logarithm; }) problem.logarithm = given.logarithm;
-  if constexpr (requires { given.shifted; }) problem.shifted = given.shifted;
-  if constexpr (requires { given.masked; }) problem.masked = given.masked;
-  if constexpr (requires { given.assembly; }) {
-    problem.assembly = UserSource(given.assembly.source);
-    problem.data_bytes = given.assembly.data_bytes;
-    problem.rhs = given.assembly.rhs;
-    problem.consume = given.assembly.consume;
+Value Problem::value(const Field& field) const {
+  const Value* own = find(field);
+  return own != nullptr ? *own : field.usual();
+}
+
+void Problem::set_value(const Field& field, Value value) {
+  if (const Value* own = find(field)) {
+    values_[own - values_.data()] = std::move(value);
+  } else if (value != field.usual()) {
+    refuse("{} does not take {}", operation_->name, field.name);
   }
-  return problem;
 }
 
-// The most bytes of a matrix that leave a thread's 255 registers some room to work in.
-constexpr int thread_bytes = 13 * 13 * 4;
-
-int thread_limit(const Problem& problem) {
-  const std::int64_t room = thread_bytes / element_bytes(problem.type);
-  // The right-hand sides of a tall matrix take as much room as the matrix.
-  if (problem.family() == Family::qr) return problem.m > 16 ? 0 : static_cast<int>(room / (problem.m + 1));
-  int n = 1;
-  while ((problem.family() == Family::cholesky ? (n + 1) * (n + 2) / 2 : (n + 1) * (n + 1)) <= room) ++n;
-  return n;
+Problem Problem::as(const Operation& other) const {
+  return {other, type_, [&](std::size_t index) {
+            const Value* own = find(*other.fields.keys[index].field);
+            return own != nullptr ? std::optional(*own) : std::nullopt;
+          }};
 }
-
-int lanes_limit(const Problem& problem) {
-  // Only a block pads.
-  if (problem.mixed) return last_exact_order;
-  const int bytes = element_bytes(problem.type);
-  if (problem.family() == Family::cholesky) return bytes > 8 ? 32 : 48;
-  if (problem.family() == Family::qr) {
-    const auto slots = static_cast<int>(std::max<std::int64_t>(1, (problem.m + 31) / 32));
-    return slots > 4 ? 0 : std::min(32, thread_bytes / bytes / slots);
-  }
-  // A solve from stored factors need not hold them.
-  return problem.factors() || problem.inverts() ? 32 : 128;
-}
-
-}  // namespace
 
 std::size_t ProblemHash::operator()(const Problem& problem) const noexcept {
-  std::size_t hash = 0;
-  const auto mix = [&hash](auto... values) {
-    ((hash = hash * 1000003 + static_cast<std::size_t>(values)), ...);
-  };
-  mix(problem.operation, problem.type, problem.m, problem.n, problem.k, problem.nrhs, problem.side,
-      problem.triangle, problem.op, problem.op_b, problem.diagonal, problem.keep_factors, problem.algorithm,
-      problem.pivoting, problem.rcond, problem.equilibrate, problem.logarithm, problem.shifted,
-      problem.masked, problem.mixed);
-  if (problem.assembles()) mix(std::hash<std::string_view>{}(problem.assembly.text()));
-  for (const Layout* layout : {&problem.a, &problem.b, &problem.x, &problem.y, &problem.c})
-    mix(layout->kind(), layout->ld().value_or(0));
+  std::size_t hash = std::hash<const void*>{}(&problem.operation());
+  const auto mix = [&hash](auto part) { hash = hash * 1000003 + static_cast<std::size_t>(part); };
+  mix(problem.type());
+  for (const Value& value : problem.values()) {
+    if (const auto* number = std::get_if<std::int64_t>(&value)) {
+      mix(*number);
+    } else if (const auto* layout = std::get_if<Layout>(&value)) {
+      mix(layout->kind());
+      mix(layout->ld().value_or(0));
+    } else if (const auto* source = std::get_if<UserSource>(&value)) {
+      mix(std::hash<std::string_view>{}(source->text()));
+    }
+  }
   return hash;
+}
+
+const Operation* find_operation(std::string_view name) {
+  const std::span<const Operation* const> all = all_operations();
+  const auto found = std::ranges::find(all, lower_case(name), &Operation::name);
+  return found == all.end() ? nullptr : *found;
+}
+
+Value usual_value(const Problem& problem, const Key& key) {
+  return key.follows != nullptr ? problem.value(*key.follows) : key.field->usual();
 }
 
 Layout with_ld(Layout::Kind kind, std::optional<std::int64_t> ld) {
@@ -160,93 +91,40 @@ Layout with_ld(Layout::Kind kind, std::optional<std::int64_t> ld) {
   return Layout::column_major(ld);
 }
 
-int order_limit(Algorithm algorithm, const Problem& problem) {
-  switch (algorithm) {
-    case Algorithm::cramer: return cramer_serves(problem) ? 3 : 0;
-    case Algorithm::unrolled: return thread_limit(problem);
-    case Algorithm::registers: return lanes_limit(problem);
-    default: return max_order;
-  }
-}
-
-Problem checked(Problem problem) {
-  // Naming a value refuses one that is not in its enumeration.
-  name(problem.type);
-  name(problem.side);
-  name(problem.triangle);
-  name(problem.op);
-  name(problem.op_b);
-  name(problem.diagonal);
-  name(problem.algorithm);
-  name(problem.pivoting);
-  check_sizes(problem);
-  check_options(problem);
-  check_algorithm(problem);
-  if (problem.assembles()) {
-    problem.a = checked_layout({.name = "a", .layout = problem.a, .rows = problem.n, .columns = problem.n});
-  }
-  for (const Shape& shape : operands_of(problem)) {
-    if (has_layout(shape.slot)) problem.*layout_field(shape.slot) = checked_layout(shape);
-  }
-  if (problem.consume) problem.x = problem.b;
-  return problem;
-}
-
-Problem make_problem(const Descriptor& descriptor, bool mixed) {
-  static_assert(std::variant_size_v<Descriptor> == all_operations.size(), "the two are in the same order");
-  const auto operation = static_cast<Operation>(descriptor.index());
-  Problem problem =
-      std::visit([operation](const auto& one) { return flattened(operation, one); }, descriptor);
-  problem.mixed = mixed;
-  return checked(std::move(problem));
-}
-
 std::int64_t padded_order(std::int64_t order) {
   if (order <= last_exact_order) return order;
   const auto step = static_cast<int>(std::bit_ceil(static_cast<unsigned>(order)) / 8);
   return round_up(static_cast<int>(order), step);
 }
 
+Problem without_assembly(Problem problem) {
+  problem.set(field::assembly, {})
+      .set(field::data_bytes, 0)
+      .set(field::rhs, false)
+      .set(field::consume, false);
+  return problem;
+}
+
 std::optional<Problem> work_of(const Problem& problem) {
-  const bool computes = problem.nrhs > 0 || problem.keep_factors;
+  const bool computes = problem[field::nrhs] > 0 || problem[field::keep_factors];
   Problem work = problem;
-  if (problem.n == 0) {
-    const bool in_a_mixture = problem.mixed && problem.has_info() && computes;
-    if (!problem.rcond && problem.operation != Operation::det && !in_a_mixture) return {};
-    work = as_stored(problem);
-    work.masked = problem.masked;
-    work.nrhs = 1;
-    work.a = work.b = work.x = {};
+  if (computes && problem[field::nrhs] == 0)
+    work = work.set(field::rhs, false).set(field::consume, false).as(*problem.operation().without_rhs);
+  if (problem.n() > 0) {
+    if (!computes || (problem.has(field::m) && problem[field::m] == 0)) return {};
+    if (problem[field::mixed]) work.set(field::n, padded_order(problem.n()));
     return work;
   }
-  if (!computes || (problem.multiplies() && problem.m == 0)) return {};
-  if (problem.mixed) work.n = padded_order(problem.n);
-  if (problem.nrhs > 0) return work;
-  work.operation = factoring_of(problem.family());
-  work.nrhs = 1;
-  work.b = work.x = {};
-  work.keep_factors = work.rhs = work.consume = false;
-  return work;
-}
-
-Problem as_stored(Problem problem) {
-  problem.a = factor_layout(problem);
-  problem.shifted = problem.masked = problem.rhs = problem.consume = false;
-  problem.assembly = {};
-  problem.data_bytes = 0;
-  return problem;
-}
-
-Problem from_the_left(Problem problem) {
-  if (problem.side == Side::left) return problem;
-  problem.side = Side::left;
-  problem.triangle = problem.triangle == Triangle::lower ? Triangle::upper : Triangle::lower;
-  for (Layout* layout : {&problem.a, &problem.b, &problem.x}) {
-    const Layout::Kind kind = layout->kind();
-    if (kind == Layout::Kind::interleaved || kind == Layout::Kind::shared) continue;
-    *layout = kind == Layout::Kind::row_major ? Layout::column_major() : Layout::row_major();
+  // The kernels of a mixed batch share their arguments, so this one keeps the operands of the others.
+  const Signature signature = signature_of(work);
+  const bool answers = std::ranges::any_of(signature.operands,
+                                           [](const Shape& shape) { return shape.when_empty.has_value(); });
+  if (!answers && !(problem[field::mixed] && signature.info && computes)) return {};
+  work = without_assembly(work.set(field::nrhs, 1));
+  for (const Key& key : work.operation().fields.keys) {
+    if (key.field->kind == Field::Kind::layout) work.set_value(*key.field, Layout{});
   }
-  return problem;
+  return work;
 }
 
 }  // namespace shoal::generator

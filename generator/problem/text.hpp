@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,17 +28,15 @@ std::string to_text(const Problem& problem);
 /// What to_text gave, less the source of an assembly, for messages and labels.
 std::string abbreviated(std::string_view text);
 
-bool is_operation(std::string_view word);
+/// The names of those for which a condition holds, as a list in a sentence.
+std::string operations_where(const std::function<bool(const Operation&)>& holds);
+
 Algorithm parse_algorithm(std::string_view word);
 
-std::string_view name(Operation operation);
 std::string_view name(Type type);
 std::string_view name(Op op);
-std::string_view name(Side side);
 std::string_view name(Triangle triangle);
-std::string_view name(Diagonal diagonal);
 std::string_view name(Algorithm algorithm);
-std::string_view name(Pivoting pivoting);
 std::string_view name(Layout::Kind kind);
 
 }  // namespace shoal::generator

@@ -71,11 +71,11 @@ using Element = {0};
 static_assert(sizeof(shoal_user::Data) == {2}, "sizeof(Data) is not the descriptor's data_bytes, which is {2}");
 static_assert(alignof(shoal_user::Data) <= 16, "Data may be aligned to at most 16 bytes");
 )",
-                                 element, problem.assembly.text(), problem.data_bytes);
+                                 element, problem[field::assembly].text(), problem[field::data_bytes]);
   text += call("matrix", "Element matrix(const Data&, long long system, int i, int j)", false);
-  if (problem.rhs)
+  if (problem[field::rhs])
     text += call("rhs", "Element rhs(const Data&, long long system, int i, int column)", false);
-  if (problem.consume)
+  if (problem[field::consume])
     text +=
         call("consume", "void consume(const Data&, long long system, int i, int column, Element x)", true);
   return text;

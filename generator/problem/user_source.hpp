@@ -34,7 +34,7 @@ class UserSource {
   std::shared_ptr<const std::string> text_;
 };
 
-struct Problem;
+class Problem;
 
 /// What follows the kernel in its source: the user's text, and the calls of its functions.
 std::string users_part(const Problem& problem, std::string_view element);

@@ -13,7 +13,7 @@ constexpr int bank_row_bytes = 128;
 // padding is for the teams, whose lanes each read another row of one column.
 class Planner {
  public:
-  explicit Planner(const Config& config) : config_(config) {}
+  explicit Planner(const TeamConfig& config) : config_(config) {}
 
   std::optional<Tile> place(const Layout& layout, int rows, int columns, int bytes, bool transposed = false) {
     const Layout::Kind kind = layout.kind();
@@ -53,37 +53,36 @@ class Planner {
   [[nodiscard]] int used() const { return used_; }
 
  private:
-  Config config_;
+  TeamConfig config_;
   int used_ = 0;
 };
 
 }  // namespace
 
-Tiles plan_tiles(const Problem& problem, const Config& config) {
-  const int n = static_cast<int>(problem.n);
-  const int bytes = element_bytes(problem.type);
+Tiles plan_tiles(const TeamNeeds& team, const TeamConfig& config) {
+  const Problem& problem = team.problem;
+  const int n = team.n;
+  const int bytes = team.bytes();
   Planner planner(config);
   Tiles tiles;
-  const auto rows = static_cast<int>(problem.rows());
-  const bool searches = problem.factors_by_lu() && problem.exchanges_rows() && config.lanes > 1;
-  const bool needs_work = searches || (problem.factors() && problem.forms_inverse() && config.lanes > 1);
-  const bool carries = searches && problem.solves() && !takes_sides_in_turn(problem);
-  const int columns = n + (carries ? panel_width(problem) : 0);
-  const bool moves_matrix = !problem.assembles() || problem.writes_factors() || problem.inverts();
+  const TeamScratch scratch = team.scratch(config.lanes);
+  const int columns = n + scratch.further_columns;
+  const bool moves_matrix = !assembles(problem) || team.writes_factors() || team.inverts();
   if (config.staging == Staging::all && moves_matrix)
-    tiles.a = planner.place(factor_layout(problem), rows, columns, bytes, team_op(problem) != Op::none);
-  if (needs_work) tiles.work = tiles.a ? tiles.a : planner.place(Layout::column_major(), n, columns, bytes);
-  if (searches) tiles.taken = planner.place_bytes(n);
+    tiles.a = planner.place(team.factor_layout(), team.rows, columns, bytes, team.op != Op::none);
+  if (scratch.work)
+    tiles.work = tiles.a ? tiles.a : planner.place(Layout::column_major(), team.rows, columns, bytes);
+  if (scratch.marks) tiles.marks = planner.place_bytes(team.rows);
   if (config.staging != Staging::none) {
-    if (problem.has_pivots()) tiles.pivots = planner.place(pivot_layout(problem), n, 1, sizeof(std::int32_t));
-    if (problem.solves() && !(problem.rhs && problem.consume)) {
-      const int panel = panel_width(problem);
-      if (!problem.rhs || problem.x == problem.b) tiles.b = planner.place(problem.b, rows, panel, bytes);
-      tiles.x = problem.x == problem.b ? tiles.b : planner.place(problem.x, rows, panel, bytes);
+    if (team.has_pivots) tiles.pivots = planner.place(team.pivot_layout(), n, 1, sizeof(std::int32_t));
+    if (team.solves() && !(problem[field::rhs] && problem[field::consume])) {
+      const int width = team.rhs_width();
+      if (!problem[field::rhs] || team.x == team.b) tiles.b = planner.place(team.b, team.rows, width, bytes);
+      tiles.x = team.x == team.b ? tiles.b : planner.place(team.x, team.rows, width, bytes);
     }
   }
-  if (problem.inverts() && config.staging == Staging::all)
-    tiles.x = problem.x == problem.a ? tiles.a : planner.place(problem.x, n, n, bytes);
+  if (team.inverts() && config.staging == Staging::all)
+    tiles.x = team.x == team.a ? tiles.a : planner.place(team.x, n, n, bytes);
   tiles.bytes = planner.used();
   return tiles;
 }

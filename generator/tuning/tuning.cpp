@@ -141,10 +141,10 @@ std::vector<TuningEntry> Tuning::entries() const {
 }
 
 std::string tuning_key(Problem problem) {
-  if (has_many_rhs(problem)) problem.nrhs = max_panel + 1;
+  if (has_many_rhs(problem)) problem.set(field::nrhs, max_panel + 1);
   // These options leave a kernel's work as it was, so they follow the plain problem's entry.
-  if (problem.a.kind() != Layout::Kind::shared && !pads(problem))
-    problem.shifted = problem.masked = problem.mixed = false;
+  if (problem[field::a].kind() != Layout::Kind::shared && !pads(problem))
+    problem.set(field::shifted, false).set(field::masked, false).set(field::mixed, false);
   return to_text(problem);
 }
 

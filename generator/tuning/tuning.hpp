@@ -53,7 +53,7 @@ class Tuning {
 /// A problem as an entry names it. Counts of right-hand sides that share a kernel share the least of them.
 std::string tuning_key(Problem problem);
 
-/// The files of generator/tuned, built into the library.
+/// The files of generator/tuning/tuned, built into the library.
 const Tuning& shipped_tuning();
 
 }  // namespace shoal::generator

@@ -26,7 +26,7 @@ SHOAL_DEVICE void conjugate_rhs(const Block<K>& block, const Strip<K, K::rhs_wid
 template <Op ToLower, class K, class Stored>
 SHOAL_DEVICE void solve_by_substitution(const Block<K>& block, const Arguments& arguments,
                                         const Stored& stored, bool failed) {
-  const auto& diagonal = block.template notes<CholeskyNotes<K>>();
+  const SharedReciprocals<K> diagonal(block);
   const Applied<ToLower, Stored> lower{stored};
   const Applied<ToLower == Op::none ? Op::adjoint : Op::none, Stored> upper{stored};
   BlockRhs<K> rhs(block, arguments);
@@ -45,8 +45,7 @@ SHOAL_DEVICE void solve_by_substitution(const Block<K>& block, const Arguments& 
 template <int Carried, class K, class Prepare, class Solve>
 SHOAL_DEVICE void with_upper_factor(const Block<K>& block, const Arguments& arguments, Prepare prepare,
                                     Solve solve) {
-  int& slot = block.template notes<CholeskyNotes<K>>().workspace_slot;
-  with_resident<Carried>(block, arguments, slot, [&](const auto& strip) {
+  with_resident<Carried>(block, arguments, [&](const auto& strip) {
     prepare();
     const int info = factor_upper(block, strip);
     report_info(block, arguments, info);
@@ -65,7 +64,7 @@ SHOAL_DEVICE void potrf_block(const Arguments& arguments) {
 template <class K>
 SHOAL_DEVICE void posv_block(const Arguments& arguments) {
   const Block<K> block;
-  if constexpr (K::sweeps) {
+  if constexpr (!K::carries_rhs) {
     with_upper_factor<0>(
         block, arguments, [] {},
         [&](const auto& u, bool failed) { solve_by_substitution<Op::adjoint>(block, arguments, u, failed); });
@@ -90,9 +89,8 @@ SHOAL_DEVICE void potrs_block(const Arguments& arguments) {
   const Block<K> block;
   const auto stored = read_only_matrix(block, arguments);
   await_entries<K>();
-  auto& notes = block.template notes<CholeskyNotes<K>>();
-  for (int i = block.thread; i < K::n; i += K::threads)
-    notes.reciprocals[i] = 1 / real_part(stored.load(i, i));
+  const SharedReciprocals<K> diagonal(block);
+  for (int i = block.thread; i < K::n; i += K::threads) diagonal.values[i] = 1 / real_part(stored.load(i, i));
   solve_by_substitution<K::op>(block, arguments, stored, false);
 }
 

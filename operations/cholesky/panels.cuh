@@ -10,15 +10,17 @@
 
 namespace shoal::device {
 
+// Of the factor's diagonal, in shared memory. Before that they are A's diagonal itself.
 template <class K>
-struct CholeskyNotes {
+struct SharedReciprocals {
   using T = typename K::Element;
 
-  SHOAL_DEVICE T divide(T entry, int i) const { return entry * reciprocals[i]; }
+  SHOAL_DEVICE explicit SharedReciprocals(const Block<K>& block)
+      : values(block.template region<typename K::Reciprocals, RealOf<T>[K::n]>()) {}
 
-  RealOf<T> reciprocals[K::n];  // of the factor's diagonal, and before that A's diagonal itself
-  int info;
-  int workspace_slot;
+  SHOAL_DEVICE T divide(T entry, int i) const { return entry * values[i]; }
+
+  RealOf<T>* values;
 };
 
 template <class K>
@@ -41,7 +43,7 @@ SHOAL_DEVICE int factor_diagonal_block(const Block<K>& block, const Strip<K, Mos
   SHOAL_UNROLL
   for (int i = 0; i < K::panel_width; ++i)
     corner.a[i][0] = inside && i <= j ? conjugate(column[i]) : i == j ? one<T>() : T{};
-  auto* const reciprocals = block.template notes<CholeskyNotes<K>>().reciprocals;
+  auto* const reciprocals = SharedReciprocals<K>(block).values;
   const int info = corner.factor({inside ? high_word(reciprocals[k + j]) : 0});
   Warp::barrier();
   if (inside && block.lane < K::panel_width) {
@@ -84,10 +86,11 @@ SHOAL_DEVICE void update_upper(const Block<K>& block, const Factors& l, int k, c
 // Returns info, for every thread.
 template <class K, int Most>
 SHOAL_DEVICE int factor_upper(const Block<K>& block, const Strip<K, Most>& strip) {
-  auto& notes = block.template notes<CholeskyNotes<K>>();
+  const SharedReciprocals<K> diagonal(block);
+  int& shared_info = block.template region<typename K::Info, int>();
   const Applied<Op::adjoint, Strip<K, Most>> l{strip};
   if (block.warp == 0) {
-    for (int i = block.lane; i < K::n; i += warp_lanes) notes.reciprocals[i] = real_part(strip.load(i, i));
+    for (int i = block.lane; i < K::n; i += warp_lanes) diagonal.values[i] = real_part(strip.load(i, i));
     Warp::barrier();
   }
   int info = 0;
@@ -96,12 +99,12 @@ SHOAL_DEVICE int factor_upper(const Block<K>& block, const Strip<K, Most>& strip
     if (block.warp == 0) {
       const int found = factor_diagonal_block(block, strip, k);
       if (info == 0) info = found;
-      if (k == last_panel<K> && block.lane == 0) notes.info = info;
+      if (k == last_panel<K> && block.lane == 0) shared_info = info;
     }
     Block<K>::barrier();
-    solve_triangle<Triangle::lower>(block, l, notes, NoExchanges{}, k,
+    solve_triangle<Triangle::lower>(block, l, diagonal, NoExchanges{}, k,
                                     strip.from_column(smaller(k + K::panel_width, K::n)));
-    if (k == last_panel<K>) return notes.info;
+    if (k == last_panel<K>) return shared_info;
     update_upper(block, l, k, strip);
     if constexpr (K::look_ahead) {
       Warp::barrier();

@@ -47,7 +47,7 @@ SHOAL_DEVICE void posv(const Arguments& arguments) {
 template <class K>
 SHOAL_DEVICE void potrs(const Arguments& arguments) {
   Share<K> share(arguments);
-  const MatrixAccess<K> a(share, arguments.a);
+  const MatrixAccess<K> a(share, arguments.operands[K::At::a]);
   Rhs<K> rhs(share, arguments);
   Cholesky<K> factors;
   receive_matrix<K, K::op>(a, factors.a);

@@ -96,8 +96,7 @@ SHOAL_DEVICE void with_factors(const Block<K>& block, const Arguments& arguments
     const auto kept = own_factors<K>(arguments);
     use(kept, factor_in_strips(block, a, kept, arguments));
   } else {
-    const WorkspaceSlot<K> slot(block, arguments.workspace,
-                                block.template notes<LuNotes<K>>().workspace_slot);
+    const WorkspaceSlot<K> slot(block, arguments.workspace);
     const InMemory<K, typename K::Home> home(slot.operand(), 0);
     use(home, factor_in_strips(block, a, home, arguments));
   }

@@ -4,6 +4,7 @@
 #include "lu/invert.cuh"
 #include "lu/rcond.cuh"
 #include "lu/team.cuh"
+#include "team/transfer.cuh"
 
 namespace shoal::device {
 
@@ -63,6 +64,14 @@ SHOAL_DEVICE Real rcond_of(Condition<Real> condition, const System<K, Carried>& 
     return condition.reciprocal(norm_of<K>(z), condition.scale(), info);
   } else {
     return 0;
+  }
+}
+
+template <class K>
+SHOAL_DEVICE void send_rcond(const Share<K>& share, const Arguments& arguments,
+                             RealOf<typename K::Element> rcond) {
+  if constexpr (K::rcond) {
+    if (speaks_for_system(share)) report_number(arguments.operands[K::At::rcond], share.number(), rcond);
   }
 }
 

@@ -20,7 +20,8 @@ SHOAL_DEVICE void report_rcond(const Block<K>& block, const Arguments& arguments
       norm = invert(block, factors, condition.scale(), [](const auto& /*strip*/) {});
     }
     const Real rcond = condition.reciprocal(norm, condition.scale(), info);
-    for_each_reported(block, arguments, [&](Index k) { report_number(arguments.rcond, k, rcond); });
+    for_each_reported(block, arguments,
+                      [&](Index k) { report_number(arguments.operands[K::At::rcond], k, rcond); });
   }
 }
 

@@ -3,14 +3,9 @@
 
 #include "lu/block.cuh"
 #include "lu/determinant.cuh"
+#include "lu/origins_block.cuh"
 
 namespace shoal::device {
-
-template <class K>
-struct DetNotes {
-  LuNotes<K> lu;
-  int origins[K::n];
-};
 
 template <class K>
 SHOAL_DEVICE void det_block(const Arguments& arguments) {
@@ -18,7 +13,7 @@ SHOAL_DEVICE void det_block(const Arguments& arguments) {
   const Block<K> block;
   with_factors(block, arguments, [&](const auto& factors, int info) {
     report_info(block, arguments, info);
-    int* const origins = block.template notes<DetNotes<K>>().origins;
+    int* const origins = origins_in(block);
     note_origins(block, origins);
     Block<K>::barrier();
     if (block.warp != 0) return;

@@ -35,11 +35,11 @@ SHOAL_DEVICE void report_determinant(const Arguments& arguments, Index k, Unboun
       modulus = square_root(squared(det.mantissa));
       if (modulus > 0) sign = {sign.re / modulus, sign.im / modulus};
     }
-    report_number(arguments.det, k, sign);
-    report_number(arguments.logarithm, k,
+    report_number(arguments.operands[K::At::sign], k, sign);
+    report_number(arguments.operands[K::At::logarithm], k,
                   fused_multiply_add(static_cast<Real>(det.exponent), log_2, natural_logarithm(modulus)));
   } else {
-    report_number(arguments.det, k, det.value());
+    report_number(arguments.operands[K::At::det], k, det.value());
   }
 }
 

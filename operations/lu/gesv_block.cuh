@@ -31,10 +31,11 @@ SHOAL_DEVICE void gesv_carried(const Block<K>& block, const Arguments& arguments
 }
 
 template <class K, class Real>
-SHOAL_DEVICE void gesv_swept(const Block<K>& block, const Arguments& arguments, Condition<Real> condition) {
+SHOAL_DEVICE void gesv_substituted(const Block<K>& block, const Arguments& arguments,
+                                   Condition<Real> condition) {
   with_factors(block, arguments, [&](const auto& factors, int info) {
     report_info(block, arguments, info);
-    const auto diagonal = share_diagonal(block, factors, block.template notes<LuNotes<K>>().diagonal);
+    const auto diagonal = share_diagonal(block, factors, divisors_in<typename K::Diagonal>(block));
     BlockRhs<K> rhs(block, arguments);
     do {
       rhs.fetch();
@@ -54,8 +55,8 @@ template <class K>
 SHOAL_DEVICE void gesv_block(const Arguments& arguments) {
   const Block<K> block;
   if constexpr (K::equilibrates) find_exponents(block, formed_matrix<K>(arguments));
-  if constexpr (K::sweeps) {
-    gesv_swept(block, arguments, condition_of(block, arguments));
+  if constexpr (!K::carries_rhs) {
+    gesv_substituted(block, arguments, condition_of(block, arguments));
   } else {
     gesv_carried(block, arguments, condition_of(block, arguments));
   }

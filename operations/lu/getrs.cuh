@@ -15,7 +15,7 @@ namespace shoal::device {
 template <class K>
 SHOAL_DEVICE void getrs(const Arguments& arguments) {
   Share<K> share(arguments);
-  const MatrixAccess<K> a(share, arguments.a);
+  const MatrixAccess<K> a(share, arguments.operands[K::At::a]);
   const auto pivots = pivot_access(share, arguments);
   Rhs<K> rhs(share, arguments);
   pivots.fetch();

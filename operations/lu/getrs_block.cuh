@@ -11,29 +11,24 @@
 namespace shoal::device {
 
 template <class K>
-struct SolveNotes {
-  Divisor<typename K::Element> diagonal[K::n];
-  int origins[K::n];
-};
-
-template <class K>
 SHOAL_DEVICE void getrs_block(const Arguments& arguments) {
   using T = typename K::Element;
   const Block<K> block;
   const auto stored = read_only_matrix(block, arguments);
-  auto& kept = block.template notes<SolveNotes<K>>();
-  find_origins(block, arguments, kept.origins);
+  int* const origins = origins_in(block);
+  Divisor<T>* const divisors = divisors_in<typename K::Diagonal>(block);
+  find_origins(block, arguments, origins);
   const bool valid = first_invalid_pivot(block, arguments) == 0;
   await_entries<K>();
   const Applied<K::op, decltype(stored)> factors{stored};
-  const auto diagonal = share_diagonal(block, factors, kept.diagonal);
+  const auto diagonal = share_diagonal(block, factors, divisors);
   // Every entry of X is divided by one of these.
   for (int i = block.thread; !valid && i < K::n; i += K::threads)
-    kept.diagonal[i] = Divisor<T>::in_range(not_a_number<T>());
+    divisors[i] = Divisor<T>::in_range(not_a_number<T>());
   BlockRhs<K> rhs(block, arguments);
   do {
     if constexpr (K::op == Op::none) {
-      rhs.fetch(kept.origins);
+      rhs.fetch(origins);
       await_entries<K>();
       substitute_down(block, factors, UnitDiagonal{}, NoExchanges{}, rhs.strip());
       substitute_up(block, factors, diagonal, rhs.strip());
@@ -43,7 +38,7 @@ SHOAL_DEVICE void getrs_block(const Arguments& arguments) {
       await_entries<K>();
       substitute_down(block, factors, diagonal, NoExchanges{}, rhs.strip());
       substitute_up(block, factors, UnitDiagonal{}, rhs.strip());
-      rhs.store(false, kept.origins);
+      rhs.store(false, origins);
     }
   } while (rhs.next());
 }

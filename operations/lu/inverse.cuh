@@ -16,7 +16,7 @@ SHOAL_DEVICE void send_inverse(const Share<K>& share, const Arguments& arguments
                                const RowList<K>& origins, bool failed) {
   using T = typename K::Element;
   using Held = RowsOf<K>;
-  const Access<K, typename K::X, T, K::n, K::n> x(share, arguments.x);
+  const Access<K, typename K::X, T, K::n, K::n> x(share, arguments.operands[K::At::x]);
   Held::Team::barrier();
   SHOAL_UNROLL
   for (int k = 0; k < K::n; ++k) {
@@ -27,7 +27,7 @@ SHOAL_DEVICE void send_inverse(const Share<K>& share, const Arguments& arguments
     }
   }
   if (failed && share.live()) {
-    const InMemory<K, typename K::A> a(K::form == Form::assembled ? arguments.x : arguments.a,
+    const InMemory<K, typename K::A> a(arguments.operands[K::form == Form::assembled ? K::At::x : K::At::a],
                                        share.own_system());
     const bool in_place = K::form != Form::assembled && a.address() == x.address();
     SHOAL_UNROLL_BY(1)
@@ -58,7 +58,7 @@ SHOAL_DEVICE void inverse(const Arguments& arguments) {
 template <class K>
 SHOAL_DEVICE void getri(const Arguments& arguments) {
   const Share<K> share(arguments);
-  const MatrixAccess<K> a(share, arguments.a);
+  const MatrixAccess<K> a(share, arguments.operands[K::At::a]);
   const auto pivots = pivot_access(share, arguments);
   a.fetch();
   pivots.fetch();

@@ -9,23 +9,6 @@
 
 namespace shoal::device {
 
-template <class K>
-struct InverseNotes {
-  Divisor<typename K::Element> diagonal[K::n];
-  union {
-    RealOf<typename K::Element> norms[Block<K>::warps];
-    typename Block<K>::Votes votes;  // of getri, which takes no norm
-  };
-  int origins[K::n];
-  int workspace_slot;
-};
-
-template <class K>
-SHOAL_DEVICE InverseNotes<K>& inverse_notes(const Block<K>& block) {
-  static_assert(K::inverse_notes_offset + sizeof(InverseNotes<K>) <= K::notes_offset + K::notes_bytes);
-  return *reinterpret_cast<InverseNotes<K>*>(block.shared + K::inverse_notes_offset);
-}
-
 // A thread adds up the magnitudes of whole columns.
 template <class K>
 class ColumnSums {
@@ -47,7 +30,7 @@ class ColumnSums {
 
   // For every thread. Is a barrier too.
   SHOAL_DEVICE Real norm() const {
-    Real* const norms = inverse_notes(block_).norms;
+    Real* const norms = block_.template region<typename K::Norms, Real[Block<K>::warps]>();
     Real norm = 0;
     SHOAL_UNROLL
     for (int r = 0; r < slots; ++r) norm = larger_norm(norm, sums_[r]);
@@ -82,7 +65,7 @@ SHOAL_DEVICE Real invert(const Block<K>& block, const Factors& factors, Real sca
   using T = typename K::Element;
   using Rows = Strip<K, K::inverse_rows>;
   const Applied<Op::transpose, Factors> transposed{factors};
-  const auto diagonal = share_diagonal(block, transposed, inverse_notes(block).diagonal);
+  const auto diagonal = share_diagonal(block, transposed, divisors_in<typename K::InverseDiagonal>(block));
   [[maybe_unused]] ColumnSums<K> sums(block);
   SHOAL_UNROLL_BY(1)
   for (int first = 0; first < K::n; first += K::inverse_rows) {

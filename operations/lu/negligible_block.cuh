@@ -51,23 +51,24 @@ class PivotWatch {
   // Returns info, for every thread, once all of U has been seen.
   template <class Factors>
   SHOAL_DEVICE int first_negligible(const Block<K>& block, const Factors& factors) const {
-    auto& notes = block.template notes<LuNotes<K>>();
+    // After the last panel there are no more bids.
+    auto& votes = block.template region<typename K::Bids, typename Block<K>::Votes[2]>();
     unsigned limit = suspect_size<T, K::n>(Warp::max(largest_));
     bool suspect = least_pivot_ <= limit;
     if constexpr (Block<K>::warps > 1) {
       // Their upper halves serve, rounded towards suspicion.
       const unsigned smallness = Warp::max(~least_pivot_);
       if (block.lane == 0) {
-        notes.votes[0][block.warp] = static_cast<unsigned short>(limit >> 16);
-        notes.votes[1][block.warp] = static_cast<unsigned short>(~smallness >> 16);
+        votes[0][block.warp] = static_cast<unsigned short>(limit >> 16);
+        votes[1][block.warp] = static_cast<unsigned short>(~smallness >> 16);
       }
       Block<K>::barrier();
-      limit = Warp::max(notes.votes[0][block.lane % Block<K>::warps]);
-      suspect = notes.votes[1][block.lane % Block<K>::warps] <= limit;
+      limit = Warp::max(votes[0][block.lane % Block<K>::warps]);
+      suspect = votes[1][block.lane % Block<K>::warps] <= limit;
     }
     if (!warp_any(suspect)) return 0;
     Block<K>::barrier();
-    return block.first_where(notes.votes[0], [&](int k) { return is_negligible(block, factors, k); });
+    return block.first_where(votes[0], [&](int k) { return is_negligible(block, factors, k); });
   }
 
  private:

@@ -7,6 +7,11 @@
 
 namespace shoal::device {
 
+template <class K>
+SHOAL_DEVICE int* origins_in(const Block<K>& block) {
+  return block.template region<typename K::Origins, int[K::n]>();
+}
+
 // Follows each row back through the exchanges. Those after its own cannot have moved it.
 template <class K>
 SHOAL_DEVICE void find_origins(const Block<K>& block, const Arguments& arguments, int* origins) {

@@ -24,20 +24,9 @@ template <class K>
 constexpr int panel_warps = (K::n + K::slots * warp_lanes - 1) / (K::slots * warp_lanes);
 
 template <class K>
-struct LuNotes {
-  union {
-    // A warp may post its next bid while another still reads its last, hence two of each.
-    Bid<K> bids[2][panel_warps<K>];
-    typename Block<K>::Votes votes[2];  // after the last panel
-  };
-  Exchanges<K> exchanges[last_panel<K> / K::panel_width + 1];
-  Divisor<typename K::Element> diagonal[K::sweeps ? K::n : 1];
-  int workspace_slot;
-};
-
-template <class K>
-SHOAL_DEVICE const Exchanges<K>* exchanges_of(const Block<K>& block) {
-  return block.template notes<LuNotes<K>>().exchanges;
+SHOAL_DEVICE Exchanges<K>* exchanges_of(const Block<K>& block) {
+  return block
+      .template region<typename K::PanelExchanges, Exchanges<K>[last_panel<K> / K::panel_width + 1]>();
 }
 
 // What a thread has learnt of a panel.
@@ -56,7 +45,6 @@ class PanelLu {
  public:
   SHOAL_DEVICE PanelLu(const Block<K>& block, int k)
       : block_(block),
-        notes_(block.template notes<LuNotes<K>>()),
         k_(k),
         warps_(Several ? (K::n - k + warp_rows - 1) / warp_rows : 1),
         has_rows_(block.warp < warps_) {}
@@ -92,7 +80,8 @@ class PanelLu {
 
   // Returns the pivot's label.
   SHOAL_DEVICE unsigned step(int j) {
-    Bid<K>* const bids = notes_.bids[j % 2];
+    // A warp may post its next bid while another still reads its last, hence two of each.
+    Bid<K>* const bids = block_.template region<typename K::Bids, Bid<K>[2][panel_warps<K>]>()[j % 2];
     if constexpr (Several) {
       if (has_rows_) post(j, bids[block_.warp]);
       Block<K>::barrier();
@@ -153,7 +142,7 @@ class PanelLu {
   }
 
   SHOAL_DEVICE void store(T* top) const {
-    Exchanges<K>& exchanges = notes_.exchanges[k_ / K::panel_width];
+    Exchanges<K>& exchanges = exchanges_of(block_)[k_ / K::panel_width];
     SHOAL_UNROLL
     for (int r = 0; r < Slots; ++r) {
       if (origin(r) >= K::n) continue;
@@ -169,7 +158,6 @@ class PanelLu {
   }
 
   const Block<K>& block_;
-  LuNotes<K>& notes_;
   int k_;
   int warps_;
   bool has_rows_;  // the other warps only attend the barriers

@@ -18,7 +18,7 @@ constexpr unsigned label_mask = sign_bit | row_mask;
 // The row that step k took for its pivot.
 template <class K>
 SHOAL_DEVICE unsigned char& taken(Place<K> team, int k) {
-  return *tile_entry<typename K::Taken, unsigned char>(team, k, 0);
+  return *tile_entry<typename K::Marks, unsigned char>(team, k, 0);
 }
 
 // Where LAPACK's exchanges would have left a row that the first k steps did not take.

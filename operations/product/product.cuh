@@ -23,7 +23,7 @@ struct Turn {
   static constexpr int tiles_down = (K::m - 1) / rows + 1;
   static constexpr int tiles_across = (K::n - 1) / columns + 1;
 
-  SHOAL_DEVICE Turn(const Product& batch, Index turn) {
+  SHOAL_DEVICE Turn(const Batch& batch, Index turn) {
     const auto own = static_cast<unsigned long long>(turn - batch.first_turn);
     corner = {static_cast<Index>(own / (tiles_down * tiles_across)) * systems,
               static_cast<int>(own % tiles_down) * rows,
@@ -56,21 +56,21 @@ SHOAL_DEVICE void copy_box(const Operand& operand, Corner corner, Extent extent,
 }
 
 template <class K, int Depth>
-SHOAL_DEVICE void fetch_a(const Product& batch, const Turn<K>& turn, int term, int stage) {
+SHOAL_DEVICE void fetch_a(const Batch& batch, const Turn<K>& turn, int term, int stage) {
   copy_box<Way::in, K, typename K::A, K::op_a, K::m, K::k, Turn<K>::rows, Depth>(
       batch.a, {turn.corner.system, turn.corner.row, term}, {turn.extent.systems, turn.extent.rows, Depth},
       stage);
 }
 
 template <class K, int Depth>
-SHOAL_DEVICE void fetch_b(const Product& batch, const Turn<K>& turn, int term, int stage) {
+SHOAL_DEVICE void fetch_b(const Batch& batch, const Turn<K>& turn, int term, int stage) {
   copy_box<Way::in, K, typename K::B, K::op_b, K::k, K::n, Depth, Turn<K>::columns>(
       batch.b, {turn.corner.system, term, turn.corner.column},
       {turn.extent.systems, Depth, turn.extent.columns}, stage);
 }
 
 template <Way Which, class K>
-SHOAL_DEVICE void copy_c(const Product& batch, const Turn<K>& turn) {
+SHOAL_DEVICE void copy_c(const Batch& batch, const Turn<K>& turn) {
   copy_box<Which, K, typename K::C, Op::none, K::m, K::n, Turn<K>::rows, Turn<K>::columns>(
       batch.c, turn.corner, turn.extent);
 }
@@ -91,14 +91,14 @@ class Kept {
 };
 
 template <class K, int Depth>
-SHOAL_DEVICE void fetch_terms(const Product& batch, const Turn<K>& turn, int term, int stage) {
+SHOAL_DEVICE void fetch_terms(const Batch& batch, const Turn<K>& turn, int term, int stage) {
   if constexpr (!K::keeps_a) fetch_a<K, Depth>(batch, turn, term, stage);
   if constexpr (!K::keeps_b) fetch_b<K, Depth>(batch, turn, term, stage);
 }
 
 // With two K::stages, the next terms arrive in one while those in the other are added.
 template <class K, class Adder>
-SHOAL_DEVICE void add_terms(const Product& batch, const Turn<K>& turn, Accumulator<K, Adder>& patch) {
+SHOAL_DEVICE void add_terms(const Batch& batch, const Turn<K>& turn, Accumulator<K, Adder>& patch) {
   constexpr int last = (K::k - 1) / K::depth * K::depth;
   constexpr int last_depth = K::k - last;
   constexpr bool even = last_depth == K::depth;
@@ -127,7 +127,7 @@ SHOAL_DEVICE void add_terms(const Product& batch, const Turn<K>& turn, Accumulat
 }
 
 template <class K, class Adder, class T>
-SHOAL_DEVICE void send_product(const Product& batch, const Turn<K>& turn, const Accumulator<K, Adder>& patch,
+SHOAL_DEVICE void send_product(const Batch& batch, const Turn<K>& turn, const Accumulator<K, Adder>& patch,
                                T alpha) {
   const T beta = converted<T>(batch.beta);
   if (is_zero(beta)) {
@@ -143,14 +143,14 @@ SHOAL_DEVICE void send_product(const Product& batch, const Turn<K>& turn, const 
 }
 
 template <class K>
-SHOAL_DEVICE void product(const Products& products) {
+SHOAL_DEVICE void product(const Batches& all) {
   using T = typename K::Element;
   Kept a;
   Kept b;
   int current = 0;
-  for (Index number = products.first + block_index();;) {
-    while (number >= products.batches[current].end_turn) ++current;
-    const Product& batch = products.batches[current];
+  for (Index number = all.first + block_index();;) {
+    while (number >= all.batches[current].end_turn) ++current;
+    const Batch& batch = all.batches[current];
     const Turn<K> turn(batch, number);
     const T alpha = converted<T>(batch.alpha);
 
@@ -165,7 +165,7 @@ SHOAL_DEVICE void product(const Products& products) {
     send_product(batch, turn, patch, alpha);
 
     number += block_count();
-    if (!(K::keeps_a || K::keeps_b) || number >= products.end) return;
+    if (!(K::keeps_a || K::keeps_b) || number >= all.end) return;
     block_barrier();
   }
 }

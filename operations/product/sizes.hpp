@@ -1,9 +1,10 @@
 // Gemv and gemm in one form: C = alpha op(A) op(B) + beta C.
 #pragma once
 
-#include "problem/operands.hpp"
+#include "problem/signature.hpp"
+#include "product/product.hpp"
 
-namespace shoal::generator {
+namespace shoal::generator::product {
 
 struct Product {
   int m = 0;
@@ -18,11 +19,11 @@ struct Product {
   Shape c;
 
   explicit Product(const Problem& problem)
-      : bytes(element_bytes(problem.type)),
-        parts(is_complex(problem.type) ? 2 : 1),
-        op_a(problem.op),
-        op_b(problem.op_b) {
-    const PerOperand<Shape> shapes = operands_of(problem);
+      : bytes(element_bytes(problem.type())),
+        parts(is_complex(problem.type()) ? 2 : 1),
+        op_a(problem.has(field::op) ? problem[field::op] : problem[product::op_a]),
+        op_b(problem[product::op_b]) {
+    const std::vector<Shape> shapes = signature_of(problem).operands;
     a = shapes[0];
     b = shapes[1];
     c = shapes[2];
@@ -37,4 +38,4 @@ struct Product {
 
 inline bool is_shared(const Shape& shape) { return shape.layout.kind() == Layout::Kind::shared; }
 
-}  // namespace shoal::generator
+}  // namespace shoal::generator::product

@@ -1,6 +1,6 @@
 // A tile keeps the order of its operand's layout, so that the block's copy meets few bank conflicts. Its
 // padding is for the threads' own reads, and is found by trying it on the first warp's.
-#include "product_tiles.hpp"
+#include "product/tiles.hpp"
 
 #include <algorithm>
 #include <array>
@@ -10,7 +10,7 @@
 
 #include "rounding.hpp"
 
-namespace shoal::generator {
+namespace shoal::generator::product {
 namespace {
 
 using Kind = Layout::Kind;
@@ -145,14 +145,14 @@ ProductTiles plan_product_tiles(const Product& product, const Tiling& tiling) {
   const Dimension rows = along(tiles.rows);
   const Dimension columns = along(tiles.columns);
   const auto terms = [&](bool kept) { return Dimension{.extent = kept ? product.k : tiling.depth}; };
-  const Dimensions a = in_order(product.a, product.op_a, systems, rows, terms(tiling.keeps_a));
-  const Dimensions b = in_order(product.b, product.op_b, systems, terms(tiling.keeps_b), columns);
-  const Dimensions c = in_order(product.c, Op::none, systems, rows, columns);
+  const Dimensions of_a = in_order(product.a, product.op_a, systems, rows, terms(tiling.keeps_a));
+  const Dimensions of_b = in_order(product.b, product.op_b, systems, terms(tiling.keeps_b), columns);
+  const Dimensions of_c = in_order(product.c, Op::none, systems, rows, columns);
 
   if (tiling.tensor_cores) {
     place_for_tensor_cores(tiles);
   } else {
-    place_for_threads({a, b, c}, product);
+    place_for_threads({of_a, of_b, of_c}, product);
   }
   const auto pad = [&](Tile& tile, const Dimensions& order) {
     if (!tiling.tensor_cores) return Padder(product).pad(tile, order);
@@ -162,15 +162,15 @@ ProductTiles plan_product_tiles(const Product& product, const Tiling& tiling) {
   };
 
   // What is kept comes first. C has all the rest.
-  const int a_bytes = pad(tiles.a, a);
-  const int b_bytes = pad(tiles.b, b);
+  const int a_bytes = pad(tiles.a, of_a);
+  const int b_bytes = pad(tiles.b, of_b);
   const bool b_first = tiling.keeps_b && !tiling.keeps_a;
   tiles.a.offset = b_first ? b_bytes : 0;
   tiles.b.offset = b_first ? 0 : a_bytes;
   tiles.c.offset = (tiling.keeps_a ? a_bytes : 0) + (tiling.keeps_b ? b_bytes : 0);
   tiles.stage_bytes = a_bytes + b_bytes - tiles.c.offset;
-  tiles.bytes = tiles.c.offset + std::max(tiling.stages * tiles.stage_bytes, pad(tiles.c, c));
+  tiles.bytes = tiles.c.offset + std::max(tiling.stages * tiles.stage_bytes, pad(tiles.c, of_c));
   return tiles;
 }
 
-}  // namespace shoal::generator
+}  // namespace shoal::generator::product

@@ -1,10 +1,10 @@
 // The plan of a product kernel's shared memory, and of which threads read what.
 #pragma once
 
-#include "product.hpp"
-#include "team/tiles.hpp"
+#include "product/tiling.hpp"
+#include "tile.hpp"
 
-namespace shoal::generator {
+namespace shoal::generator::product {
 
 /// An axis as operations/product/accumulator.cuh takes it.
 struct PlacedAxis : Axis {
@@ -25,4 +25,4 @@ struct ProductTiles {
 
 ProductTiles plan_product_tiles(const Product& product, const Tiling& tiling);
 
-}  // namespace shoal::generator
+}  // namespace shoal::generator::product

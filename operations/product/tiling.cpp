@@ -1,17 +1,15 @@
 // The thresholds here come from timing the candidates on an H100 (`shoal_bench --candidates`).
-#include "tiling.hpp"
+#include "product/tiling.hpp"
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <optional>
 
-#include <fmt/format.h>
-
-#include "product_tiles.hpp"
+#include "product/tiles.hpp"
 #include "rounding.hpp"
 
-namespace shoal::generator {
+namespace shoal::generator::product {
 namespace {
 
 // What a tiling follows from. Each is an upper bound.
@@ -126,7 +124,7 @@ int registers_for(const Product& product, const Tiling& tiling) {
   return round_up(words * 3 / 2 + (narrow ? 32 : tiling.tensor_cores ? 64 : 48), 8);
 }
 
-Config configure(const Product& product, const Target& target, const Wish& wish) {
+Tiling configure(const Product& product, const Target& target, const Wish& wish) {
   Tiling tiling = wish.tensor_cores ? spread_over_warps(product, wish) : spread(product, wish);
   // What is small beside a turn's other operands is as quick to load again, and the blocks then need no loop.
   const auto keeps = [&](const Shape& shape, const Axis& own, const Axis& other) {
@@ -140,22 +138,19 @@ Config configure(const Product& product, const Target& target, const Wish& wish)
   tiling.stages = tiling.depth < product.k ? wish.stages : 1;
   tiling.spares_l1 = wish.spares_l1;
 
-  const int threads = round_up(tiling.workers(), 32);
+  const int threads = tiling.threads();
   const int by_memory = target.blocks_that_fit(plan_product_tiles(product, tiling).bytes);
   tiling.blocks =
       std::clamp(std::min(by_memory, 65536 / (registers_for(product, tiling) * threads)), 1, 1024 / threads);
   // Some hundreds of multiply-adds share a loop's instructions.
   const auto steps = static_cast<int>(std::bit_floor(512U / (sums(tiling) * product.parts * product.parts)));
-  return {.algorithm = Algorithm::tiled,
-          .lanes = tiling.rows.lanes * tiling.columns.lanes,
-          .threads = threads,
-          .steps_per_loop =
-              tiling.tensor_cores ? 16 / product.parts : std::min(tiling.depth, std::clamp(steps, 4, 16)),
-          .tiling = tiling};
+  tiling.steps_per_loop =
+      tiling.tensor_cores ? 16 / product.parts : std::min(tiling.depth, std::clamp(steps, 4, 16));
+  return tiling;
 }
 
-bool fits(const Product& product, const Target& target, const Config& config) {
-  return plan_product_tiles(product, config.tiling).bytes <= target.shared_bytes();
+bool fits(const Product& product, const Target& target, const Tiling& tiling) {
+  return plan_product_tiles(product, tiling).bytes <= target.shared_bytes();
 }
 
 // How many products each entry of A takes part in, as far as a block can see.
@@ -208,36 +203,22 @@ Wish usual_wish(const Product& product, const Target& target) {
 
 }  // namespace
 
-int tiles_of(const Problem& problem, const Tiling& tiling) {
-  const Product product(problem);
-  return divide_up(product.m, tiling.rows.tile()) * divide_up(product.n, tiling.columns.tile());
-}
-
-Choice choose_tiling(const Problem& problem, const Target& target) {
-  const Product product(problem);
+Tiling choose_tiling(const Product& product, const Target& target) {
   Wish wish = usual_wish(product, target);
-  Config config = configure(product, target, wish);
-  while (!fits(product, target, config) && wish.threads > 32) {
+  Tiling tiling = configure(product, target, wish);
+  while (!fits(product, target, tiling) && wish.threads > 32) {
     wish.threads /= 2;
     wish.bytes /= 2;
-    config = configure(product, target, wish);
+    tiling = configure(product, target, wish);
   }
-  const Tiling& tiling = config.tiling;
-  std::string reason = fmt::format(
-      "A block sums {} x {} entries of {} systems, {} terms at a time, and each thread {} x {} entries of "
-      "{}.",
-      tiling.rows.tile(), tiling.columns.tile(), tiling.systems.tile(), tiling.depth, tiling.rows.patch,
-      tiling.columns.patch, tiling.systems.patch);
-  if (tiling.keeps_a || tiling.keeps_b) reason += " What the systems share stays in shared memory.";
-  return {config, reason};
+  return tiling;
 }
 
-std::vector<Config> tiling_candidates(const Problem& problem, const Target& target) {
-  const Product product(problem);
-  std::vector<Config> found;
+std::vector<Tiling> tiling_candidates(const Product& product, const Target& target) {
+  std::vector<Tiling> found;
   const auto add = [&](const Wish& wish) {
-    const Config config = configure(product, target, wish);
-    if (fits(product, target, config)) found.push_back(config);
+    const Tiling tiling = configure(product, target, wish);
+    if (fits(product, target, tiling)) found.push_back(tiling);
   };
   const Wish usual = usual_wish(product, target);
   const auto vary = [&](Wish wish, auto Wish::*field, auto value) {
@@ -263,4 +244,4 @@ std::vector<Config> tiling_candidates(const Problem& problem, const Target& targ
   return found;
 }
 
-}  // namespace shoal::generator
+}  // namespace shoal::generator::product

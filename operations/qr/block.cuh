@@ -12,15 +12,6 @@
 namespace shoal::device {
 
 template <class K>
-struct QrNotes {
-  typename K::Element tau[K::n];
-  Divisor<typename K::Element> diagonal[K::n];
-  int workspace_slot;
-  typename Block<K>::Votes votes;
-  short exponents[K::n + 32];  // each column of A, and then of a panel of B, was multiplied by two to this
-};
-
-template <class K>
 struct WarpColumn {
   using T = typename K::Element;
   using Held = Rows<K::m, Warp>;
@@ -97,7 +88,7 @@ SHOAL_DEVICE void factor_qr(const Block<K>& block, const Strip<K, K::n>& a, type
   Block<K>::barrier();
 }
 
-// sides = Q' sides
+// rhs = Q' rhs
 template <class K>
 SHOAL_DEVICE void apply_reflectors(const Block<K>& block, const Strip<K, K::n>& a,
                                    const typename K::Element* taus, const Strip<K, K::rhs_width>& rhs,
@@ -114,12 +105,14 @@ SHOAL_DEVICE void apply_reflectors(const Block<K>& block, const Strip<K, K::n>& 
   Block<K>::barrier();
 }
 
-// For every thread. The diagonal must be in the notes.
+// For every thread.
 template <class K>
-SHOAL_DEVICE int first_dependent(const Block<K>& block, const Strip<K, K::n>& r, QrNotes<K>& notes) {
+SHOAL_DEVICE int first_dependent(const Block<K>& block, const Strip<K, K::n>& r,
+                                 const Divisor<typename K::Element>* diagonal) {
   using T = typename K::Element;
   using Held = Rows<K::n, Warp>;
-  return block.template first_where<warp_lanes>(notes.votes, [&](int k) {
+  auto& votes = block.template region<typename K::Votes, typename Block<K>::Votes>();
+  return block.template first_where<warp_lanes>(votes, [&](int k) {
     if (is_zero(r.load(k, k))) return true;
     Column<T, Held::slots> column;
     SHOAL_UNROLL
@@ -127,7 +120,7 @@ SHOAL_DEVICE int first_dependent(const Block<K>& block, const Strip<K, K::n>& r,
     return may_depend(r.load(k, k), size_of_column<Held>(column)) &&
            depends<Held, K::n, T, false>(
                k, [&](int slot, int j) { return r.load(Held::row(slot), j); },
-               [&](T z, int /*slot*/, int j) { return z / notes.diagonal[j]; });
+               [&](T z, int /*slot*/, int j) { return z / diagonal[j]; });
   });
 }
 
@@ -140,53 +133,55 @@ SHOAL_DEVICE bool all_zero(const Block<K>& block, const Strip<K, K::n>& r) {
   return !warp_any(found);
 }
 
-// Calls use(factors).
+// Calls use(factors, taus, exponents). Each column of A was multiplied by two to its exponent.
 template <class K, class Use>
 SHOAL_DEVICE void with_qr(const Block<K>& block, const Arguments& arguments, Use use) {
-  auto& notes = block.template notes<QrNotes<K>>();
-  with_resident(block, arguments, notes.workspace_slot, [&](const Strip<K, K::n>& a) {
-    bring_in_range(block, a, notes.exponents);
-    factor_qr(block, a, notes.tau);
+  auto* const taus = block.template region<typename K::Taus, typename K::Element[K::n]>();
+  short* const exponents = block.template region<typename K::ExponentsOfA, short[K::n]>();
+  with_resident(block, arguments, [&](const Strip<K, K::n>& a) {
+    bring_in_range(block, a, exponents);
+    factor_qr(block, a, taus);
     if constexpr (K::writes_factors) {
       const Index system = own_system(arguments);
-      store_strip(block, a, Unscaled<K>{{arguments.a, system}, notes.exponents});
-      auto* const tau = Global<typename K::Element, typename K::Tau, K::n>(arguments.tau, 0).system(system);
-      for (int k = block.thread; k < K::n; k += K::threads) tau[k] = notes.tau[k];
+      store_strip(block, a, Unscaled<K>{{arguments.operands[K::At::a], system}, exponents});
+      auto* const tau = Global<typename K::Element, typename K::Tau, K::n>(arguments.operands[K::At::tau], 0)
+                            .system(system);
+      for (int k = block.thread; k < K::n; k += K::threads) tau[k] = taus[k];
     }
-    use(a);
+    use(a, taus, exponents);
   });
 }
 
 template <class K>
 SHOAL_DEVICE void geqrf_block(const Arguments& arguments) {
   const Block<K> block;
-  with_qr(block, arguments, [&](const auto& /*a*/) { report_info(block, arguments, 0); });
+  with_qr(block, arguments, [&](const auto&... /*factors*/) { report_info(block, arguments, 0); });
 }
 
 template <class K>
 SHOAL_DEVICE void gels_block(const Arguments& arguments) {
   using T = typename K::Element;
   const Block<K> block;
-  auto& notes = block.template notes<QrNotes<K>>();
-  with_qr(block, arguments, [&](const Strip<K, K::n>& a) {
-    for (int i = block.thread; i < K::n; i += K::threads) notes.diagonal[i] = pivot_divisor(a.load(i, i));
+  Divisor<T>* const diagonal = divisors_in<typename K::Diagonal>(block);
+  with_qr(block, arguments, [&](const Strip<K, K::n>& a, const T* taus, const short* exponents) {
+    for (int i = block.thread; i < K::n; i += K::threads) diagonal[i] = pivot_divisor(a.load(i, i));
     Block<K>::barrier();
-    int info = first_dependent(block, a, notes);
+    int info = first_dependent(block, a, diagonal);
     const bool vanishes = info == 1 && all_zero(block, a);
     if (vanishes) info = 0;
     report_info(block, arguments, info);
-    short* const of_b = notes.exponents + K::n;
+    short* const of_b = block.template region<typename K::ExponentsOfB, short[K::rhs_width]>();
     BlockRhs<K> rhs(block, arguments);
     do {
       const auto strip = rhs.strip();
       rhs.fetch();
       await_entries<K>();
       bring_in_range(block, strip, of_b);
-      apply_reflectors(block, a, notes.tau, strip, vanishes);
-      substitute_up(block, a, SharedDiagonal<T>{notes.diagonal}, strip);
+      apply_reflectors(block, a, taus, strip, vanishes);
+      substitute_up(block, a, SharedDiagonal<T>{diagonal}, strip);
       for_each_entry<false>(block, strip, [&](int i, int j, int di, int dj) {
         T& x = strip.from(i, j).entry(di, dj);
-        x = x * power_of_two<RealOf<T>>((i + di < K::n ? notes.exponents[i + di] : 0) - of_b[j + dj]);
+        x = x * power_of_two<RealOf<T>>((i + di < K::n ? exponents[i + di] : 0) - of_b[j + dj]);
       });
       Block<K>::barrier();
       rhs.store(info != 0);

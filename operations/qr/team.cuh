@@ -143,8 +143,8 @@ struct SendReflectors {
   SHOAL_DEVICE void operator()(const Share<K>& share, const Arguments& arguments,
                                const Qr<K>& factors) const {
     using Held = RowsOf<K>;
-    const MatrixAccess<K> a(share, arguments.a);
-    const Access<K, typename K::Tau, typename K::Element, K::n, 1> tau(share, arguments.tau);
+    const MatrixAccess<K> a(share, arguments.operands[K::At::a]);
+    const Access<K, typename K::Tau, typename K::Element, K::n, 1> tau(share, arguments.operands[K::At::tau]);
     Held::Team::barrier();
     store_columns<K, K::n>(a, Held::in_order(), factors.a);
     if (Held::Team::must_detour(factors.scaled)) {

@@ -9,17 +9,12 @@
 
 namespace shoal::device {
 
-template <class K>
-struct TriangleNotes {
-  Divisor<typename K::Element> diagonal[K::n];
-};
-
 template <class K, class Matrix>
 SHOAL_DEVICE auto diagonal_of(const Block<K>& block, const Matrix& triangle) {
   if constexpr (K::unit) {
     return UnitDiagonal{};
   } else {
-    return share_diagonal(block, triangle, block.template notes<TriangleNotes<K>>().diagonal);
+    return share_diagonal(block, triangle, divisors_in<typename K::Diagonal>(block));
   }
 }
 

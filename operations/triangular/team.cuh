@@ -21,7 +21,7 @@ template <class K>
 SHOAL_DEVICE void trsm(const Arguments& arguments) {
   const auto alpha = converted<typename K::Element>(arguments.alpha);
   Share<K> share(arguments);
-  const MatrixAccess<K> a(share, arguments.a);
+  const MatrixAccess<K> a(share, arguments.operands[K::At::a]);
   Rhs<K> rhs(share, arguments);
   const Triangles<K> triangle(a, share, arguments);
   const auto diagonal = diagonal_of(triangle, a);

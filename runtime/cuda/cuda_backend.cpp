@@ -9,13 +9,13 @@
 
 #include "backend.hpp"
 #include "cuda/cuda_driver.hpp"
+#include "cuda/cuda_handover.hpp"
 #include "cuda/cuda_reach.hpp"
 #include "cuda/cuda_store.hpp"
 #include "cuda/cuda_workspace.hpp"
 #include "cuda/on_device.hpp"
 #include "disk_cache.hpp"
 #include "refuse.hpp"
-#include "team/tiles.hpp"
 
 namespace shoal {
 
@@ -51,35 +51,35 @@ namespace {
 CUkernel load_once(const Driver& driver, const std::string& name, const std::string& cubin) {
   struct Loaded {
     std::mutex mutex;
-    std::map<cache::Key, CUkernel> kernels;
+    std::map<cache::Key, CUlibrary> libraries;
   };
   static Loaded& loaded = *new Loaded;
   const cache::Key key = cache::Key::of(std::array<std::string_view, 1>{cubin});
   const std::scoped_lock lock(loaded.mutex);
-  CUkernel& kernel = loaded.kernels[key];
-  if (kernel == nullptr) {
-    CUlibrary library = nullptr;
+  CUlibrary& library = loaded.libraries[key];
+  if (library == nullptr) {
     driver.check(driver.load_library(&library, cubin.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
                  "loading a kernel (is the driver as new as NVRTC?)");
-    driver.check(driver.library_kernel(&kernel, library, name.c_str()), "finding a kernel");
   }
+  CUkernel kernel = nullptr;
+  driver.check(driver.library_kernel(&kernel, library, name.c_str()), "finding a kernel");
   return kernel;
 }
 
 class CudaKernel final : public Kernel {
  public:
-  CudaKernel(CUdevice device, int multiprocessors, const generator::Source& source, const std::string& cubin)
-      : device_(device), threads_(source.threads), shared_bytes_(source.shared_bytes) {
+  CudaKernel(CUdevice device, int multiprocessors, const generator::Entry& entry, const std::string& cubin)
+      : device_(device), threads_(entry.threads), shared_bytes_(entry.shared_bytes) {
     const OnDevice context(driver_, device_);
-    kernel_ = load_once(driver_, source.name, cubin);
+    kernel_ = load_once(driver_, entry.name, cubin);
     if (shared_bytes_ > generator::max_shared_bytes) {
       driver_.check(driver_.set_kernel_attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                                  shared_bytes_, kernel_, device_),
                     "giving a kernel its shared memory");
     }
-    if (source.shared_percent) {
+    if (entry.shared_percent) {
       driver_.check(driver_.set_kernel_attribute(CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
-                                                 *source.shared_percent, kernel_, device_),
+                                                 *entry.shared_percent, kernel_, device_),
                     "giving a kernel its shared memory");
     }
     // The driver loads lazily, and a load may wait for running kernels: better here than in a launch.
@@ -90,7 +90,7 @@ class CudaKernel final : public Kernel {
                   "reading a kernel");
     int blocks = 0;
     driver_.check(driver_.occupancy(&blocks, function, threads_, shared_bytes_), "reading a kernel");
-    need_ = {source.workspace_bytes, std::max(1, blocks) * multiprocessors, multiprocessors};
+    need_ = {entry.workspace_bytes, std::max(1, blocks) * multiprocessors, multiprocessors};
   }
 
   void launch(device::Arguments arguments, Grid grid, Stream stream) const override {
@@ -99,8 +99,8 @@ class CudaKernel final : public Kernel {
   void launch(device::AssemblyArguments arguments, Grid grid, Stream stream) const override {
     launch_with(&arguments, &arguments.workspace, grid, stream);
   }
-  void launch(const device::Products& products, Grid grid, Stream stream) const override {
-    launch_with(&products, nullptr, grid, stream);
+  void launch(const device::Batches& batches, Grid grid, Stream stream) const override {
+    launch_with(&batches, nullptr, grid, stream);
   }
 
   [[nodiscard]] int registers() const override { return registers_; }
@@ -213,9 +213,9 @@ class CudaBackend final : public Backend {
     return text.data();
   }
 
-  [[nodiscard]] std::unique_ptr<Kernel> load(const generator::Source& source,
+  [[nodiscard]] std::unique_ptr<Kernel> load(const generator::Entry& entry,
                                              const std::string& binary) const override {
-    return std::make_unique<CudaKernel>(device_, attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT), source,
+    return std::make_unique<CudaKernel>(device_, attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT), entry,
                                         binary);
   }
 
@@ -242,6 +242,8 @@ class CudaBackend final : public Backend {
   [[nodiscard]] std::unique_ptr<const Table> table(std::vector<device::Index> numbers) const override {
     return std::make_unique<CudaTable>(device_, std::move(numbers));
   }
+
+  [[nodiscard]] std::shared_ptr<const Handover> handover() const override { return cuda_handover(device_); }
 
   [[nodiscard]] std::shared_ptr<void> allocate(std::size_t bytes) const override {
     const OnDevice context(driver_, device_);

@@ -62,6 +62,11 @@ class Driver {
   SHOAL_DRIVER_FUNCTION(launch, cuLaunchKernel, 4000);
   SHOAL_DRIVER_FUNCTION(allocate, cuMemAlloc, 3020);
   SHOAL_DRIVER_FUNCTION(free, cuMemFree, 3020);
+  SHOAL_DRIVER_FUNCTION(create_pool, cuMemPoolCreate, 11020);
+  SHOAL_DRIVER_FUNCTION(destroy_pool, cuMemPoolDestroy, 11020);
+  SHOAL_DRIVER_FUNCTION(set_pool_attribute, cuMemPoolSetAttribute, 11020);
+  SHOAL_DRIVER_FUNCTION(allocate_from_pool, cuMemAllocFromPoolAsync, 11020);
+  SHOAL_DRIVER_FUNCTION(free_in_order, cuMemFreeAsync, 11020);
   SHOAL_DRIVER_FUNCTION(pointer_attribute, cuPointerGetAttribute, 4000);
   SHOAL_DRIVER_FUNCTION(copy_to_device, cuMemcpyHtoDAsync, 3020);
   SHOAL_DRIVER_FUNCTION(copy_to_host, cuMemcpyDtoHAsync, 3020);

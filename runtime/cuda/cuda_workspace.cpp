@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include <shoal/error.hpp>
+#include "backend.hpp"
 
 namespace shoal::detail {
 namespace {
@@ -40,13 +40,8 @@ void sort_largest_first(std::vector<Share>& parts) {
 }
 
 [[noreturn]] void no_room(const WorkspaceNeed& need, std::int64_t least, std::int64_t held) {
-  throw Error(
-      Error::Kind::out_of_memory,
-      fmt::format(
-          "the plan needs a workspace of at least {} bytes, but the cap is {}{}: raise workspace_cap "
-          "or SHOAL_WORKSPACE_CAP",
-          least, need.cap,
-          least <= need.cap ? fmt::format(", of which plans of smaller matrices hold {}", held) : ""));
+  throw_past_cap(least, need.cap,
+                 least <= need.cap ? fmt::format(", of which plans of smaller matrices hold {}", held) : "");
 }
 
 }  // namespace

@@ -7,7 +7,6 @@
 #include "operand_transfer.hpp"
 #include "parallel.hpp"
 #include "plan/check_arguments.hpp"
-#include "plan/roles.hpp"
 #include "problem/text.hpp"
 #include "refuse.hpp"
 
@@ -27,16 +26,16 @@ struct Binding {
 std::vector<Binding> bindings_of(const PlanState& state, const Arguments& arguments) {
   std::vector<Binding> bindings;
   if (has_work(state, arguments)) {
-    const auto& roles = state.roles;
-    const auto operands = checked_operands(state.work, roles, arguments);
-    const bool overwrites = state.work.multiplies() && value_of(arguments.beta).value_or(0) == 0.0;
+    const auto& roles = state.work.roles;
+    const auto operands = checked_operands(state.work, arguments);
+    const device::Number beta = number_of(arguments.beta, state.work.beta);
+    const bool overwrites = beta.re == 0 && beta.im == 0;
     for (std::size_t i = 0; i < roles.size(); ++i) {
       if (operands[i].data == nullptr) continue;
       const Role& role = roles[i];
-      const Size element =
-          role.element == Element::i32 ? 4 : generator::element_bytes(static_cast<Type>(role.element));
+      const Size element = generator::element_bytes(role.element);
       bindings.push_back(
-          {{role.layout, role.rows, role.columns, element, role.read && !(role.written && overwrites),
+          {{role.layout, role.rows, role.columns, element, role.read && !(role.scaled_by_beta && overwrites),
             role.written, static_cast<std::byte*>(operands[i].data), operands[i].stride},
            {role.member}});
     }
@@ -44,7 +43,7 @@ std::vector<Binding> bindings_of(const PlanState& state, const Arguments& argume
   if (arguments.info != nullptr) {
     bindings.push_back({{.layout = {},
                          .element = sizeof(std::int32_t),
-                         .read = state.problem.masked,
+                         .read = state.asked.problem[generator::field::masked],
                          .written = true,
                          .data = reinterpret_cast<std::byte*>(arguments.info),
                          .stride = 1},
@@ -202,11 +201,11 @@ void run_batch(Members& members, const PlanState& state, const std::function<Pla
                const Arguments& arguments, Stream stream) {
   if (state.mixture)
     refuse("a group cannot split a batch of mixed orders: give each device a plan for its own part");
-  if (state.problem.assembles())
+  if (state.asked.data_bytes > 0)
     refuse(
         "a group cannot split the arrays that an assembly reads: run the plan on each device with its own "
         "data");
-  check_call(state.problem, arguments);
+  check_call(state.asked, arguments);
   if (arguments.batch == 0) return;
   std::vector<Binding> bindings = bindings_of(state, arguments);
   if (bindings.empty()) return;
@@ -228,14 +227,15 @@ void run_batch(Members& members, const PlanState& state, const std::function<Pla
     if (share.count > 0)
       shares.emplace_back(members[member], plans(members[member]), bindings, arguments, share);
   });
-  const Size wave =
-      state.kernel ? Size{state.kernel->resident_blocks()} * state.config.systems_per_block() : 1;
+  const Size wave = state.passes.empty() ? 1
+                                         : Size{state.passes.front().kernel->resident_blocks()} *
+                                               generator::mapping_of(state.config).systems;
   for (std::size_t member = 0; member < shares.size(); ++member) {
     const Need least = shares[member].least_need();
     if (least.device + least.workspace > members[member].cap) {
       refuse(
           "memory_cap is {} bytes, but one system of '{}' needs {} on {}{}", members[member].cap,
-          generator::to_text(state.problem), least.device + least.workspace, members.name(member),
+          generator::to_text(state.asked.problem), least.device + least.workspace, members.name(member),
           least.workspace > 0 ? fmt::format(", of which {} are the plan's workspace", least.workspace) : "");
     }
     shares[member].fit(wave);

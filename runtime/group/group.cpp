@@ -26,8 +26,8 @@ void Group::run(const Plan& plan, const Arguments& arguments, Stream stream) con
     if (member.seat.device.ordinal() == state.backend->device().ordinal()) return plan;
     // The same kernel gives the same bits, whatever tuning either engine has read.
     if (EngineAccess::target(member.engine) == state.backend->target())
-      return EngineAccess::plan(member.engine, state.problem, state.config);
-    return EngineAccess::plan(member.engine, state.problem);
+      return EngineAccess::plan(member.engine, state.asked.problem, state.config);
+    return EngineAccess::plan(member.engine, state.asked.problem);
   };
   const auto turn = members_->turn();
   detail::in_host_memory("sharing out a batch",

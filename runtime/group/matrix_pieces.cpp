@@ -110,7 +110,7 @@ MatrixPieces Access::pieces_of(Members& members, const MatrixView& view, std::st
   return matrix;
 }
 
-std::shared_ptr<const Distributed> distribute(const Group& group, Element element, std::int64_t rows,
+std::shared_ptr<const Distributed> distribute(const Group& group, ElementType element, std::int64_t rows,
                                               std::int64_t columns, Split split) {
   if (split < Split::rows || split > Split::replicated)
     refuse("split is {}, which is none of rows, columns, replicated", static_cast<int>(split));

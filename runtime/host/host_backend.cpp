@@ -26,12 +26,12 @@ SharedLibrary load_kernel(const std::string& binary) {
 
 class HostKernel final : public Kernel {
  public:
-  HostKernel(const generator::Source& source, const std::string& binary, bool reverse)
+  HostKernel(const generator::Entry& entry, const std::string& binary, bool reverse)
       : library_(load_kernel(binary)),
-        entry_(library_.get<void>(source.name)),
-        workspace_bytes_(source.workspace_bytes) {
+        entry_(library_.get<void>(entry.name)),
+        workspace_bytes_(entry.workspace_bytes) {
     *library_.get<const device::HostServices*>("shoal_host") = &host_services();
-    launch_ = {.threads = source.threads, .shared_bytes = source.shared_bytes, .reverse = reverse};
+    launch_ = {.threads = entry.threads, .shared_bytes = entry.shared_bytes, .reverse = reverse};
   }
 
   void launch(device::Arguments arguments, Grid grid, Stream /*stream*/) const override {
@@ -40,8 +40,8 @@ class HostKernel final : public Kernel {
   void launch(device::AssemblyArguments arguments, Grid grid, Stream /*stream*/) const override {
     run_with_workspace(arguments, grid);
   }
-  void launch(const device::Products& products, Grid grid, Stream /*stream*/) const override {
-    run(products, grid);
+  void launch(const device::Batches& batches, Grid grid, Stream /*stream*/) const override {
+    run(batches, grid);
   }
 
   [[nodiscard]] int registers() const override { return 0; }
@@ -89,6 +89,15 @@ class HostTable final : public Table {
   std::vector<device::Index> numbers_;
 };
 
+class HostHandover final : public Handover {
+ public:
+  // It starts as NaN.
+  [[nodiscard]] std::shared_ptr<void> borrow(std::int64_t bytes, Stream /*stream*/) const override {
+    const auto memory = std::make_shared<std::vector<unsigned char>>(bytes, 0xff);
+    return {memory, memory->data()};
+  }
+};
+
 class HostBackend final : public Backend {
  public:
   explicit HostBackend(const Hooks& hooks) : reverse_(hooks.reverse_threads) {}
@@ -99,13 +108,17 @@ class HostBackend final : public Backend {
   [[nodiscard]] generator::Target target() const override { return {.sm = 90}; }
   [[nodiscard]] const Compiler& compiler() const override { return *compiler_; }
 
-  [[nodiscard]] std::unique_ptr<Kernel> load(const generator::Source& source,
+  [[nodiscard]] std::unique_ptr<Kernel> load(const generator::Entry& entry,
                                              const std::string& binary) const override {
-    return std::make_unique<HostKernel>(source, binary, reverse_);
+    return std::make_unique<HostKernel>(entry, binary, reverse_);
   }
 
   [[nodiscard]] std::unique_ptr<const Table> table(std::vector<device::Index> numbers) const override {
     return std::make_unique<HostTable>(std::move(numbers));
+  }
+
+  [[nodiscard]] std::shared_ptr<const Handover> handover() const override {
+    return std::make_shared<HostHandover>();
   }
 
   [[nodiscard]] std::shared_ptr<void> allocate(std::size_t bytes) const override {

@@ -8,15 +8,12 @@
 #include <utility>
 
 #include "backend.hpp"
-#include "plan/roles.hpp"
 #include "problem/text.hpp"
 #include "refuse.hpp"
 
 namespace shoal::detail {
 namespace {
 
-using generator::Problem;
-using generator::Slot;
 using Kind = Layout::Kind;
 __extension__ using Wide = __int128;  // holds any product of two sizes
 
@@ -26,7 +23,7 @@ struct ElementFacts {
   int alignment;
 };
 
-ElementFacts facts(Element element) {
+ElementFacts facts(ElementType element) {
   constexpr ElementFacts all[] = {{"f32 (float)", 4, 4},
                                   {"f64 (double)", 8, 8},
                                   {"c64 (complex float)", 8, 4},
@@ -108,25 +105,10 @@ std::int64_t checked_stride(const Role& role, const std::optional<std::int64_t>&
 device::Operand checked(const Role& role, const Pointer& pointer, std::int64_t batch) {
   if (role.rows == 0 || role.columns == 0 || (role.optional && pointer.address == nullptr)) return {};
   check_pointer(role, pointer);
-  if (role.listed && pointer.stride)
+  if (role.listed() && pointer.stride)
     refuse("{} has a stride, but in a mixed batch the plan has its offsets", role.name);
   return {const_cast<void*>(pointer.address),
-          {role.listed ? 0 : checked_stride(role, pointer.stride, batch)}};
-}
-
-// The input that x may replace.
-Slot replaced_slot(const Problem& problem) { return problem.inverts() ? Slot::a : Slot::b; }
-
-void check_in_place(const Problem& problem, bool same_stride, const Arguments& arguments) {
-  const std::string_view input = generator::name(replaced_slot(problem));
-  if (problem.x != generator::usual_x(problem) || !same_stride)
-    refuse("x is {0} itself, so it needs the same layout and stride as {0}", input);
-  if (problem.has_info() && arguments.info == nullptr) {
-    refuse(
-        "info is null and x is {0}, so a failed system, which keeps its {0}, would pass for solved: give "
-        "info, or a separate x",
-        input);
-  }
+          {role.listed() ? 0 : checked_stride(role, pointer.stride, batch)}};
 }
 
 // Whatever a launch reads or writes through one of its arguments.
@@ -137,7 +119,6 @@ struct Region {
   Footprint footprint = {};
 
   [[nodiscard]] bool written() const { return role == nullptr || role->written; }
-  [[nodiscard]] bool is(Slot slot) const { return role != nullptr && role->slot == slot; }
 };
 
 // Left unset, since most are never used, and a run would notice the time.
@@ -146,28 +127,30 @@ union Room {
   Region region;
 };
 
-constexpr std::size_t max_regions = generator::slot_count + 2;
+constexpr std::size_t max_regions = device::max_operands + 2;
 
-std::span<const Lattice> listed_places(const Problem& problem, const Places& places, Slot slot) {
-  if (slot == Slot::pivots) return places.pivots;
-  return slot == Slot::b || (slot == Slot::x && !problem.inverts()) ? places.sides : places.matrices;
+void check_in_place(const Region& output, const Region& input, bool has_no_info) {
+  if (output.role->layout != input.role->layout || output.stride != input.stride)
+    refuse("{0} is {1} itself, so it needs the same layout and stride as {1}", output.name, input.name);
+  if (output.role->spares_on_failure && has_no_info) {
+    refuse(
+        "info is null and {0} is {1}, so a failed system, which keeps its {1}, would pass for solved: give "
+        "info, or a separate {0}",
+        output.name, input.name);
+  }
 }
 
 // `later` comes after `earlier` among the roles.
-void check_pair(const Problem& problem, const Region& later, const Region& earlier,
+void check_pair(const Contract& contract, const Region& later, const Region& earlier,
                 const Arguments& arguments) {
   const bool same = later.footprint.address == earlier.footprint.address;
-  if (same && later.is(Slot::x) && earlier.is(replaced_slot(problem)))
-    return check_in_place(problem, later.stride == earlier.stride, arguments);
-  if (same && later.is(Slot::factors) && earlier.is(Slot::a)) {
-    if (later.role->layout != earlier.role->layout || later.stride != earlier.stride)
-      refuse("factors is a itself, so it needs the same layout and stride as a");
-    return;
-  }
+  if (same && later.role != nullptr && later.role->replaces &&
+      &contract.roles[*later.role->replaces] == earlier.role)
+    return check_in_place(later, earlier, contract.info && arguments.info == nullptr);
   if (!later.written() && !earlier.written() && (!same || later.role->element == earlier.role->element))
     return;
   if (!overlap(later.footprint, earlier.footprint)) return;
-  const auto [name, other] = earlier.is(Slot::pivots) && later.role != nullptr
+  const auto [name, other] = later.role != nullptr && earlier.role->element == ElementType::i32
                                  ? std::pair(earlier.name, later.name)
                                  : std::pair(later.name, earlier.name);
   if (same) refuse("{} is {} itself, but must be separate from it", name, other);
@@ -175,23 +158,23 @@ void check_pair(const Problem& problem, const Region& later, const Region& earli
          later.written() ? later.name : earlier.name);
 }
 
-void check_memory(const Problem& problem, const PerOperand<Role>& roles,
-                  const PerOperand<device::Operand>& operands, const Arguments& arguments, const Site& site) {
+void check_memory(const Contract& contract, const PerOperand<device::Operand>& operands,
+                  const Arguments& arguments, const Site& site) {
   std::array<Room, max_regions> regions;
   std::array<NamedAddress, max_regions> addresses;
   std::size_t count = 0;
   const auto add = [&](const Region& region) {
     if (region.footprint.address == nullptr) return;
-    for (std::size_t i = 0; i < count; ++i) check_pair(problem, region, regions[i].region, arguments);
+    for (std::size_t i = 0; i < count; ++i) check_pair(contract, region, regions[i].region, arguments);
     addresses[count] = {region.name, region.footprint.address};
     std::construct_at(&regions[count++].region, region);
   };
-  for (std::size_t i = 0; i < roles.size(); ++i) {
-    const Role& role = roles[i];
+  for (std::size_t i = 0; i < contract.roles.size(); ++i) {
+    const Role& role = contract.roles[i];
     if (operands[i].data == nullptr) continue;
     Footprint footprint = footprint_of(role, operands[i], arguments.batch);
-    if (role.listed && site.places != nullptr && role.layout.kind() != Kind::pointers)
-      footprint.listed = listed_places(problem, *site.places, role.slot);
+    if (role.listed() && site.coverage != nullptr && role.layout.kind() != Kind::pointers)
+      footprint.listed = (*site.coverage)[role.places];
     add({role.name, &role, operands[i].stride, footprint});
   }
   constexpr int word = sizeof(std::int32_t);
@@ -200,28 +183,21 @@ void check_memory(const Problem& problem, const PerOperand<Role>& roles,
   if (site.backend != nullptr) site.backend->check_reach({addresses.data(), count}, site.stream);
 }
 
-void check_shift(const Problem& problem, const Arguments& arguments) {
-  for (const auto& [name, scalar] : {std::pair{"alpha", &arguments.alpha}, {"beta", &arguments.beta}}) {
-    if (value_of(*scalar).value_or(0).imag() != 0 && problem.family() == generator::Family::cholesky)
-      refuse("{} has an imaginary part, so the shifted matrix would not be Hermitian", name);
-  }
-}
-
-void check_assembly(const Problem& problem, const Arguments& arguments) {
+void check_assembly(const Contract& contract, const Arguments& arguments) {
   const std::span<const std::byte> data = bytes_of(arguments.data);
   if (data.data() == nullptr) refuse("data is null, but the assembly's functions need it");
-  if (std::ssize(data) != problem.data_bytes)
-    refuse("data has {} bytes, but the assembly's data_bytes is {}", data.size(), problem.data_bytes);
-  if (problem.consume && arguments.info == nullptr)
+  if (std::ssize(data) != contract.data_bytes)
+    refuse("data has {} bytes, but the assembly's data_bytes is {}", data.size(), contract.data_bytes);
+  if (contract.consumes && arguments.info == nullptr)
     refuse("info is null and the solution is consumed, so a failed system would pass for solved: give info");
 }
 
-device::Number number_of(const Scalar& scalar, double usual) {
-  const std::complex<double> value = value_of(scalar).value_or(usual);
+}  // namespace
+
+device::Number number_of(const Scalar& scalar, const std::optional<generator::ScalarUse>& use) {
+  const std::complex<double> value = value_of(scalar).value_or(use ? use->usual : 0);
   return {value.real(), value.imag()};
 }
-
-}  // namespace
 
 void check_scalar(std::string_view name, const Scalar& scalar, Type type) {
   const auto& value = value_of(scalar);
@@ -229,7 +205,7 @@ void check_scalar(std::string_view name, const Scalar& scalar, Type type) {
     refuse("{} has an imaginary part of {}, but the type is {}", name, value->imag(), generator::name(type));
 }
 
-void check_call(const Problem& problem, const Arguments& arguments) {
+void check_call(const Contract& contract, const Arguments& arguments) {
   if (arguments.batch < 0) refuse("batch is {}, but cannot be negative", arguments.batch);
   if (arguments.batch > INT64_MAX / std::int64_t{sizeof(void*)}) {
     refuse("batch is {}: its size in bytes overflows 64 bits", arguments.batch);
@@ -237,24 +213,25 @@ void check_call(const Problem& problem, const Arguments& arguments) {
   const auto forbid = [&](std::string_view name, bool given, bool taken) {
     if (given && !taken)
       refuse("{} is given, but '{}' does not take it", name,
-             generator::abbreviated(generator::to_text(problem)));
+             generator::abbreviated(generator::to_text(contract.problem)));
   };
-  unsigned taken = 0;
-  for (const generator::Shape& shape : generator::operands_of(problem))
-    taken |= 1U << static_cast<int>(shape.slot);
-  for (int index = 0; index < generator::slot_count; ++index) {
-    const auto slot = static_cast<Slot>(index);
-    if (pointer_of(arguments.*member_of(slot)).address != nullptr)
-      forbid(generator::name(slot), true, (taken >> index & 1U) != 0);
+  for (std::size_t i = 0; i < std::size(operand_fields); ++i) {
+    const auto& [name, member] = operand_fields[i];
+    forbid(name, pointer_of(arguments.*member).address != nullptr, contract.takes[i]);
   }
-  forbid("info", arguments.info != nullptr, problem.has_info());
-  forbid("failures", arguments.failures != nullptr, problem.has_info());
-  forbid("alpha", value_of(arguments.alpha).has_value(), problem.has_alpha() || problem.shifted);
-  forbid("beta", value_of(arguments.beta).has_value(), problem.multiplies() || problem.shifted);
-  forbid("data", bytes_of(arguments.data).data() != nullptr, problem.assembles());
-  if (problem.shifted) check_shift(problem, arguments);
-  check_scalar("alpha", arguments.alpha, problem.type);
-  check_scalar("beta", arguments.beta, problem.type);
+  forbid("info", arguments.info != nullptr, contract.info);
+  forbid("failures", arguments.failures != nullptr, contract.info);
+  forbid("data", bytes_of(arguments.data).data() != nullptr, contract.data_bytes > 0);
+  const auto check = [&](std::string_view name, const Scalar& scalar,
+                         const std::optional<generator::ScalarUse>& use) {
+    if (!value_of(scalar)) return;
+    forbid(name, true, use.has_value());
+    if (use && !use->real_because.empty() && value_of(scalar)->imag() != 0)
+      refuse("{} has an imaginary part, so {}", name, use->real_because);
+    check_scalar(name, scalar, contract.problem.type());
+  };
+  check("alpha", arguments.alpha, contract.alpha);
+  check("beta", arguments.beta, contract.beta);
   check_alignment("info", arguments.info, alignof(std::int32_t));
   check_alignment("failures", arguments.failures, alignof(std::int32_t));
 }
@@ -272,55 +249,34 @@ Footprint footprint_of(const Role& role, const device::Operand& operand, std::in
   return {operand.data, element, lattice};
 }
 
-PerOperand<device::Operand> checked_operands(const Problem& problem, const PerOperand<Role>& roles,
-                                             const Arguments& arguments, const Site& site) {
-  PerOperand<device::Operand> operands;
-  for (const Role& role : roles) {
+PerOperand<device::Operand> checked_operands(const Contract& contract, const Arguments& arguments,
+                                             const Site& site) {
+  PerOperand<device::Operand> operands{};
+  for (std::size_t i = 0; i < contract.roles.size(); ++i) {
+    const Role& role = contract.roles[i];
     Pointer pointer = pointer_of(arguments.*role.member);
-    // A stride of 0 shares one matrix as the layout does, and its pivots with it.
-    if (role.slot == Slot::pivots && !role.written && !pointer.stride && problem.a.kind() != Kind::pointers &&
-        !role.listed && operands[0].stride == 0) {
+    // A stride of 0 shares one matrix as the layout does, and with it what goes with that matrix.
+    if (role.partner && !pointer.stride && !role.listed() && operands[*role.partner].stride == 0 &&
+        contract.roles[*role.partner].layout.kind() != Kind::pointers) {
       pointer.stride = 0;
     }
-    operands.push_back(checked(role, pointer, arguments.batch));
+    operands[i] = checked(role, pointer, arguments.batch);
   }
-  if (problem.assembles()) check_assembly(problem, arguments);
-  check_memory(problem, roles, operands, arguments, site);
+  if (contract.data_bytes > 0) check_assembly(contract, arguments);
+  check_memory(contract, operands, arguments, site);
   return operands;
 }
 
-device::Arguments kernel_arguments(const Problem& problem, const PerOperand<Role>& roles,
-                                   const Arguments& arguments, const Site& site) {
-  using Launch = device::Arguments;
-  // In the order of Slot.
-  constexpr device::Operand Launch::*fields[] = {
-      &Launch::a,     &Launch::pivots,  &Launch::b,      &Launch::x,     nullptr,
-      nullptr,        &Launch::tau,     &Launch::det,    &Launch::det,   &Launch::logarithm,
-      &Launch::rcond, &Launch::factors, &Launch::alphas, &Launch::betas, &Launch::mask};
-  const PerOperand<device::Operand> operands = checked_operands(problem, roles, arguments, site);
-  Launch launch{};
-  for (std::size_t i = 0; i < roles.size(); ++i)
-    launch.*fields[static_cast<int>(roles[i].slot)] = operands[i];
+device::Arguments kernel_arguments(const Contract& contract, const Arguments& arguments, const Site& site) {
+  device::Arguments launch{};
+  std::ranges::copy(checked_operands(contract, arguments, site), launch.operands);
   launch.info = arguments.info;
   launch.failures = arguments.failures;
   launch.end = arguments.batch;
-  launch.nrhs = static_cast<int>(problem.nrhs);
-  launch.alpha = number_of(arguments.alpha, 1);
-  launch.beta = number_of(arguments.beta, 1);
+  launch.nrhs = contract.nrhs;
+  launch.alpha = number_of(arguments.alpha, contract.alpha);
+  launch.beta = number_of(arguments.beta, contract.beta);
   return launch;
-}
-
-device::Product product_arguments(const Problem& problem, const PerOperand<Role>& roles,
-                                  const Arguments& arguments, const Site& site) {
-  const PerOperand<device::Operand> operands = checked_operands(problem, roles, arguments, site);
-  return {.a = operands[0],
-          .b = operands[1],
-          .c = operands[2],
-          .alpha = operands[0].data == nullptr ? device::Number{} : number_of(arguments.alpha, 1),
-          .beta = number_of(arguments.beta, 0),
-          .systems = arguments.batch,
-          .first_turn = 0,
-          .end_turn = 0};
 }
 
 }  // namespace shoal::detail

@@ -1,5 +1,6 @@
 #include <shoal/shoal.hpp>
 
+#include "all.hpp"
 #include "plan/background.hpp"
 #include "plan/engine_access.hpp"
 #include "plan/engine_state.hpp"
@@ -36,7 +37,7 @@ namespace detail {
 Engine EngineAccess::make(const EngineOptions& options, const Hooks& hooks) { return {options, hooks}; }
 
 Plan EngineAccess::plan(const Engine& engine, const generator::Problem& problem) {
-  return engine.state_->plan(generator::checked(problem));
+  return engine.state_->plan(problem);
 }
 
 Plan EngineAccess::plan(const Engine& engine, const generator::Problem& problem,
@@ -66,7 +67,7 @@ Engine::Engine(const EngineOptions& options, const detail::Hooks& hooks)
                             [&] { return handle_to(std::make_shared<EngineState>(options, hooks)); })) {}
 
 Plan Engine::plan(const Descriptor& problem) const {
-  return in_host_memory("planning", [&] { return state_->plan(generator::make_problem(problem)); });
+  return in_host_memory("planning", [&] { return state_->plan(generator::problem_of(problem)); });
 }
 Plan Engine::plan(std::string_view problem) const {
   return in_host_memory("planning", [&] { return state_->plan(state_->problem_of(problem)); });

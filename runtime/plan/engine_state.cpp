@@ -27,7 +27,7 @@ EngineState::EngineState(const EngineOptions& options, const Hooks& hooks, const
 generator::Problem EngineState::problem_of(std::string_view text) {
   return problems_.get(std::string(text), [text] {
     generator::Problem problem = generator::parse_problem(text);
-    if (problem.mixed)
+    if (problem[generator::field::mixed])
       refuse("'{}' names a kernel for shoal warm: plan a mixed batch with a descriptor and its orders", text);
     return problem;
   });
@@ -40,25 +40,34 @@ Plan EngineState::plan(const generator::Problem& problem, const std::optional<ge
 }
 
 Plan EngineState::with_workspace(Plan plan) const {
-  if (auto kernel = plan.state_->kernel ? plan.state_->kernel->with_workspace(workspace_cap_) : nullptr) {
+  const auto needs_slots = [](const Pass& pass) { return pass.entry.workspace_bytes > 0; };
+  if (plan.state_->handed_bytes > 0 || std::ranges::any_of(plan.state_->passes, needs_slots)) {
     auto state = std::make_shared<PlanState>(*plan.state_);
-    state->kernel = std::move(kernel);
+    for (Pass& pass : state->passes) {
+      if (auto held = pass.kernel->with_workspace(workspace_cap_)) pass.kernel = std::move(held);
+    }
+    if (state->handed_bytes > 0) {
+      state->handed_systems = workspace_cap_ / state->handed_bytes;
+      if (state->handed_systems == 0) throw_past_cap(state->handed_bytes, workspace_cap_);
+      state->handover = backend_->handover();
+    }
     plan.state_ = std::move(state);
   }
   backend_->tidy();
   return plan;
 }
 
-Plan EngineState::remembered(const generator::Problem& problem) {
+Plan EngineState::remembered(const generator::Problem& given) {
   Origin origin = Origin::memory;
-  Plans& plans = generator::has_many_rhs(problem) || problem.n == 0 ? variants_ : plans_;
-  auto state = plans.get(problem, [&] {
+  Plans& plans = generator::has_many_rhs(given) || given.n() == 0 ? variants_ : plans_;
+  auto state = plans.get(given, [&] {
+    const generator::Problem problem = generator::checked(given);
     record(problem);
     const Plan made = make(problem, std::nullopt);
     origin = made.origin_;
     return made.state_;
   });
-  if (origin == Origin::memory && state->kernel) ++memory_hits_;
+  if (origin == Origin::memory && !state->passes.empty()) ++memory_hits_;
   return {std::move(state), origin};
 }
 
@@ -68,7 +77,7 @@ Plan EngineState::make(const generator::Problem& problem, const std::optional<ge
   if (!work) return {std::move(state), Origin::memory};
   const generator::Decision decision = config ? generator::Decision{.config = *config} : decide(*work);
   if (!decision.ignored.empty()) log(decision.ignored);
-  state->work = *work;
+  state->work = Contract(*work);
   state->config = decision.config;
   return load(std::move(state), generator::emit(*work, decision.config), decision.file);
 }
@@ -76,7 +85,7 @@ Plan EngineState::make(const generator::Problem& problem, const std::optional<ge
 Plan EngineState::plan(const generator::Problem& problem, const generator::Config& config,
                        const generator::Source& source) {
   std::shared_ptr<PlanState> state = blank_state(problem);
-  state->work = problem;
+  state->work = state->asked;
   state->config = config;
   return with_workspace(load(std::move(state), source, {}));
 }
@@ -101,7 +110,17 @@ Plan EngineState::plan_mixed(const generator::Problem& problem, const MixedBatch
 
 std::shared_ptr<PlanState> EngineState::blank_state(const generator::Problem& problem) const {
   auto state = std::make_shared<PlanState>();
-  state->problem = problem;
+  state->asked = Contract(problem);
+  for (const Role& role : state->asked.roles) {
+    state->operands.push_back({{role.name, role.member},
+                               role.element,
+                               role.layout,
+                               role.rows,
+                               role.columns,
+                               role.read,
+                               role.written,
+                               role.optional});
+  }
   state->max_blocks = max_blocks_;
   state->backend = backend_;
   return state;
@@ -110,14 +129,17 @@ std::shared_ptr<PlanState> EngineState::blank_state(const generator::Problem& pr
 Plan EngineState::load(std::shared_ptr<PlanState> state, const generator::Source& source,
                        std::string_view tuning) {
   Origin origin = Origin::memory;
-  state->roles = roles_of(state->work);
-  state->name = source.name;
-  state->shared_bytes = source.shared_bytes;
-  state->kernel = kernels_.get(source.text, [&]() -> std::shared_ptr<const Kernel> {
-    const Binary binary = obtain(source, state->problem, tuning);
+  std::vector<generator::Entry> entries{source};
+  entries.insert(entries.end(), source.later.begin(), source.later.end());
+  const Kernels kernels = kernels_.get(source.text, [&] {
+    const Binary binary = obtain(source, state->asked.problem, tuning);
     origin = binary.origin;
-    return backend_->load(source, binary.bytes);
+    Kernels loaded;
+    for (const generator::Entry& entry : entries) loaded.push_back(backend_->load(entry, binary.bytes));
+    return loaded;
   });
+  for (std::size_t i = 0; i < entries.size(); ++i) state->passes.push_back({entries[i], kernels[i]});
+  state->handed_bytes = source.handed_bytes;
   return {std::move(state), origin};
 }
 

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "backend.hpp"
 #include "kernels/binaries.hpp"
@@ -24,6 +25,7 @@ class EngineState : public std::enable_shared_from_this<EngineState> {
   /// Remembered, as parsing would take most of a repeated plan's time.
   generator::Problem problem_of(std::string_view text);
 
+  /// Checks the problem, unless it is remembered.
   Plan plan(const generator::Problem& problem);
   /// Not remembered, although its kernel is.
   Plan plan(const generator::Problem& problem, const std::optional<generator::Config>& config);
@@ -43,7 +45,7 @@ class EngineState : public std::enable_shared_from_this<EngineState> {
   EngineState(const EngineOptions& options, const Hooks& hooks, const Settings& settings);
 
   // These two give plans that have no workspace yet.
-  Plan remembered(const generator::Problem& problem);
+  Plan remembered(const generator::Problem& given);
   Plan make(const generator::Problem& problem, const std::optional<generator::Config>& config);
   [[nodiscard]] Plan with_workspace(Plan plan) const;
 
@@ -72,7 +74,8 @@ class EngineState : public std::enable_shared_from_this<EngineState> {
   Plans plans_;
   Plans variants_{most_remembered};
   // By source, as several problems can share one kernel.
-  OnceMap<std::string, std::shared_ptr<const Kernel>> kernels_;
+  using Kernels = std::vector<std::shared_ptr<const Kernel>>;
+  OnceMap<std::string, Kernels> kernels_;
 };
 
 }  // namespace shoal::detail

@@ -1,7 +1,6 @@
 #include "plan/mixture.hpp"
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <span>
 #include <string_view>
@@ -13,27 +12,28 @@ namespace shoal::detail {
 namespace {
 
 using List = std::vector<device::Index>;
+using generator::Places;
 using Orders = std::span<const std::int32_t>;
 
 generator::Problem with_order(generator::Problem problem, Orders orders, std::size_t system) try {
-  problem.n = orders[system];
-  return generator::checked(problem);
+  return generator::checked(problem.set(generator::field::n, orders[system]));
 } catch (const Error& error) {
   refuse("in system {}: {}", system, error.what());
 }
 
 std::vector<Mixture::Run> runs_for(const generator::Problem& problem, Orders orders) {
-  std::array<std::int64_t, generator::max_order + 1> counts{};
+  const int largest = problem.operation().limit.largest;
+  std::vector<std::int64_t> counts(largest + 1);
   std::map<std::int32_t, generator::Problem, std::greater<>> problems;
   for (std::size_t k = 0; k < orders.size(); ++k) {
     const std::int32_t order = orders[k];
-    if (order < 0 || order > generator::max_order || counts[order]++ == 0)
+    if (order < 0 || order > largest || counts[order]++ == 0)
       problems.emplace(order, with_order(problem, orders, k));
   }
   std::vector<Mixture::Run> runs;
   std::int64_t end = 0;
   for (const auto& [order, own] : problems) {
-    if (runs.empty() || generator::padded_order(order) != generator::padded_order(runs.back().problem.n))
+    if (runs.empty() || generator::padded_order(order) != generator::padded_order(runs.back().problem.n()))
       runs.push_back({.problem = own, .first = end});
     runs.back().end = end += counts[order];
   }
@@ -42,8 +42,8 @@ std::vector<Mixture::Run> runs_for(const generator::Problem& problem, Orders ord
 
 // Within a run they keep the caller's order, which is most likely that of memory.
 List sorted_systems(const std::vector<Mixture::Run>& runs, Orders orders) {
-  std::array<std::int64_t, generator::max_order + 1> next{};
-  for (const Mixture::Run& run : runs) next[generator::padded_order(run.problem.n)] = run.first;
+  std::vector<std::int64_t> next(generator::padded_order(runs.front().problem.n()) + 1);
+  for (const Mixture::Run& run : runs) next[generator::padded_order(run.problem.n())] = run.first;
   List systems(orders.size());
   for (std::int64_t k = 0; k < std::ssize(orders); ++k)
     systems[next[generator::padded_order(orders[k])]++] = k;
@@ -107,24 +107,29 @@ List offsets_of(std::string_view name, std::span<const std::int64_t> given, Orde
 }  // namespace
 
 Mixture::Mixture(const generator::Problem& problem, const MixedBatch& batch, const Backend& backend,
-                 const Planner& planner)
-    : inverts_(problem.inverts()) {
-  if (problem.n != 0) refuse("n is {}, but a mixed batch has its own orders: leave n at 0", problem.n);
-  if (!problem.solves() && !batch.side_offsets.empty()) refuse("side_offsets is given, but there is no b");
+                 const Planner& planner) {
+  if (problem.n() != 0) refuse("n is {}, but a mixed batch has its own orders: leave n at 0", problem.n());
+  const std::vector<generator::Shape> shapes = generator::signature_of(problem).operands;
+  if (!batch.side_offsets.empty() &&
+      std::ranges::count(shapes, Places::sides, &generator::Shape::places) == 0)
+    refuse("side_offsets is given, but there is no b");
   const Orders orders = batch.orders;
   runs_ = runs_for(problem, orders);
-  const auto locate = [&](std::string_view name, std::span<const std::int64_t> given, const Extents& extents,
-                          bool written, std::vector<Lattice>& places) {
-    List offsets = offsets_of(name, given, orders, extents);
-    places = covered(name, offsets, orders, extents, written);
-    return offsets;
+  PerList<List> offsets;
+  const auto locate = [&](Places list, std::string_view name, std::span<const std::int64_t> given) {
+    const auto first = std::ranges::find(shapes, list, &generator::Shape::places);
+    if (first == shapes.end()) return;
+    const Extents extents{first->layout,
+                          list == Places::matrices ? std::nullopt : std::optional(first->columns)};
+    const bool written = std::any_of(first, shapes.end(), [list](const generator::Shape& shape) {
+      return shape.places == list && shape.written;
+    });
+    offsets[list] = offsets_of(name, given, orders, extents);
+    coverage_[list] = covered(name, offsets[list], orders, extents, written);
   };
-  const List matrices = locate("matrix_offsets", batch.matrix_offsets, {problem.a, {}},
-                               problem.writes_factors() || problem.inverts(), places_.matrices);
-  const List sides = problem.solves() ? locate("side_offsets", batch.side_offsets, {problem.b, problem.nrhs},
-                                               true, places_.sides)
-                                      : List{};
-  const List pivots = problem.has_pivots() ? locate("pivots", {}, {{}, 1}, false, places_.pivots) : List{};
+  locate(Places::matrices, "matrix_offsets", batch.matrix_offsets);
+  locate(Places::sides, "side_offsets", batch.side_offsets);
+  locate(Places::vectors, "packed offsets", {});
   if (runs_.empty()) return;
   const auto adopt_context = backend.context_adopter();
   parallel_for(runs_.size(), hardware_threads(), [&](std::size_t i) {
@@ -142,29 +147,24 @@ Mixture::Mixture(const generator::Problem& problem, const MixedBatch& batch, con
     return all.size() - systems.size();
   };
   orders_ = append(padded);
-  matrices_ = append(matrices);
-  sides_ = append(sides);
-  pivots_ = append(pivots);
+  std::ranges::transform(offsets, starts_.begin(), append);
   list_bytes_ = std::ssize(all) * std::int64_t{sizeof(device::Index)};
   lists_ = backend.table(std::move(all));
 }
 
 std::int64_t Mixture::device_bytes() const {
   std::int64_t workspace = 0;
-  for (const Run& run : runs_) {
-    if (run.plan->kernel) workspace = std::max(workspace, run.plan->kernel->workspace_bytes());
-  }
+  for (const Run& run : runs_) workspace = std::max(workspace, run.plan->workspace_bytes());
   return list_bytes_ + workspace;
 }
 
-void Mixture::place(device::Arguments& launch, Stream stream) const {
+void Mixture::place(const Contract& work, device::Arguments& launch, Stream stream) const {
   const device::Index* lists = lists_->on(stream);
   launch.systems = lists;
   launch.orders = lists + orders_;
-  launch.a.places = launch.factors.places = lists + matrices_;
-  launch.b.places = lists + sides_;
-  launch.x.places = lists + (inverts_ ? matrices_ : sides_);
-  launch.pivots.places = lists + pivots_;
+  for (std::size_t i = 0; i < work.roles.size(); ++i) {
+    if (work.roles[i].listed()) launch.operands[i].places = lists + starts_[work.roles[i].places];
+  }
 }
 
 }  // namespace shoal::detail

@@ -8,8 +8,8 @@
 
 #include <shoal/engine.hpp>
 
+#include "plan/check_arguments.hpp"
 #include "plan/plan_state.hpp"
-#include "plan/roles.hpp"
 
 namespace shoal::detail {
 
@@ -31,25 +31,22 @@ class Mixture {
   /// The largest orders first, so that the last kernel to end is a short one. None if the batch is empty.
   [[nodiscard]] const std::vector<Run>& runs() const { return runs_; }
   [[nodiscard]] std::vector<Run>& runs() { return runs_; }
-  [[nodiscard]] const Places& places() const { return places_; }
+  [[nodiscard]] const Coverage& coverage() const { return coverage_; }
   [[nodiscard]] std::int64_t count() const { return runs_.empty() ? 0 : runs_.back().end; }
   /// Of the lists and of the largest workspace, which the other kernels share.
   [[nodiscard]] std::int64_t device_bytes() const;
 
   /// Tells a launch where its systems lie.
-  void place(device::Arguments& launch, Stream stream) const;
+  void place(const Contract& work, device::Arguments& launch, Stream stream) const;
 
  private:
   std::vector<Run> runs_;
-  Places places_;
+  Coverage coverage_;
   std::unique_ptr<const Table> lists_;
   std::int64_t list_bytes_ = 0;
-  bool inverts_ = false;
   // Where each list starts, after that of the systems.
   std::size_t orders_ = 0;
-  std::size_t matrices_ = 0;
-  std::size_t sides_ = 0;
-  std::size_t pivots_ = 0;
+  PerList<std::size_t> starts_ = {};
 };
 
 }  // namespace shoal::detail

@@ -34,27 +34,26 @@ struct Workspace {
   int multiprocessors;
 };
 
+inline constexpr int max_operands = 9;
+
+// K::At gives the position of each operand. It has these for the operands that the templates name, and that
+// a kernel may lack. They lead to a null operand.
+struct Absent {
+  static constexpr int a = max_operands, factors = a, pivots = a, b = a, x = a, alphas = a, betas = a,
+                       mask = a;
+};
+
 struct Arguments {
-  Operand a;
-  Operand pivots;
-  Operand b;
-  Operand x;
+  Operand operands[max_operands + 1];
   int* info;
   int* failures;
   Index first;  // this launch takes the systems from `first` up to `end`
   Index end;
   int nrhs;
   Workspace workspace;
+  unsigned char* handed;  // what the kernels of one plan leave for each other, from system `first` on
   Number alpha;
-  Operand tau;
-  Operand det;  // or its sign
-  Operand logarithm;
-  Operand rcond;
-  Operand factors;  // of a matrix that is formed on chip
   Number beta;
-  Operand alphas;
-  Operand betas;
-  Operand mask;
   const Index* systems;  // of a mixed batch: the caller's number for each system of the launch, and its order
   const Index* orders;
 };
@@ -66,9 +65,9 @@ struct AssemblyArguments : Arguments {
   alignas(16) unsigned char data[max_data_bytes];
 };
 
-// One batch of C = alpha op(A) op(B) + beta C. A turn is a tile of C in some of its systems; see
-// product/product.cuh.
-struct Product {
+// For a kernel that takes several batches at once, each with the inputs a and b and the output c. A turn is
+// a tile of c in some of its systems.
+struct Batch {
   Operand a;
   Operand b;
   Operand c;
@@ -79,13 +78,13 @@ struct Product {
   Index end_turn;
 };
 
-inline constexpr int max_products = 16;
+inline constexpr int max_batches = 16;
 
 // Batches whose turns follow each other.
-struct Products {
+struct Batches {
   Index first;  // this launch takes the turns from `first` up to `end`
   Index end;
-  Product batches[max_products];
+  Batch batches[max_batches];
 };
 
 }  // namespace shoal::device

@@ -32,8 +32,8 @@ SHOAL_DEVICE Index callers_number(const Arguments& arguments, Index k) {
 template <class K>
 SHOAL_DEVICE bool is_wanted(const Arguments& arguments, Index k) {
   if constexpr (K::masked) {
-    return static_cast<const int*>(
-               arguments.mask.data)[callers_number<K>(arguments, k) * arguments.mask.stride] != 0;
+    const Operand& mask = arguments.operands[K::At::mask];
+    return static_cast<const int*>(mask.data)[callers_number<K>(arguments, k) * mask.stride] != 0;
   } else {
     return true;
   }
@@ -56,7 +56,7 @@ SHOAL_DEVICE int count_wanted(const Arguments& arguments) {
 // Where the kernel leaves its factors.
 template <class K>
 SHOAL_DEVICE const Operand& factors_of(const Arguments& arguments) {
-  return K::form == Form::stored ? arguments.a : arguments.factors;
+  return arguments.operands[K::form == Form::stored ? K::At::a : K::At::factors];
 }
 
 }  // namespace shoal::device

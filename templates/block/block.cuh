@@ -8,6 +8,13 @@ namespace shoal::device {
 
 using Warp = Team<warp_lanes>;
 
+template <class Region, class T>
+SHOAL_DEVICE T& region_in(unsigned char* shared) {
+  static_assert(sizeof(T) <= Region::bytes && Region::offset % alignof(T) == 0,
+                "the type must fit its region");
+  return *reinterpret_cast<T*>(shared + Region::offset);
+}
+
 // A thread's place in the block.
 template <class K>
 struct Block {
@@ -55,11 +62,10 @@ struct Block {
     return from_end == 0 ? 0 : K::n + 1 - static_cast<int>(from_end);
   }
 
-  // Whatever the block keeps in shared memory beside its tile.
-  template <class Notes>
-  SHOAL_DEVICE Notes& notes() const {
-    static_assert(sizeof(Notes) <= K::notes_bytes);
-    return *reinterpret_cast<Notes*>(shared + K::notes_offset);
+  // A part of shared memory that the generator has laid out (generator/block/regions.hpp), as a T.
+  template <class Region, class T>
+  SHOAL_DEVICE T& region() const {
+    return region_in<Region, T>(shared);
   }
 
   int lane;

@@ -10,7 +10,7 @@ enum class Scales { rows, columns };
 
 template <class K>
 SHOAL_DEVICE short* exponents_of(Scales which) {
-  return reinterpret_cast<short*>(shared_memory() + K::exponents_offset) + (which == Scales::rows ? 0 : K::n);
+  return region_in<typename K::Exponents, short[2][K::n]>(shared_memory())[which == Scales::rows ? 0 : 1];
 }
 
 template <class K, class View>

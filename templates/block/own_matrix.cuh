@@ -91,9 +91,9 @@ SHOAL_DEVICE auto own_view(const Arguments& arguments, const Operand& operand) {
 template <class K>
 SHOAL_DEVICE auto formed_matrix(const Arguments& arguments) {
   if constexpr (K::form == Form::stored) {
-    return own_view<K, typename K::A>(arguments, arguments.a);
+    return own_view<K, typename K::A>(arguments, arguments.operands[K::At::a]);
   } else if constexpr (K::form == Form::shifted) {
-    auto view = own_view<K, typename K::Unshifted>(arguments, arguments.a);
+    auto view = own_view<K, typename K::Unshifted>(arguments, arguments.operands[K::At::a]);
     return Shifted<K, decltype(view)>{view, {arguments, own_system(arguments)}, own_order<K>(arguments)};
   } else {
     return Assembled<K>{users_data(arguments), own_number<K>(arguments)};
@@ -122,7 +122,8 @@ template <class K>
 class OwnPivots {
  public:
   SHOAL_DEVICE explicit OwnPivots(const Arguments& arguments)
-      : pivots_(Global<int, typename K::Pivots, K::n>(arguments.pivots, 0).system(own_system(arguments))),
+      : pivots_(Global<int, typename K::Pivots, K::n>(arguments.operands[K::At::pivots], 0)
+                    .system(own_system(arguments))),
         order_(own_order<K>(arguments)) {}
 
   SHOAL_DEVICE int load(int k) const { return !K::padded || k < order_ ? pivots_[k] : k + 1; }

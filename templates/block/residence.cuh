@@ -9,8 +9,7 @@ namespace shoal::device {
 
 // Copies A, ends every fetch so far, and calls use(strip). On chip, Carried further columns follow A's own.
 template <int Carried = 0, class K, class Use>
-SHOAL_DEVICE void with_resident(const Block<K>& block, const Arguments& arguments, int& workspace_slot,
-                                Use use) {
+SHOAL_DEVICE void with_resident(const Block<K>& block, const Arguments& arguments, Use use) {
   using P = typename K::A;
   const auto a = own_matrix<K>(arguments);
   if constexpr (on_chip<K>) {
@@ -20,7 +19,7 @@ SHOAL_DEVICE void with_resident(const Block<K>& block, const Arguments& argument
     use(strip);
   } else {
     static_assert(Carried == 0);
-    const WorkspaceSlot<K> slot(block, arguments.workspace, workspace_slot);
+    const WorkspaceSlot<K> slot(block, arguments.workspace);
     const Strip<K, K::n> strip{static_cast<typename K::Element*>(slot.operand().data), 0, K::n};
     for_each_entry<InMemory<K, P>::by_rows>(block, strip, [&](int i, int j, int di, int dj) {
       strip.from(i, j).entry(di, dj) =

@@ -44,8 +44,7 @@ struct InOrder {
   SHOAL_DEVICE int operator[](int i) const { return i; }
 };
 
-//   BlockRhs sides(...); do { sides.fetch(...); await_entries(); ...; sides.store(...); } while
-//   (sides.next());
+//   BlockRhs rhs(...); do { rhs.fetch(...); await_entries(); ...; rhs.store(...); } while (rhs.next());
 template <class K>
 class BlockRhs {
   using T = typename K::Element;
@@ -77,7 +76,7 @@ class BlockRhs {
       } else if constexpr (K::assembles_rhs) {
         b = users_rhs<T>(users_data(arguments_), own_number<K>(arguments_), rows[i + di], column(j + dj));
       } else {
-        fetch_entry(b, entry<typename K::B>(arguments_.b, rows[i + di], j + dj));
+        fetch_entry(b, entry<typename K::B>(arguments_.operands[K::At::b], rows[i + di], j + dj));
       }
     });
   }
@@ -91,10 +90,11 @@ class BlockRhs {
         users_consume(users_data(arguments_), own_number<K>(arguments_), rows[i + di], column(j + dj),
                       strip().from(i, j).load(di, dj));
       } else if (!is_padding(rows[i + di])) {
-        T& x = entry<typename K::X>(arguments_.x, rows[i + di], j + dj);
+        T& x = entry<typename K::X>(arguments_.operands[K::At::x], rows[i + di], j + dj);
         if (!failed) {
           x = strip().from(i, j).entry(di, dj);
-        } else if (K::assembles_rhs || &x != &entry<typename K::B>(arguments_.b, rows[i + di], j + dj)) {
+        } else if (K::assembles_rhs ||
+                   &x != &entry<typename K::B>(arguments_.operands[K::At::b], rows[i + di], j + dj)) {
           x = not_a_number<T>();
         }
       }

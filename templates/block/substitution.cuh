@@ -15,6 +15,11 @@ struct SharedDiagonal {
   SHOAL_DEVICE T divide(T entry, int i) const { return entry / divisors[i]; }
 };
 
+template <class Region, class K>
+SHOAL_DEVICE Divisor<typename K::Element>* divisors_in(const Block<K>& block) {
+  return block.template region<Region, Divisor<typename K::Element>[K::n]>();
+}
+
 // Needs a barrier before it is used.
 template <class K, class Factors, class T>
 SHOAL_DEVICE SharedDiagonal<T> share_diagonal(const Block<K>& block, const Factors& factors,

@@ -68,14 +68,14 @@ class Granules {
 template <class K>
 class WorkspaceSlot {
  public:
-  SHOAL_DEVICE WorkspaceSlot(const Block<K>& block, const Workspace& workspace, int& shared_number)
-      : block_(block), workspace_(workspace), number_(shared_number) {
+  SHOAL_DEVICE WorkspaceSlot(const Block<K>& block, const Workspace& workspace)
+      : block_(block), workspace_(workspace), number_(block.template region<typename K::SlotNumber, int>()) {
     if (block.thread == 0) {
       const int slots = workspace.ends[Workspace::max_parts - 1];
       // The block that this one replaces has most likely left a slot there.
       int number = multiprocessor_index() * slots / workspace.multiprocessors % slots;
       while (!Granules(workspace, number).try_take()) number = (number + 1) % slots;
-      shared_number = number;
+      number_ = number;
     }
     Block<K>::barrier();
   }
@@ -92,7 +92,7 @@ class WorkspaceSlot {
  private:
   const Block<K>& block_;
   const Workspace& workspace_;
-  const int& number_;
+  int& number_;
 };
 
 }  // namespace shoal::device

@@ -13,8 +13,8 @@ class Shift {
 
  public:
   SHOAL_DEVICE Shift(const Arguments& arguments, Index k)
-      : alpha_(scalar(arguments.alpha, arguments.alphas, callers_number<K>(arguments, k))),
-        beta_(scalar(arguments.beta, arguments.betas, callers_number<K>(arguments, k))) {}
+      : alpha_(scalar(arguments.alpha, arguments.operands[K::At::alphas], callers_number<K>(arguments, k))),
+        beta_(scalar(arguments.beta, arguments.operands[K::At::betas], callers_number<K>(arguments, k))) {}
 
   SHOAL_DEVICE T operator()(T a, bool on_diagonal) const {
     const Scalar added = on_diagonal ? alpha_ : Scalar{};

@@ -76,7 +76,7 @@ struct NoPivots {
 template <class K>
 SHOAL_DEVICE auto pivot_access(const Share<K>& share, const Arguments& arguments) {
   if constexpr (K::pivoting) {
-    return Access<K, typename K::Pivots, int, K::n, 1>(share, arguments.pivots);
+    return Access<K, typename K::Pivots, int, K::n, 1>(share, arguments.operands[K::At::pivots]);
   } else {
     return NoPivots{};
   }

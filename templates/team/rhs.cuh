@@ -27,8 +27,8 @@ class Rhs {
  public:
   SHOAL_DEVICE Rhs(const Share<K>& share, const Arguments& arguments)
       : share_(share),
-        b_(share, arguments.b, arguments.nrhs),
-        x_(share, arguments.x, arguments.nrhs),
+        b_(share, arguments.operands[K::At::b], arguments.nrhs),
+        x_(share, arguments.operands[K::At::x], arguments.nrhs),
         nrhs_(arguments.nrhs) {
     fetch(K::many_rhs ? static_cast<Index>(share.slice()) * K::rhs_width : 0);
   }

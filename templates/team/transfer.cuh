@@ -64,10 +64,11 @@ SHOAL_DEVICE void form_matrix(const Share<K>& share, const Arguments& arguments,
     }
   };
   if constexpr (K::form == Form::stored) {
-    receive_matrix<K, Which>(MatrixAccess<K>(share, arguments.a), columns);
+    receive_matrix<K, Which>(MatrixAccess<K>(share, arguments.operands[K::At::a]), columns);
   } else if constexpr (K::form == Form::shifted) {
     const Shift<K> shift(arguments, share.own_system());
-    receive_matrix<K, Which>(Access<K, typename K::Unshifted, T, K::n, K::n>(share, arguments.a), columns);
+    receive_matrix<K, Which>(
+        Access<K, typename K::Unshifted, T, K::n, K::n>(share, arguments.operands[K::At::a]), columns);
     for_each_held(shift);
   } else {
     if (share.live()) {
@@ -108,12 +109,6 @@ SHOAL_DEVICE bool speaks_for_system(const Share<K>& share) {
 template <class K>
 SHOAL_DEVICE void send_info(const Share<K>& share, const Arguments& arguments, int info) {
   if (speaks_for_system(share)) report(arguments, share.number(), info);
-}
-
-template <class K>
-SHOAL_DEVICE void send_rcond(const Share<K>& share, const Arguments& arguments,
-                             RealOf<typename K::Element> rcond) {
-  if (K::rcond && speaks_for_system(share)) report_number(arguments.rcond, share.number(), rcond);
 }
 
 }  // namespace shoal::device

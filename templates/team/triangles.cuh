@@ -15,7 +15,7 @@ class Triangles {
  public:
   // Ends every fetch so far.
   SHOAL_DEVICE Triangles(const MatrixAccess<K>& a, const Share<K>& share, const Arguments& arguments)
-      : a_{{arguments.a, share.own_system()}} {
+      : a_{{arguments.operands[K::At::a], share.own_system()}} {
     if constexpr (held) {
       receive_matrix<K, K::op>(a, columns_);
     } else {

@@ -16,7 +16,9 @@ function(shoal_install_pkg_config name library language)
 endfunction()
 
 install(TARGETS shoal EXPORT shoal-targets)
-install(DIRECTORY generator/include/shoal runtime/include/shoal TYPE INCLUDE)
+foreach(folder generator/include runtime/include ${SHOAL_OPERATIONS_INCLUDE_DIRS})
+  install(DIRECTORY ${folder}/shoal TYPE INCLUDE)
+endforeach()
 install(FILES LICENSE TYPE DOC)
 shoal_install_pkg_config(shoal shoal C++20 ${SHOAL_SYSTEM_LIBRARIES})
 

@@ -52,7 +52,7 @@ class Members;
 struct Access;
 struct Distributed;
 
-std::shared_ptr<const Distributed> distribute(const Group& group, Element element, std::int64_t rows,
+std::shared_ptr<const Distributed> distribute(const Group& group, ElementType element, std::int64_t rows,
                                               std::int64_t columns, Split split);
 Part<void> part_of(const Distributed& matrix, std::size_t member);
 
@@ -61,7 +61,7 @@ Part<void> part_of(const Distributed& matrix, std::size_t member);
 /// A matrix that stays on a group's members between calls. Move-only, and free to outlive the group.
 template <class T>
 class DistributedMatrix {
-  static_assert(detail::element_of<T>() != detail::Element::i32);
+  static_assert(detail::element_of<T>() != ElementType::i32);
 
  public:
   /// Not initialised: fill it with Group::copy or Group::gemm, or through its parts.
@@ -94,7 +94,7 @@ class MatrixView {
   template <class T>
   MatrixView(T* data, std::int64_t rows, std::int64_t columns, std::optional<std::int64_t> ld = {})
       : data_(data), rows_(rows), columns_(columns), ld_(ld), writable_(!std::is_const_v<T>), given_(true) {
-    static_assert(detail::element_of<std::remove_const_t<T>>() != detail::Element::i32);
+    static_assert(detail::element_of<std::remove_const_t<T>>() != ElementType::i32);
   }
   template <class T>
   MatrixView(DistributedMatrix<T>& matrix) : distributed_(matrix.state_.get()), writable_(true) {}

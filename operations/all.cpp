@@ -1,0 +1,49 @@
+// The registry of operations.
+#include "all.hpp"
+
+#include <algorithm>
+
+#include "cholesky/cholesky.hpp"
+#include "lu/lu.hpp"
+#include "problem/text.hpp"
+#include "product/product.hpp"
+#include "qr/qr.hpp"
+#include "refuse.hpp"
+#include "triangular/triangular.hpp"
+
+namespace shoal::generator {
+
+std::span<const Operation* const> all_operations() {
+  // clang-format off
+  static constexpr const Operation* all[] = {
+      &lu::gesv, &lu::getrf, &lu::getrs, &lu::inverse, &lu::getri, &lu::det,
+      &cholesky::potrf, &cholesky::potrs, &cholesky::posv,
+      &qr::geqrf, &qr::gels,
+      &triangular::trsm,
+      &product::gemv, &product::gemm,
+  };
+  // clang-format on
+  static_assert(std::size(all) == std::variant_size_v<Descriptor>, "each has a descriptor");
+  return all;
+}
+
+Problem problem_of(const Descriptor& descriptor, bool mixed) {
+  Problem problem = std::visit(
+      [](const auto& given) {
+        static const Operation& operation = **std::ranges::find_if(
+            all_operations(),
+            [&](const Operation* each) { return *each->fields.descriptor == typeid(given); });
+        return Problem(operation, given.type,
+                       [&](std::size_t key) { return operation.fields.read(&given, key); });
+      },
+      descriptor);
+  if (!mixed) return problem;
+  if (!problem.has(field::mixed)) {
+    refuse("{} takes no batch of mixed orders: only {} do", problem.operation().name,
+           operations_where(
+               [](const Operation& other) { return Problem(other, Type::f64, 0).has(field::mixed); }));
+  }
+  return problem.set(field::mixed, true);
+}
+
+}  // namespace shoal::generator

@@ -1,0 +1,137 @@
+#include "cholesky/cholesky.hpp"
+
+#include <algorithm>
+
+#include <shoal/cholesky.hpp>
+
+#include "block/in_block.hpp"
+#include "problem/text.hpp"
+#include "team/in_team.hpp"
+
+namespace shoal::generator::cholesky {
+namespace {
+
+Dense describe(const Problem& problem) {
+  Dense dense(problem, &problem.operation() == &potrs ? Input::factors : Input::matrix,
+              problem.has(field::b) ? Result::solution : Result::factors);
+  // The factor is held as L, whichever triangle is stored.
+  dense.op = problem[field::triangle] == Triangle::upper ? Op::adjoint : Op::none;
+  dense.part = name(problem[field::triangle]);
+  dense.hermitian = true;
+  return dense;
+}
+
+class Team final : public TeamNeeds {
+ public:
+  explicit Team(const Problem& given) : TeamNeeds(describe(given), "cholesky/team.cuh") {
+    while ((thread_limit + 1) * (thread_limit + 2) / 2 * bytes() <= thread_bytes) ++thread_limit;
+    lanes_limit = bytes() > 8 ? 32 : 48;
+  }
+
+  [[nodiscard]] int entries(int lanes) const override {
+    int count = 0;
+    for (int slot = 0; slot < slots(lanes); ++slot) count += std::min(n, (slot + 1) * lanes);
+    return count;
+  }
+
+  // Without a search no row is picked. Two lanes would leave a larger matrix too few warps for its tiles.
+  [[nodiscard]] bool lanes_suffice(int lanes) const override {
+    return lanes == 2 ? matrix_bytes() <= 288 : data_registers(lanes) <= (is_complex(type) ? 170 : 190);
+  }
+
+  // Its tile would hold both triangles of 32 systems.
+  [[nodiscard]] bool quick_in_thread() const override {
+    return (interleaved() || matrix_bytes() <= 128) && TeamNeeds::quick_in_thread();
+  }
+
+  // A whole warp would shuffle every entry for a single system.
+  [[nodiscard]] bool beats_block(const Target& /*target*/) const override {
+    return n <= 32 || lanes_suffice(16);
+  }
+
+  [[nodiscard]] bool stages_in_thread() const override { return n > 2 || (n == 2 && writes_factors()); }
+
+  [[nodiscard]] int usual_threads(int lanes) const override {
+    return lanes == 2 ? 64 : TeamNeeds::usual_threads(lanes);
+  }
+};
+
+class Block final : public BlockNeeds {
+ public:
+  explicit Block(const Problem& given)
+      : BlockNeeds(describe(given), "cholesky/block.cuh",
+                   &given.operation() == &potrs ? Residence::read_only : Residence::whole) {
+    // A block factors an upper triangle.
+    transposes_a = factors && given[field::triangle] == Triangle::lower;
+    if (factors) part = name(Triangle::upper);
+  }
+
+  [[nodiscard]] std::vector<Region> regions(const BlockConfig& /*config*/) const override {
+    return {elements("Reciprocals", real_type(type), n), array_of<int>("Info", 1)};
+  }
+};
+
+constexpr InTeam in_thread(Algorithm::unrolled, describe_as<TeamNeeds, Team>);
+constexpr InTeam in_lanes(Algorithm::registers, describe_as<TeamNeeds, Team>);
+constexpr InBlock in_block(describe_as<BlockNeeds, Block>);
+constexpr const Method* methods[] = {&in_thread, &in_lanes, &in_block};
+
+// Those that the text form does not take are for a posv with no right-hand sides.
+constexpr KeyOf<Potrf> potrf_keys[] = {key<&Potrf::n>(field::n),
+                                       key<&Potrf::triangle>(field::triangle),
+                                       key<&Potrf::a>(field::a),
+                                       Key{.field = &field::shifted, .in_text = false},
+                                       Key{.field = &field::masked, .in_text = false},
+                                       Key{&field::mixed},
+                                       key<&Potrf::algorithm>(field::algorithm),
+                                       Key{.field = &field::data_bytes, .in_text = false},
+                                       Key{.field = &field::assembly, .in_text = false}};
+
+constexpr KeyOf<Potrs> potrs_keys[] = {key<&Potrs::n>(field::n),
+                                       key<&Potrs::nrhs>(field::nrhs),
+                                       key<&Potrs::triangle>(field::triangle),
+                                       key<&Potrs::a>(field::a),
+                                       key<&Potrs::b>(field::b),
+                                       key<&Potrs::x>(field::x).following(field::b),
+                                       key<&Potrs::masked>(field::masked),
+                                       Key{&field::mixed},
+                                       key<&Potrs::algorithm>(field::algorithm)};
+
+constexpr KeyOf<Posv> posv_keys[] = {key<&Posv::n>(field::n),
+                                     key<&Posv::nrhs>(field::nrhs),
+                                     key<&Posv::triangle>(field::triangle),
+                                     key<&Posv::a>(field::a),
+                                     key<&Posv::b>(field::b),
+                                     key<&Posv::x>(field::x).following(field::b),
+                                     key<&Posv::keep_factors>(field::keep_factors),
+                                     key<&Posv::shifted>(field::shifted),
+                                     key<&Posv::masked>(field::masked),
+                                     Key{&field::mixed},
+                                     key<&Posv::assembly, &Assembly::rhs>(field::rhs),
+                                     key<&Posv::assembly, &Assembly::consume>(field::consume),
+                                     key<&Posv::algorithm>(field::algorithm),
+                                     key<&Posv::assembly, &Assembly::data_bytes>(field::data_bytes),
+                                     key<&Posv::assembly, &Assembly::source>(field::assembly)};
+
+}  // namespace
+
+constinit const Operation potrf = {.name = "potrf",
+                                   .family = "cholesky",
+                                   .fields = fields<potrf_keys>(),
+                                   .signature = dense_signature<describe>,
+                                   .methods = methods};
+
+constinit const Operation potrs = {.name = "potrs",
+                                   .family = "cholesky",
+                                   .fields = fields<potrs_keys>(),
+                                   .signature = dense_signature<describe>,
+                                   .methods = methods};
+
+constinit const Operation posv = {.name = "posv",
+                                  .family = "cholesky",
+                                  .fields = fields<posv_keys>(),
+                                  .signature = dense_signature<describe>,
+                                  .without_rhs = &potrf,
+                                  .methods = methods};
+
+}  // namespace shoal::generator::cholesky
