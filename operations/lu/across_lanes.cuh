@@ -12,7 +12,7 @@
 // K::steps_per_loop steps on the same instructions, at the price of updating a few stale columns.
 #pragma once
 
-#include "lu/pivot_search.cuh"
+#include "lu/team_pivot.cuh"
 #include "operands/tile.cuh"
 
 namespace shoal::device {

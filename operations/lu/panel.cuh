@@ -9,7 +9,7 @@
 #include "base/scaling.cuh"
 #include "block/exchanges.cuh"
 #include "block/strip.cuh"
-#include "lu/warp_search.cuh"
+#include "lu/panel_pivot.cuh"
 
 namespace shoal::device {
 
@@ -39,7 +39,7 @@ template <class K, int Slots, bool Several>
 class PanelLu {
   using T = typename K::Element;
   static constexpr int warp_rows = Slots * warp_lanes;
-  static constexpr unsigned mask = Several ? 511 : Slots == 1 ? 31 : Slots <= 4 ? 127 : 255;
+  static constexpr unsigned mask = Several ? position_mask : Slots == 1 ? 31 : Slots <= 4 ? 127 : 255;
   static_assert(K::n <= 512 && Slots <= 8);
 
  public:

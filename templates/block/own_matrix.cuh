@@ -5,6 +5,7 @@
 #include "block/equilibration.cuh"
 #include "block/strip.cuh"
 #include "operands/forms.cuh"
+#include "operands/op.cuh"
 
 namespace shoal::device {
 
