@@ -147,7 +147,7 @@ class Call {
 
   [[nodiscard]] Operand array(const char* name, const void* data, bool needed) const {
     if (needed && data == nullptr) refuse(std::string(name) + " is null, but the batch is not empty");
-    return typed_operand(type_, data, true);
+    return typed_operand(static_cast<ElementType>(type_), data, true);
   }
 
   template <class Problem>

@@ -19,11 +19,14 @@ auto with_element(Type type, const Use& use) {
 
 }  // namespace
 
-Operand typed_operand(Type type, const void* data, bool indirect, std::optional<std::int64_t> stride) {
-  return with_element(type, [&]<class T>(T) {
+Operand typed_operand(ElementType element, const void* data, bool indirect,
+                      std::optional<std::int64_t> stride) {
+  const auto typed = [&]<class T>(T) {
     return indirect ? Operand(static_cast<T* const*>(data), stride)
                     : Operand(static_cast<T*>(const_cast<void*>(data)), stride);
-  });
+  };
+  return element == ElementType::i32 ? typed(std::int32_t{})
+                                     : with_element(static_cast<Type>(element), typed);
 }
 
 Scalar typed_scalar(Type type, const void* data) {

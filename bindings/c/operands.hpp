@@ -5,12 +5,13 @@
 #include <optional>
 
 #include <shoal/arguments.hpp>
-#include <shoal/descriptors.hpp>
+#include <shoal/types.hpp>
 
 namespace shoal::c {
 
 /// With `indirect`, `data` is an array of pointers.
-Operand typed_operand(Type type, const void* data, bool indirect, std::optional<std::int64_t> stride = {});
+Operand typed_operand(ElementType element, const void* data, bool indirect,
+                      std::optional<std::int64_t> stride = {});
 
 /// Reads one element. It is unset if `data` is null.
 Scalar typed_scalar(Type type, const void* data);

@@ -1,60 +1,27 @@
 // Plans from the text form.
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <span>
-#include <string_view>
-#include <vector>
 
 #include "handle.hpp"
 #include "operands.hpp"
 
 namespace shoal::c {
-
-enum class Holds { elements, reals, integers, shifts };
-
-struct Field {
-  std::string_view name;
-  shoalOperand_t shoalArguments_t::*from;
-  Operand Arguments::*to;
-  Holds holds = Holds::elements;
-  bool indirect = false;
-};
-
 namespace {
 
-constexpr Field all_fields[] = {
-    {"a", &shoalArguments_t::a, &Arguments::a},
-    {"pivots", &shoalArguments_t::pivots, &Arguments::pivots, Holds::integers},
-    {"b", &shoalArguments_t::b, &Arguments::b},
-    {"x", &shoalArguments_t::x, &Arguments::x},
-    {"y", &shoalArguments_t::y, &Arguments::y},
-    {"c", &shoalArguments_t::c, &Arguments::c},
-    {"tau", &shoalArguments_t::tau, &Arguments::tau},
-    {"det", &shoalArguments_t::det, &Arguments::det},
-    {"sign", &shoalArguments_t::sign, &Arguments::sign},
-    {"logarithm", &shoalArguments_t::logarithm, &Arguments::logarithm, Holds::reals},
-    {"rcond", &shoalArguments_t::rcond, &Arguments::rcond, Holds::reals},
-    {"factors", &shoalArguments_t::factors, &Arguments::factors},
-    {"alphas", &shoalArguments_t::alphas, &Arguments::alphas, Holds::shifts},
-    {"betas", &shoalArguments_t::betas, &Arguments::betas, Holds::shifts},
-    {"mask", &shoalArguments_t::mask, &Arguments::mask, Holds::integers}};
-
-// The next two read a problem as PlanInfo spells it, which is one way whatever the caller wrote.
-Type type_in(std::string_view problem) {
-  problem.remove_prefix(problem.find(' ') + 1);
-  if (problem.starts_with("f32")) return Type::f32;
-  if (problem.starts_with("f64")) return Type::f64;
-  return problem.starts_with("c64") ? Type::c64 : Type::c128;
+// The struct has its operands in the order of operand_fields, in runs that its other fields separate.
+constexpr std::size_t offset_of_operand(std::size_t index) {
+  constexpr std::size_t gaps[][2] = {
+      {0, offsetof(shoalArguments_t, a)},
+      {offsetof(shoalArguments_t, info), offsetof(shoalArguments_t, factors)},
+      {offsetof(shoalArguments_t, data), offsetof(shoalArguments_t, data_bytes) + sizeof(std::size_t)}};
+  std::size_t offset = index * sizeof(shoalOperand_t);
+  for (const auto& [start, end] : gaps) offset += offset >= start ? end - start : 0;
+  return offset;
 }
-
-bool has_pointers(std::string_view problem, std::string_view operand) {
-  if (operand == "factors") operand = "a";
-  const std::string key = std::string(" ").append(operand).append("=");
-  if (const std::size_t place = problem.find(key); place != std::string_view::npos)
-    return problem.substr(place + key.size()).starts_with("pointers");
-  const bool inverts = problem.starts_with("inverse ") || problem.starts_with("getri ");
-  return operand == "x" && has_pointers(problem, inverts ? "a" : "b");
-}
+static_assert(offset_of_operand(std::size(operand_fields)) == sizeof(shoalArguments_t),
+              "each row of operand_fields has a field in shoalArguments_t");
 
 // The caller's struct, which may be from an earlier or a later release, as this release's.
 shoalArguments_t current_form(const shoalArguments_t& given) {
@@ -77,14 +44,14 @@ shoalArguments_t current_form(const shoalArguments_t& given) {
 /// What a plan's untyped arguments point to.
 class Signature {
  public:
-  explicit Signature(std::string_view problem)
-      : type_(type_in(problem)), fields_(std::begin(all_fields), std::end(all_fields)) {
-    for (Field& field : fields_) {
-      field.indirect = has_pointers(problem, field.name);
-      if (field.holds == Holds::shifts && problem.starts_with("posv ")) field.holds = Holds::reals;
+  explicit Signature(const Plan& plan) : type_(plan.info().type) {
+    for (const OperandInfo& operand : plan.operands()) {
+      const auto* field = std::ranges::find(operand_fields, operand.name, &OperandField::name);
+      pointees_.at(field - operand_fields) = {operand.type, operand.layout.kind() == Layout::Kind::pointers};
     }
   }
 
+  /// An operand that the plan does not take is passed on too, for the plan to refuse.
   [[nodiscard]] Arguments typed(const shoalArguments_t& given) const {
     Arguments arguments{.batch = given.batch,
                         .info = given.info,
@@ -92,22 +59,25 @@ class Signature {
                         .alpha = typed_scalar(type_, given.alpha),
                         .beta = typed_scalar(type_, given.beta),
                         .data = {given.data, given.data_bytes}};
-    for (const Field& field : fields_) arguments.*field.to = typed(field, given.*field.from);
+    for (std::size_t i = 0; i < pointees_.size(); ++i) {
+      shoalOperand_t operand;
+      std::memcpy(&operand, reinterpret_cast<const char*>(&given) + offset_of_operand(i), sizeof operand);
+      std::optional<std::int64_t> stride;
+      if (operand.stride != 0) stride = operand.stride == SHOAL_STRIDE_SHARED ? 0 : operand.stride;
+      arguments.*operand_fields[i].member =
+          typed_operand(pointees_[i].element, operand.data, pointees_[i].indirect, stride);
+    }
     return arguments;
   }
 
  private:
-  [[nodiscard]] Operand typed(const Field& field, const shoalOperand_t& given) const {
-    std::optional<std::int64_t> stride;
-    if (given.stride != 0) stride = given.stride == SHOAL_STRIDE_SHARED ? 0 : given.stride;
-    if (field.holds == Holds::integers)
-      return {static_cast<std::int32_t*>(const_cast<void*>(given.data)), stride};
-    const Type real = type_ == Type::f32 || type_ == Type::c64 ? Type::f32 : Type::f64;
-    return typed_operand(field.holds == Holds::reals ? real : type_, given.data, field.indirect, stride);
-  }
+  struct Pointee {
+    ElementType element = ElementType::f64;
+    bool indirect = false;
+  };
 
   Type type_;
-  std::vector<Field> fields_;
+  std::array<Pointee, std::size(operand_fields)> pointees_;
 };
 
 }  // namespace shoal::c
@@ -124,7 +94,7 @@ shoalStatus_t shoalPlanCreate(shoalHandle_t handle, const char* problem, shoalPl
   return guarded(__func__, [&] {
     required("plan", plan) = nullptr;
     const shoal::Plan made = shoal::c::opened(handle).engine.plan(&required("problem", problem));
-    *plan = new shoalPlan{made, shoal::c::Signature(made.info().problem)};
+    *plan = new shoalPlan{made, shoal::c::Signature(made)};
   });
 }
 

@@ -1,10 +1,11 @@
 // shoal._core: plans, and their runs on arrays that come through DLPack. Shapes, layouts and streams are
 // the Python package's business.
+#include <algorithm>
 #include <complex>
 #include <cstdint>
-#include <map>
 #include <new>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -40,16 +41,7 @@ class Launch {
   Launch(const shoal::Engine& engine, std::optional<shoal::Group> group, const std::string& problem,
          std::int64_t batch, const std::vector<std::pair<std::string, Stride>>& operands)
       : plan_(engine.plan(problem)), group_(std::move(group)), batch_(batch) {
-    using shoal::Arguments;
-    const std::map<std::string, Member> members{{"a", &Arguments::a},
-                                                {"pivots", &Arguments::pivots},
-                                                {"b", &Arguments::b},
-                                                {"x", &Arguments::x},
-                                                {"det", &Arguments::det},
-                                                {"sign", &Arguments::sign},
-                                                {"logarithm", &Arguments::logarithm},
-                                                {"info", nullptr}};
-    for (const auto& [name, stride] : operands) operands_.emplace_back(members.at(name), stride);
+    for (const auto& [name, stride] : operands) operands_.emplace_back(member_for(name), stride);
   }
 
   void run(const std::vector<Array>& arrays, std::uintptr_t stream) const {
@@ -72,6 +64,15 @@ class Launch {
 
  private:
   using Member = shoal::Operand shoal::Arguments::*;
+
+  // Null for info, which is no operand.
+  [[nodiscard]] Member member_for(const std::string& name) const {
+    if (name == "info") return nullptr;
+    const auto taken = plan_.operands();
+    const auto found = std::ranges::find(taken, name, &shoal::OperandInfo::name);
+    if (found == taken.end()) throw std::invalid_argument(plan_.info().problem + " takes no " + name);
+    return found->member;
+  }
 
   shoal::Plan plan_;
   std::optional<shoal::Group> group_;

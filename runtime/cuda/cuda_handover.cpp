@@ -28,16 +28,25 @@ class CudaHandover final : public Handover {
   CudaHandover(const CudaHandover&) = delete;
   CudaHandover& operator=(const CudaHandover&) = delete;
   // The driver waits until queued work has finished with it.
-  ~CudaHandover() override { driver_.destroy_pool(pool_); }
+  ~CudaHandover() override {
+    CUcontext current = nullptr;
+    driver_.current_context(&current);
+    const Aside aside(driver_, current);
+    driver_.destroy_pool(pool_);
+  }
 
   [[nodiscard]] std::shared_ptr<void> borrow(std::int64_t bytes, Stream stream) const override {
     CUstream handle = driver_handle(stream);
     const auto context = is_default(handle) ? std::make_shared<OnDevice>(driver_, device_) : nullptr;
+    // A capture of this stream still records the allocation, but one of another stream is not spoilt by it.
+    CUcontext own = context_of_stream(driver_, handle);
+    const Aside allocating(driver_, own);
     CUdeviceptr address = 0;
     driver_.check(driver_.allocate_from_pool(&address, bytes, pool_, handle),
                   "allocating a workspace, which workspace_cap or SHOAL_WORKSPACE_CAP can make smaller");
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's own type
-    return {reinterpret_cast<void*>(address), [&driver = driver_, handle, context](void* data) {
+    return {reinterpret_cast<void*>(address), [&driver = driver_, handle, context, own](void* data) {
+              const Aside freeing(driver, own);
               driver.free_in_order(address_of(data), handle);
             }};
   }

@@ -111,6 +111,13 @@ int reported(std::string_view log, std::string_view unit) {
   return std::stoi(std::string(log.substr(start, end - start)));
 }
 
+Usage usage_of(std::string_view kernel, std::string_view log) {
+  if (const std::size_t start = log.find(fmt::format("entry function '{}'", kernel));
+      start != std::string_view::npos)
+    log.remove_prefix(start);
+  return {.registers = reported(log, " registers"), .stack_bytes = reported(log, " bytes stack frame")};
+}
+
 Cubin compile_here(const generator::Source& source, const generator::Target& target,
                    const std::vector<std::string>& options) {
   const Library& api = library();
@@ -143,16 +150,17 @@ Cubin compile_here(const generator::Source& source, const generator::Target& tar
                 fmt::format("NVRTC {} could not compile {} for {} ({}):\n{}", version(), source.name,
                             target.name(), api.nvrtcGetErrorString(result), log.c_str()));
   }
-  return {.bytes = read(api.nvrtcGetCUBINSize, api.nvrtcGetCUBIN),
-          .registers = reported(log, " registers"),
-          .stack_bytes = reported(log, " bytes stack frame")};
+  Cubin cubin{usage_of(source.name, log), read(api.nvrtcGetCUBINSize, api.nvrtcGetCUBIN)};
+  for (const generator::Entry& entry : source.later) cubin.later.push_back(usage_of(entry.name, log));
+  return cubin;
 }
 
 // Unless it is told how many blocks to fit, ptxas now and then spills a few registers to fit one more.
 Cubin compile_without_needless_stack(const generator::Source& source, const generator::Target& target) {
   std::vector<std::string> options = all_options(target);
   Cubin cubin = compile_here(source, target, options);
-  if (cubin.stack_bytes == 0 || source.bounds_blocks) return cubin;
+  const auto spills = [](const Usage& usage) { return usage.stack_bytes > 0; };
+  if (source.bounds_blocks || !(spills(cubin) || std::ranges::any_of(cubin.later, spills))) return cubin;
   options.emplace_back("--ptxas-options=--minnctapersm=1");
   return compile_here(source, target, options);
 }

@@ -9,10 +9,16 @@
 
 namespace shoal::detail::nvrtc {
 
-struct Cubin {
-  std::string bytes;
+/// What one thread of a kernel takes.
+struct Usage {
   int registers = 0;
   int stack_bytes = 0;
+};
+
+/// With the usage of the source's first kernel.
+struct Cubin : Usage {
+  std::string bytes;
+  std::vector<Usage> later = {};  // for each of Source::later
 };
 
 /// Throws Error::Kind::unavailable without NVRTC, invalid_argument for an architecture that it does not know.

@@ -3,7 +3,7 @@ target_include_directories(shoal_fake_driver SYSTEM PRIVATE ${SHOAL_CUDA_INCLUDE
 set_target_properties(shoal_fake_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fake-driver)
 
-add_library(shoal_embedding_support STATIC support.cpp)
+add_library(shoal_embedding_support STATIC support.cpp two_kernels.cpp)
 target_include_directories(shoal_embedding_support PUBLIC .)
 target_compile_definitions(shoal_embedding_support PRIVATE SHOAL_BUILD_CXX="${CMAKE_CXX_COMPILER}")
 target_link_libraries(shoal_embedding_support PUBLIC shoal_test_support)
@@ -21,7 +21,7 @@ if(NOT TARGET CUDA::cudart_static)
   message(STATUS "The CUDA runtime was not found: the tests beside it are not built")
   return()
 endif()
-add_executable(test_embedding_cuda cuda_memory_test.cpp cuda_test.cpp per_thread_stream.cpp)
+add_executable(test_embedding_cuda cuda_handover_test.cpp cuda_memory_test.cpp cuda_test.cpp per_thread_stream.cpp)
 target_link_libraries(test_embedding_cuda PRIVATE shoal_embedding_support CUDA::cudart_static)
 add_test(NAME embedding_cuda.gpu COMMAND test_embedding_cuda)
 get_test_property(embedding.gpu ENVIRONMENT environment)

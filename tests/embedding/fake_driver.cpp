@@ -75,6 +75,7 @@ struct State {
   CUdeviceptr next_address = first_address;
   unsigned long long next_id = 1;
   int resets = 0;
+  int pools = 0;
   std::vector<UserObject>* capture = nullptr;  // on every stream
   void (*on_launch)(const void*) = nullptr;
 };
@@ -190,6 +191,14 @@ CUresult free_memory(CUdeviceptr address) {
   return CUDA_SUCCESS;
 }
 
+template <int Change>
+CUresult count_pool() {
+  const std::scoped_lock lock(state.mutex);
+  unsafe_call();
+  state.pools += Change;
+  return CUDA_SUCCESS;
+}
+
 CUresult upload(CUdeviceptr to, const void* from, std::size_t bytes, CUstream /*stream*/) {
   const std::scoped_lock lock(state.mutex);
   if (const auto found = state.allocations.find(to); found != state.allocations.end())
@@ -289,6 +298,8 @@ void fake_adopt(const void* address, std::size_t bytes, bool pinned) {
       bytes, state.next_id++, pinned ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE, nullptr, 0};
 }
 
+int fake_pools() { return state.pools; }
+
 void fake_reset() {
   state.allocations.clear();
   state.next_address = first_address;
@@ -338,6 +349,10 @@ CUresult cuGetProcAddress(const char* symbol, void** entry, int /*version*/, cuu
   offer("cuCtxEnablePeerAccess", enable_peer_access);
   offer("cuMemAlloc", allocate);
   offer("cuMemFree", free_memory);
+  offer("cuMemPoolCreate", count_pool<1>);
+  offer("cuMemPoolDestroy", count_pool<-1>);
+  offer("cuMemAllocFromPoolAsync", allocate);
+  offer("cuMemFreeAsync", free_memory);
   offer("cuMemcpyHtoDAsync", upload);
   offer("cuPointerGetAttribute", pointer_attribute);
   offer("cuPointerGetAttributes", pointer_attributes);

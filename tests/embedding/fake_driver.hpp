@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -24,8 +25,10 @@ class FakeDriver {
   using Graph = std::unique_ptr<void, void (*)(void*)>;
 
   FakeDriver() {
-    control<void(void (*)(const void*))>("fake_on_launch")(
-        [](const void* parameter) { launches.push_back(*static_cast<const device::Arguments*>(parameter)); });
+    control<void(void (*)(const void*))>("fake_on_launch")([](const void* parameter) {
+      launches.push_back(*static_cast<const device::Arguments*>(parameter));
+      most_allocated = std::max(most_allocated, control<long long()>("fake_allocated")());
+    });
   }
 
   static Graph capture(const std::function<void()>& work) {
@@ -35,6 +38,8 @@ class FakeDriver {
   }
 
   static inline std::vector<device::Arguments> launches;
+  static inline long long most_allocated = 0;  // at any of them
+  int (*pools)() = control<int()>("fake_pools");
   long long (*allocated)() = control<long long()>("fake_allocated");
   const std::string* (*find)(const void*, std::size_t, std::size_t*) =
       control<const std::string*(const void*, std::size_t, std::size_t*)>("fake_find");

@@ -12,6 +12,7 @@
 #include "fake_driver.hpp"
 #include "kernels/settings.hpp"
 #include "parallel.hpp"
+#include "two_kernels.hpp"
 
 namespace shoal::test {
 namespace {
@@ -27,9 +28,7 @@ bool rerun_on_a_wide_card() {
 
 // The fake driver loads anything, so a kernel can ask for any slot without being compiled.
 std::shared_ptr<const detail::Kernel> kernel_with_slot(std::int64_t bytes, std::int64_t cap) {
-  generator::Source source;
-  source.workspace_bytes = bytes;
-  return detail::make_cuda_backend({})->load(source, "")->with_workspace(cap);
+  return detail::make_cuda_backend({})->load({.name = {}, .workspace_bytes = bytes}, "")->with_workspace(cap);
 }
 
 // The slots of the latest launch lie apart, in allocations whose locks are clear and come before them.
@@ -184,7 +183,8 @@ TEST_CASE("a mixed plan's lists last as long as its graph, and are made again af
   const auto check_lists = [&] {
     std::size_t offset = 0;
     std::array<device::Index, 3> places{};
-    const std::string* lists = fake.find(FakeDriver::launches.back().a.places, sizeof places, &offset);
+    const std::string* lists =
+        fake.find(FakeDriver::launches.back().operands[0].places, sizeof places, &offset);
     REQUIRE(lists != nullptr);
     REQUIRE(lists->size() >= offset + sizeof places);
     std::memcpy(places.data(), lists->data() + offset, sizeof places);
@@ -220,6 +220,31 @@ TEST_CASE("a workspace is made again after a reset") {
   check_slots(fake, mebibyte, multiprocessors);
   kernel.reset();
   CHECK(fake.allocated() == 1000);
+}
+
+TEST_CASE("the kernels of one plan take each chunk in turn, in memory that is borrowed for the run alone") {
+  if (rerun_on_a_wide_card()) return;
+  const FakeDriver fake;
+  const Engine engine({.workspace_cap = 20 * TwoKernels::handed_bytes});
+  OneSystem systems(engine);
+  const long long operands = fake.allocated();
+  std::optional<Plan> plan = TwoKernels::plan(engine);
+  CHECK(fake.allocated() == operands);
+  const auto graph = FakeDriver::capture([&] {
+    plan->run(systems.arguments(50));
+    plan.reset();
+  });
+
+  std::vector<device::Index> ends;
+  for (const device::Arguments& launch : FakeDriver::launches) {
+    ends.insert(ends.end(), {launch.first, launch.end});
+    CHECK(launch.handed == FakeDriver::launches.front().handed);
+  }
+  CHECK(ends == std::vector<device::Index>{0, 20, 0, 20, 20, 40, 20, 40, 40, 50, 40, 50});
+  CHECK(FakeDriver::launches.front().handed != nullptr);
+  CHECK(FakeDriver::most_allocated - operands == 20 * TwoKernels::handed_bytes);
+  CHECK(fake.allocated() == operands);
+  CHECK(fake.pools() == 0);
 }
 
 }  // namespace

@@ -14,6 +14,7 @@
 #include <thread>
 #include <tuple>
 
+#include "all.hpp"
 #include "cuda/nvrtc_compiler.hpp"
 #include "device.hpp"
 #include "errors.hpp"

@@ -7,10 +7,12 @@
 #include <string>
 #include <vector>
 
-#include "block/blocking.hpp"
+#include "block/in_block.hpp"
+#include "block/memory.hpp"
 #include "emit/emit.hpp"
+#include "lu/lu.hpp"
 #include "problem/text.hpp"
-#include "team/tiles.hpp"
+#include "team/in_team.hpp"
 
 namespace shoal::generator {
 namespace {
@@ -18,6 +20,20 @@ namespace {
 using Kind = Layout::Kind;
 
 constexpr Target target{.sm = 90};
+
+std::unique_ptr<BlockNeeds> block_needs(const Problem& problem) {
+  return dynamic_cast<const InBlock&>(*method_for(problem.operation(), Algorithm::block)).needs(problem);
+}
+
+std::unique_ptr<TeamNeeds> team_needs(const Problem& problem, const TeamConfig& config) {
+  return dynamic_cast<const InTeam&>(*method_for(problem.operation(), config.algorithm)).needs(problem);
+}
+
+int shared_bytes_of(const Problem& problem, const Config& config) {
+  if (const auto* team = std::get_if<TeamConfig>(&config))
+    return plan_tiles(*team_needs(problem, *team), *team).bytes;
+  return plan_block_memory(*block_needs(problem), std::get<BlockConfig>(config)).shared_bytes();
+}
 
 std::vector<Problem> forms() {
   std::vector<Problem> all = parse_problems("getrf f32,f64,c64,c128 n=1");
@@ -35,8 +51,7 @@ std::vector<Problem> forms() {
         "gels f32 n=1 nrhs=1,4,5 keep_factors=false,true",
         "gesv f32 n=1 nrhs=4,5 rcond pivoting=partial,none", "getrf f32 n=1 rcond pivoting=partial,none"}) {
     for (Problem problem : parse_problems(text)) {
-      problem.type = static_cast<Type>(all.size() % 4);
-      all.push_back(problem);
+      all.push_back(problem.set(static_cast<Type>(all.size() % 4)));
     }
   }
   return all;
@@ -47,16 +62,20 @@ std::vector<Problem> forms() {
 void for_each_problem(unsigned sparseness, const std::function<void(const Problem&)>& body) {
   std::mt19937 random(sparseness);
   for (Problem problem : forms()) {
-    for (problem.n = 1; problem.n <= max_order; problem.n += problem.n < 36 ? 1 : problem.n < 200 ? 11 : 52) {
-      for (int a = 0; a < (problem.writes_factors() ? 4 : 5); ++a) {
+    const int largest = problem.operation().limit.largest;
+    const int layouts = signature_of(problem).find("a")->written ? 4 : 5;
+    for (std::int64_t n = 1; n <= largest; n += n < 36 ? 1 : n < 200 ? 11 : 52) {
+      problem.set(field::n, n);
+      for (int a = 0; a < layouts; ++a) {
         if (random() % sparseness != 0) continue;
-        if (problem.has_m())
-          problem.m = std::min<std::int64_t>(max_order, problem.n + random() % (1U << random() % 10));
-        problem.a = with_ld(static_cast<Kind>(a), problem.rows() + random() % 2);
-        if (problem.solves()) problem.b = with_ld(static_cast<Kind>(random() % 5), {});
-        if (problem.solves() || problem.inverts()) problem.x = with_ld(static_cast<Kind>(random() % 4), {});
-        problem.algorithm = static_cast<Algorithm>(random() % 5);
-        if (problem.n > order_limit(problem.algorithm, problem)) problem.algorithm = Algorithm::automatic;
+        if (problem.has(field::m))
+          problem.set(field::m, std::min<std::int64_t>(largest, n + random() % (1U << random() % 10)));
+        problem.set(field::a, with_ld(static_cast<Kind>(a), std::max(n, problem[field::m]) + random() % 2));
+        if (problem.has(field::b)) problem.set(field::b, with_ld(static_cast<Kind>(random() % 5), {}));
+        if (problem.has(field::x)) problem.set(field::x, with_ld(static_cast<Kind>(random() % 4), {}));
+        const auto algorithm = static_cast<Algorithm>(random() % 5);
+        problem.set(field::algorithm,
+                    n <= order_limit(algorithm, problem) ? algorithm : Algorithm::automatic);
         INFO(to_text(problem));
         body(checked(problem));
       }
@@ -79,13 +98,15 @@ std::pair<int, int> checked_range(const Tile& tile, int systems, int rows, int c
   return {tile.offset, tile.offset + extent * bytes};
 }
 
-void check_tiles(const Problem& problem, const Config& config) {
-  const Tiles tiles = plan_tiles(problem, config);
+void check_tiles(const Problem& problem, const TeamConfig& config) {
+  const auto team = team_needs(problem, config);
+  REQUIRE_FALSE((config.algorithm == Algorithm::cramer && team->has_pivots));
+  const Tiles tiles = plan_tiles(*team, config);
   REQUIRE(tiles.bytes <= max_shared_bytes);
-  const int n = static_cast<int>(problem.n);
-  const int rows = static_cast<int>(problem.rows());
-  const int bytes = element_bytes(problem.type);
-  const int panel = panel_width(problem);
+  const int n = team->n;
+  const int rows = team->rows;
+  const int bytes = team->bytes();
+  const int panel = team->rhs_width();
   std::vector<std::pair<int, int>> ranges;
   const auto add = [&](const std::optional<Tile>& tile, int columns, int size) {
     if (tile) ranges.push_back(checked_range(*tile, config.systems_per_block(), rows, columns, size));
@@ -94,13 +115,13 @@ void check_tiles(const Problem& problem, const Config& config) {
     return left && right && left->offset == right->offset;
   };
   if (!same(tiles.a, tiles.work)) add(tiles.a, n, bytes);
-  const bool carries = tiles.taken && problem.solves() && !takes_sides_in_turn(problem);
+  const bool carries = tiles.marks && team->solves() && !team->takes_rhs_in_turn();
   add(tiles.work, n + (carries ? panel : 0), bytes);
-  add(tiles.taken, 1, 1);
+  add(tiles.marks, 1, 1);
   add(tiles.pivots, 1, sizeof(std::int32_t));
   add(tiles.b, panel, bytes);
-  if (problem.x != usual_x(problem) || !same(tiles.x, problem.inverts() ? tiles.a : tiles.b))
-    add(tiles.x, problem.inverts() ? n : panel, bytes);
+  if (team->x != (team->inverts() ? team->a : team->b) || !same(tiles.x, team->inverts() ? tiles.a : tiles.b))
+    add(tiles.x, team->inverts() ? n : panel, bytes);
   std::ranges::sort(ranges);
   int end = 0;
   for (const auto& range : ranges) {
@@ -110,31 +131,31 @@ void check_tiles(const Problem& problem, const Config& config) {
   REQUIRE(end <= tiles.bytes);
 }
 
-void check_blocking(const Problem& problem, const Config& config, const Target& card) {
-  const Blocking& blocking = config.blocking;
-  REQUIRE(plan_block_memory(problem, config).bytes <= card.shared_bytes());
-  REQUIRE(config.lanes == config.threads);
-  REQUIRE((blocking.strip == problem.n || blocking.strip % blocking.rank == 0));
-  REQUIRE((!blocking.tensor_cores || card.has_fp64_tensor_cores()));
-  if (!problem.factors_by_lu()) return;
-  REQUIRE(blocking.strip > 0);
-  REQUIRE(blocking.slots * (blocking.look_ahead ? 32 : config.threads) >= problem.n);
-  REQUIRE((!blocking.look_ahead || config.threads > 32));
+void check_block(const Problem& problem, const Config& config, const Target& card) {
+  const auto& block = std::get<BlockConfig>(config);
+  REQUIRE(shared_bytes_of(problem, config) <= card.shared_bytes());
+  REQUIRE((block.strip == problem.n() || block.strip % block.panel_width == 0));
+  REQUIRE((!block.tensor_cores || card.has_fp64_tensor_cores()));
+  if (block_needs(problem)->residence != Residence::strips) return;
+  REQUIRE(block.strip > 0);
+  REQUIRE(block.slots * (block.look_ahead ? 32 : block.threads) >= problem.n());
+  REQUIRE((!block.look_ahead || block.threads > 32));
 }
 
 void check_config(const Problem& problem, const Config& config) {
   INFO(to_text(config));
-  REQUIRE(config.algorithm != Algorithm::automatic);
-  REQUIRE((problem.algorithm == Algorithm::automatic || config.algorithm == problem.algorithm));
-  REQUIRE(problem.n <= order_limit(config.algorithm, problem));
-  REQUIRE_FALSE((config.algorithm == Algorithm::cramer && problem.has_pivots()));
-  REQUIRE((config.lanes == 1) ==
-          (config.algorithm == Algorithm::cramer || config.algorithm == Algorithm::unrolled));
-  REQUIRE(config.systems_per_block() >= 1);
-  REQUIRE(config.systems_per_block() * config.lanes <= config.threads);
-  REQUIRE((config.threads >= 32 && config.threads <= 1024 && config.threads % 32 == 0));
-  if (config.algorithm == Algorithm::block) return check_blocking(problem, config, target);
-  check_tiles(problem, config);
+  const Mapping mapping = mapping_of(config);
+  const Algorithm asked = problem[field::algorithm];
+  REQUIRE(mapping.algorithm != Algorithm::automatic);
+  REQUIRE((asked == Algorithm::automatic || mapping.algorithm == asked));
+  REQUIRE(problem.n() <= order_limit(mapping.algorithm, problem));
+  REQUIRE((mapping.lanes == 1) ==
+          (mapping.algorithm == Algorithm::cramer || mapping.algorithm == Algorithm::unrolled));
+  REQUIRE(mapping.systems >= 1);
+  REQUIRE(mapping.systems * mapping.lanes <= mapping.threads);
+  REQUIRE((mapping.threads >= 32 && mapping.threads <= 1024 && mapping.threads % 32 == 0));
+  if (mapping.algorithm == Algorithm::block) return check_block(problem, config, target);
+  check_tiles(problem, std::get<TeamConfig>(config));
 }
 
 Source chosen_source(const Problem& problem) { return emit(problem, choose(problem, target).config); }
@@ -150,19 +171,19 @@ TEST_CASE("the widest panel fits shared memory in every mix of layouts") {
   for (const std::string& text : {"gesv" + rest + " keep_factors", "getrs" + rest}) {
     for (const Problem& problem : parse_problems(text)) {
       INFO(to_text(problem));
-      REQUIRE(plan_tiles(problem, choose(problem, target).config).bytes <= max_shared_bytes);
+      REQUIRE(shared_bytes_of(problem, choose(problem, target).config) <= max_shared_bytes);
     }
   }
 }
 
 TEST_CASE("every card gets a block kernel that fits it, at every order") {
-  const std::string rest = " f32,f64,c128 algorithm=block n=1.." + std::to_string(max_order);
+  const std::string rest = " f32,f64,c128 algorithm=block n=1..512";
   for (const int sm : {75, 86, 90}) {
     for (const std::string& text :
          {"getrf" + rest, "gesv" + rest + " nrhs=4,5", "getrs" + rest + " nrhs=4,5"}) {
       for (const Problem& problem : parse_problems(text)) {
         INFO(to_text(problem), " for sm_", sm);
-        check_blocking(problem, choose(problem, {.sm = sm}).config, {.sm = sm});
+        check_block(problem, choose(problem, {.sm = sm}).config, {.sm = sm});
       }
     }
   }
@@ -178,9 +199,10 @@ TEST_CASE("every card gets a block kernel that fits it for the rest of the famil
       for (const Problem& problem : parse_problems(text)) {
         INFO(to_text(problem), " for sm_", sm);
         // The notes of both a solve and an inverse do not fit beside the largest strip in 64 KiB.
-        if (sm == 75 && problem.solves() && problem.rcond && problem.type == Type::c128 && problem.n > 500)
+        if (sm == 75 && problem.has(field::b) && problem[lu::rcond] && problem.type() == Type::c128 &&
+            problem.n() > 500)
           continue;
-        check_blocking(problem, choose(problem, {.sm = sm}).config, {.sm = sm});
+        check_block(problem, choose(problem, {.sm = sm}).config, {.sm = sm});
       }
     }
   }
@@ -188,7 +210,7 @@ TEST_CASE("every card gets a block kernel that fits it for the rest of the famil
 
 TEST_CASE("to order 32, a block is chosen only for the tensor cores, and never for an interleaved operand") {
   const auto algorithm = [](const char* text, int sm) {
-    return choose(parse_problem(text), {.sm = sm}).config.algorithm;
+    return mapping_of(choose(parse_problem(text), {.sm = sm}).config).algorithm;
   };
   CHECK(algorithm("gesv c128 n=24", 90) == Algorithm::block);
   CHECK(algorithm("gesv c128 n=24", 86) == Algorithm::registers);
@@ -213,11 +235,13 @@ TEST_CASE("a card too small for a problem refuses it") {
 TEST_CASE("only a block that cannot hold the matrix, nor work where it lies, needs a workspace") {
   for_each_problem(10, [](const Problem& problem) {
     const Config config = choose(problem, target).config;
-    const bool works_in_a = problem.factors_by_lu() ? problem.writes_factors() : !problem.has_info();
-    const bool homeless =
-        config.algorithm == Algorithm::block && config.blocking.strip < problem.n && !works_in_a;
+    const auto needs = block_needs(problem);
+    const bool works_in_a =
+        needs->residence == Residence::strips ? needs->writes_factors() : !needs->has_info();
+    const auto* block = std::get_if<BlockConfig>(&config);
+    const bool homeless = block != nullptr && block->strip < problem.n() && !works_in_a;
     const std::int64_t bytes = emit(problem, config).workspace_bytes;
-    REQUIRE((homeless ? bytes >= matrix_bytes(problem) : bytes == 0));
+    REQUIRE((homeless ? bytes >= needs->matrix_bytes() : bytes == 0));
   });
 }
 
@@ -235,7 +259,8 @@ TEST_CASE("the candidates start with the choice, are distinct, and are all as so
 TEST_CASE("teams that leave lanes spare are offered only where L is not kept") {
   const auto offered = [](const char* text) {
     return std::ranges::any_of(candidates(parse_problem(text), target), [](const Config& config) {
-      return config.algorithm == Algorithm::registers && 32 % config.lanes != 0;
+      const Mapping mapping = mapping_of(config);
+      return mapping.algorithm == Algorithm::registers && 32 % mapping.lanes != 0;
     });
   };
   CHECK(offered("gesv f32 n=27"));
@@ -253,22 +278,21 @@ TEST_CASE("a choice comes with its reason, and a source with its name and launch
     const Source source = emit(problem, choice.config);
     REQUIRE(choice.reason.ends_with('.'));
     REQUIRE(source.text.find(" " + source.name + "(") != std::string::npos);
-    REQUIRE(source.threads == choice.config.threads);
-    const bool by_block = choice.config.algorithm == Algorithm::block;
-    REQUIRE(source.shared_bytes == (by_block ? plan_block_memory(problem, choice.config).bytes
-                                             : plan_tiles(problem, choice.config).bytes));
+    REQUIRE(source.threads == mapping_of(choice.config).threads);
+    REQUIRE(source.shared_bytes == shared_bytes_of(problem, choice.config));
   });
   CHECK(chosen_source(parse_problem("gesv f64 n=3")).name == "shoal_gesv_f64_n3");
+  CHECK(chosen_source(parse_problem("gels f32 m=5 n=3")).name == "shoal_gels_f32_n3_m5");
+  CHECK(chosen_source(parse_problem("gemm c64 m=2 n=3 k=4")).name == "shoal_gemm_c64_n3_m2_k4");
 }
 
 TEST_CASE("one source serves every large count of right-hand sides, and any batch") {
-  for_each_problem(10, [](Problem problem) {
+  for_each_problem(10, [](const Problem& problem) {
     const std::string text = chosen_source(problem).text;
     REQUIRE(text.find("batch") == std::string::npos);
     if (!has_many_rhs(problem)) return;
     for (const std::int64_t nrhs : {std::int64_t{1000}, max_count}) {
-      problem.nrhs = nrhs;
-      REQUIRE(chosen_source(checked(problem)).text == text);
+      REQUIRE(chosen_source(checked(problem.with(field::nrhs, nrhs))).text == text);
     }
   });
 }

@@ -2,14 +2,17 @@
 
 #include <algorithm>
 #include <cctype>
+#include <map>
 #include <random>
 #include <string>
 #include <vector>
 
+#include "all.hpp"
 #include "errors.hpp"
+#include "method/config.hpp"
+#include "problem/signature.hpp"
 #include "problem/text.hpp"
 #include "target.hpp"
-#include "words.hpp"
 
 namespace shoal::generator {
 namespace {
@@ -17,6 +20,7 @@ namespace {
 using test::check_refused;
 using Texts = std::vector<std::string>;
 
+constexpr int max_order = 512;
 constexpr Type all_types[] = {Type::f32, Type::f64, Type::c64, Type::c128};
 
 Texts expanded(std::string_view text) {
@@ -25,47 +29,44 @@ Texts expanded(std::string_view text) {
   return texts;
 }
 
-Problem any_problem(std::mt19937_64& random) {
+// Draws every key of any operation, but for those of an assembly. The fields may not go together.
+Problem any_fields(std::mt19937_64& random) {
   const auto below = [&](std::int64_t count) { return static_cast<std::int64_t>(random() % count); };
-  const auto layout = [&](std::int64_t rows, std::int64_t columns, bool written) {
-    const auto kind = static_cast<Layout::Kind>(below(written ? 4 : 5));
-    const std::int64_t packed = leading_dimension(with_ld(kind, {}), rows, columns);
-    return below(2) == 0 ? with_ld(kind, {}) : with_ld(kind, std::min(max_count, packed + below(3)));
-  };
-  Problem problem{.type = all_types[below(4)]};
-  do {
-    problem.operation = static_cast<Operation>(below(all_operations.size()));
-  } while (problem.has_alpha());
-  const auto keys = split(facts_of(problem.operation).keys, " ");
-  const auto sets = [&](std::string_view key) { return std::ranges::count(keys, key) > 0 && below(2) == 0; };
-  problem.keep_factors = sets("keep_factors");
-  problem.rcond = sets("rcond");
-  problem.logarithm = sets("logarithm");
-  if (sets("op")) problem.op = static_cast<Op>(below(3));
-  if (sets("triangle")) problem.triangle = Triangle::upper;
-  if (sets("pivoting")) problem.pivoting = Pivoting::none;
-  if (problem.has_m()) problem.m = below(below(2) == 0 ? 9 : max_order + 1);
-  problem.algorithm = static_cast<Algorithm>(below(5));
-  if (order_limit(problem.algorithm, problem) == 0) problem.algorithm = Algorithm::automatic;
-  problem.n = below(order_limit(problem.algorithm, problem) + 1);
-  if (problem.has_m()) problem.n = std::min(problem.n, problem.m);
-  problem.a = layout(problem.rows(), problem.n, problem.writes_factors());
-  if (problem.solves()) {
-    problem.nrhs = below(4) == 0 ? max_count - below(3) : below(8) + (problem.rcond ? 1 : 0);
-    problem.b = layout(problem.rows(), problem.nrhs, false);
+  const Operation& operation = *all_operations()[below(std::ssize(all_operations()))];
+  Problem problem(operation, all_types[below(4)], 0);
+  for (const Key& key : operation.fields.keys) {
+    const Field& own = *key.field;
+    if (!key.in_text) continue;
+    if (own.kind == Field::Kind::size)
+      problem.set_value(own, below(below(2) == 0 ? 9 : operation.limit.largest + 1));
+    if (own.kind == Field::Kind::word && below(2) == 0)
+      problem.set_value(own, below(std::ssize(own.vocabulary.words)));
+    if (own.kind == Field::Kind::flag && below(4) == 0) problem.set_value(own, std::int64_t{1});
   }
-  if (problem.solves() || problem.inverts()) {
-    problem.x = usual_x(problem);
-    if (problem.x.kind() == Layout::Kind::shared || below(2) == 0)
-      problem.x = layout(problem.rows(), problem.solves() ? problem.nrhs : problem.n, true);
+  problem = without_assembly(problem);
+  if (problem.has(field::nrhs)) problem.set(field::nrhs, below(4) == 0 ? max_count - below(3) : below(8));
+  for (const Shape& shape : signature_of(problem).operands) {
+    if (shape.field == nullptr) continue;
+    const auto kind = static_cast<Layout::Kind>(below(shape.written ? 4 : 5));
+    const std::int64_t packed = leading_dimension(with_ld(kind, {}), shape.rows, shape.columns);
+    problem.set(*shape.field,
+                below(2) == 0 ? with_ld(kind, {}) : with_ld(kind, std::min(max_count, packed + below(3))));
   }
-  return checked(problem);
+  return problem;
+}
+
+std::optional<Problem> if_good(const Problem& problem) try { return checked(problem); } catch (const Error&) {
+  return std::nullopt;
 }
 
 TEST_CASE("the text form of any problem reads back as it, in any letter case and spacing") {
   std::mt19937_64 random(1);
-  for (int trial = 0; trial < 4000; ++trial) {
-    const Problem problem = any_problem(random);
+  std::map<const Operation*, int> tried;
+  for (int trial = 0; trial < 8000; ++trial) {
+    const std::optional<Problem> good = if_good(any_fields(random));
+    if (!good) continue;
+    const Problem& problem = *good;
+    ++tried[&problem.operation()];
     const std::string text = to_text(problem);
     std::string respelt = "\t";
     for (const char c : text) {
@@ -77,6 +78,8 @@ TEST_CASE("the text form of any problem reads back as it, in any letter case and
     REQUIRE(parse_problem(respelt + "\r\n") == problem);
     REQUIRE(checked(problem) == problem);
   }
+  for (const Operation* operation : all_operations())
+    CHECK_MESSAGE(tried[operation] > 100, std::string(operation->name));
 }
 
 TEST_CASE("text and descriptors give the same problems") {
@@ -140,7 +143,7 @@ TEST_CASE("the family refuses wide matrices, sizes past the limit, shared output
   }
   for (const std::string name : {"inverse", "getri", "det", "potrf", "potrs", "posv", "geqrf", "gels"}) {
     CAPTURE(name);
-    CHECK(parse_problem(name + " c128 n=512").n == max_order);
+    CHECK(parse_problem(name + " c128 n=512").n() == max_order);
     check_refused({"n is 513", "512"}, [&] { parse_problem(name + " c128 n=513"); });
     check_refused({"cramer", "only gesv"}, [&] { parse_problem(name + " f64 n=2 algorithm=cramer"); });
   }
@@ -221,7 +224,7 @@ TEST_CASE("a size outside its range is refused with its name and value") {
   check_refused({"n is -1", "negative"}, [] { make_problem(Gesv{.n = -1}); });
   check_refused({"n is -1", "negative"}, [] { make_problem(Getrf{.n = -1}); });
   check_refused({"nrhs is -2", "negative"}, [] { make_problem(Getrs{.n = 3, .nrhs = -2}); });
-  CHECK(make_problem(Gesv{.n = max_order, .nrhs = max_count}).nrhs == max_count);
+  CHECK(make_problem(Gesv{.n = max_order, .nrhs = max_count})[field::nrhs] == max_count);
   check_refused({"nrhs is 2147483648", "limit"}, [] { make_problem(Gesv{.n = 3, .nrhs = max_count + 1}); });
   // The second would pass for 3 if it were narrowed to an int.
   for (const std::int64_t n : {std::int64_t{max_order} + 1, (std::int64_t{1} << 32) + 3}) {
@@ -237,8 +240,8 @@ TEST_CASE("a leading dimension must hold a column, or in row-major a row") {
     const auto with_b = [&](std::int64_t ld) {
       return make_problem(Getrs{.n = 3, .nrhs = 5, .b = with_ld(kind, ld), .x = Layout{}});
     };
-    CHECK(with_b(least).b == with_ld(kind, {}));
-    CHECK(with_b(max_count).b.ld() == max_count);
+    CHECK(with_b(least)[field::b] == with_ld(kind, {}));
+    CHECK(with_b(max_count)[field::b].ld() == max_count);
     for (const std::int64_t ld : {least - 1, std::int64_t{0}, -least}) {
       check_refused({"leading dimension of b is " + std::to_string(ld), "at least " + std::to_string(least)},
                     [&] { with_b(ld); });
@@ -259,18 +262,21 @@ TEST_CASE("a shared operand that would be written is named, even an x that only 
 
 TEST_CASE("a forced algorithm takes orders up to its limit, and Cramer's rule no factors") {
   for (const Type type : all_types) {
-    CHECK(order_limit(Algorithm::cramer, {.type = type}) == 3);
-    CHECK(order_limit(Algorithm::automatic, {.type = type}) == max_order);
+    CHECK(order_limit(Algorithm::cramer, problem_of(Gesv{.type = type})) == 3);
+    CHECK(order_limit(Algorithm::automatic, problem_of(Gesv{.type = type})) == max_order);
     for (const Algorithm algorithm : {Algorithm::cramer, Algorithm::unrolled, Algorithm::registers}) {
-      const int limit = order_limit(algorithm, {.type = type});
-      CHECK(make_problem(Gesv{.type = type, .n = limit, .algorithm = algorithm}).algorithm == algorithm);
+      const int limit = order_limit(algorithm, problem_of(Gesv{.type = type}));
+      CHECK(make_problem(Gesv{.type = type, .n = limit, .algorithm = algorithm})[field::algorithm] ==
+            algorithm);
       check_refused({"n is " + std::to_string(limit + 1), " " + std::to_string(limit)},
                     [&] { make_problem(Gesv{.type = type, .n = limit + 1, .algorithm = algorithm}); });
     }
   }
-  for (const std::string text : {"gesv f64 n=2 keep_factors", "getrf f64 n=2", "getrs f64 n=2",
-                                 "gesv f64 n=2 rcond", "gesv f64 n=2 pivoting=none"})
+  for (const std::string text :
+       {"gesv f64 n=2 keep_factors", "gesv f64 n=2 rcond", "gesv f64 n=2 pivoting=none"})
     check_refused({"cramer", "factors"}, [&] { parse_problem(text + " algorithm=cramer"); });
+  for (const std::string text : {"getrf f64 n=2", "getrs f64 n=2"})
+    check_refused({"cramer", "serves only gesv"}, [&] { parse_problem(text + " algorithm=cramer"); });
 }
 
 TEST_CASE("a value outside its enumeration is refused") {

@@ -4,29 +4,33 @@
 #include <random>
 #include <set>
 
+#include "all.hpp"
 #include "emit/emit.hpp"
 #include "errors.hpp"
-#include "problem/operands.hpp"
 #include "problem/text.hpp"
+#include "product/tiling.hpp"
 
 namespace shoal::generator {
 namespace {
 
+product::Tiling tiling_of(const Config& config) {
+  return std::any_cast<product::Tiling>(std::get<OwnConfig>(config).parameters);
+}
+
 Problem any_product(std::mt19937& random) {
   const auto size = [&] { return 1 + static_cast<std::int64_t>(random() % (4U << random() % 8)); };
-  Problem problem{.operation = Operation::gemv,
-                  .type = static_cast<Type>(random() % 4),
-                  .m = size(),
-                  .n = size(),
-                  .op = static_cast<Op>(random() % 3)};
-  if (random() % 3 != 0) {
-    problem.operation = Operation::gemm;
-    problem.k = random() % 8 == 0 ? 0 : size();
-    problem.op_b = static_cast<Op>(random() % 3);
-  }
-  for (const Shape& shape : operands_of(problem)) {
+  const auto op = [&] { return static_cast<Op>(random() % 3); };
+  const auto type = static_cast<Type>(random() % 4);
+  Problem problem = random() % 3 == 0 ? problem_of(Gemv{.type = type, .m = size(), .n = size(), .op = op()})
+                                      : problem_of(Gemm{.type = type,
+                                                        .m = size(),
+                                                        .n = size(),
+                                                        .k = random() % 8 == 0 ? 0 : size(),
+                                                        .op_a = op(),
+                                                        .op_b = op()});
+  for (const Shape& shape : signature_of(problem).operands) {
     const auto kind = static_cast<Layout::Kind>(random() % (shape.written ? 4 : 5));
-    problem.*layout_field(shape.slot) = with_ld(kind, random() % 2 == 0 ? std::optional(600) : std::nullopt);
+    problem.set(*shape.field, with_ld(kind, random() % 2 == 0 ? std::optional(600) : std::nullopt));
   }
   return checked(problem);
 }
@@ -42,8 +46,8 @@ TEST_CASE("any product reads back from its text, and gets a kernel that fits eve
       const Source source = emit(problem, config);
       REQUIRE(source.shared_bytes <= card.shared_bytes());
       REQUIRE((source.threads % 32 == 0 && source.threads <= 1024));
-      REQUIRE(config.tiling.workers() <= source.threads);
-      REQUIRE((!config.tiling.tensor_cores || card.has_fp64_tensor_cores()));
+      REQUIRE(tiling_of(config).workers() <= source.threads);
+      REQUIRE((!tiling_of(config).tensor_cores || card.has_fp64_tensor_cores()));
     }
   }
 }
@@ -59,7 +63,7 @@ TEST_CASE("a tuning entry can tell a product's candidates apart") {
 }
 
 TEST_CASE("a shared 128 x 128 matrix of floats stays on chip") {
-  CHECK(choose(parse_problem("gemv f32 n=128 a=shared"), {}).config.tiling.keeps_a);
+  CHECK(tiling_of(choose(parse_problem("gemv f32 n=128 a=shared"), {}).config).keeps_a);
 }
 
 TEST_CASE("BLAS's descriptors and their text give the same problems, and m and k follow n") {

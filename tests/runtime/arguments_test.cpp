@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <complex>
 #include <functional>
 #include <random>
@@ -7,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "all.hpp"
 #include "device.hpp"
 #include "errors.hpp"
 #include "plan/check_arguments.hpp"
@@ -16,6 +18,14 @@ namespace shoal::test {
 namespace {
 
 using generator::parse_problem;
+
+// The batch stride that a kernel would get for an operand.
+std::int64_t stride_of(std::string_view operand, const generator::Problem& problem,
+                       const Arguments& arguments) {
+  const detail::Contract contract(problem);
+  const auto role = std::ranges::find(contract.roles, operand, &detail::Role::name);
+  return detail::checked_operands(contract, arguments).at(role - contract.roles.begin()).stride;
+}
 
 template <class T>
 T* shifted(T* pointer, int bytes) {
@@ -133,8 +143,8 @@ TEST_CASE_FIXTURE(Call, "an output that is another argument is refused, but for 
   refuses("getrf f64 n=2 a=pointers", {"info is pivots itself"},
           {.batch = 3, .a = reinterpret_cast<double**>(a), .pivots = pivots, .info = pivots});
   check_refused({"x is b itself", "layout"}, [&] {
-    detail::kernel_arguments(parse_problem("gesv f64 n=2 nrhs=2 x=row-major"),
-                             {.batch = 1, .a = a, .b = b, .x = b, .info = info});
+    stride_of("x", parse_problem("gesv f64 n=2 nrhs=2 x=row-major"),
+              {.batch = 1, .a = a, .b = b, .x = b, .info = info});
   });
 }
 
@@ -164,12 +174,12 @@ TEST_CASE_FIXTURE(Call, "with nothing to solve, info is cleared and nothing else
 }
 
 TEST_CASE_FIXTURE(Call, "factors at a stride of 0 share their pivots too, unless those have a stride") {
-  const auto stride_of = [&](Operand given) {
+  const auto stride_with = [&](Operand given) {
     const Arguments call{.batch = 3, .a = {a, 0}, .pivots = given, .b = b, .x = b};
-    return detail::kernel_arguments(parse_problem("getrs f64 n=2"), call).pivots.stride;
+    return stride_of("pivots", parse_problem("getrs f64 n=2"), call);
   };
-  CHECK(stride_of(pivots) == 0);
-  CHECK(stride_of({pivots, 2}) == 2);
+  CHECK(stride_with(pivots) == 0);
+  CHECK(stride_with({pivots, 2}) == 2);
 }
 
 TEST_CASE_FIXTURE(Call, "an output is refused exactly when two of its systems share an element") {
@@ -195,11 +205,11 @@ TEST_CASE_FIXTURE(Call, "an output is refused exactly when two of its systems sh
                                      .nrhs = by_rows ? length : count,
                                      .x = by_rows ? Layout::row_major(ld) : Layout::column_major(ld)});
     const auto check = [&] {
-      return detail::kernel_arguments(
-          problem, {.batch = batch, .a = {a, 1}, .b = {b, 0}, .x = {output.data(), stride}});
+      return stride_of("x", problem,
+                       {.batch = batch, .a = {a, 1}, .b = {b, 0}, .x = {output.data(), stride}});
     };
     if (apart) {
-      CHECK(check().x.stride == stride);
+      CHECK(check() == stride);
     } else {
       check_refused({"x is written"}, check);
     }

@@ -15,6 +15,7 @@
 #include "errors.hpp"
 #include "host/fibres.hpp"
 #include "plan/engine_access.hpp"
+#include "problem/signature.hpp"
 #include "problem/text.hpp"
 
 namespace shoal::test {
@@ -29,31 +30,28 @@ struct Scripts {
   int early_departures = 0;
   int wrong_values = 0;
 
-  static void follow(device::Arguments arguments) {
-    Scripts& self = *static_cast<Scripts*>(arguments.a.data);
+  void follow() {
     const device::HostServices& host = detail::host_services();
     const int thread = host.thread()->index;
     const int first_lane = thread - thread % device::warp_lanes;
     unsigned long long stamp = 0;
-    for (const char step : self.of_thread[thread]) {
+    for (const char step : of_thread[thread]) {
       if (step == 'b') {
-        const int reached = ++self.barriers_reached[thread];
+        const int reached = ++barriers_reached[thread];
         host.block_barrier();
-        if (std::ranges::min(self.barriers_reached) < reached) ++self.early_departures;
+        if (std::ranges::min(barriers_reached) < reached) ++early_departures;
         continue;
       }
       stamp += threads;
       const unsigned long long* values = host.warp_exchange(stamp + thread);
       for (int lane = 0; lane < device::warp_lanes; ++lane) {
-        if (values[lane] != stamp + first_lane + lane) ++self.wrong_values;
+        if (values[lane] != stamp + first_lane + lane) ++wrong_values;
       }
     }
   }
 
   void run(bool reverse) {
-    device::Arguments arguments{};
-    arguments.a.data = this;
-    detail::run_grid({.threads = threads, .reverse = reverse}, {}, [&] { follow(arguments); });
+    detail::run_grid({.threads = threads, .reverse = reverse}, {}, [this] { follow(); });
   }
 };
 
@@ -118,7 +116,8 @@ Outputs run_on_random_input(const Engine& engine, const generator::Problem& prob
   using Limits = std::numeric_limits<Real>;
   constexpr std::int64_t batch = 400;
   constexpr std::int64_t parts = std::is_same_v<Real, Element> ? 1 : 2;
-  std::mt19937_64 random(problem.n);
+  const std::int64_t n = problem.n();
+  std::mt19937_64 random(n);
   const auto between = [&](int low, int high) { return low + static_cast<int>(random() % (high - low + 1)); };
   std::vector<Real> a;
   std::vector<Real> b;
@@ -131,9 +130,9 @@ Outputs run_on_random_input(const Engine& engine, const generator::Problem& prob
       const double fraction = std::ldexp(static_cast<double>(static_cast<std::int64_t>(random())), -63);
       return static_cast<Real>(std::ldexp(fraction, scale + between(-spread, spread)));
     };
-    std::generate_n(std::back_inserter(a), problem.n * problem.n * parts, entry);
-    std::generate_n(std::back_inserter(b), problem.n * problem.nrhs * parts, entry);
-    for (int row = 1; row <= problem.n; ++row) pivots.push_back(between(row, static_cast<int>(problem.n)));
+    std::generate_n(std::back_inserter(a), n * n * parts, entry);
+    std::generate_n(std::back_inserter(b), n * problem[generator::field::nrhs] * parts, entry);
+    for (int row = 1; row <= n; ++row) pivots.push_back(between(row, static_cast<int>(n)));
   }
 
   Buffer matrices(engine, a);
@@ -141,9 +140,10 @@ Outputs run_on_random_input(const Engine& engine, const generator::Problem& prob
   Buffer swaps(engine, pivots);
   Buffer info(engine, std::vector<std::int32_t>(batch));
   Arguments call{.batch = batch, .a = reinterpret_cast<Element*>(matrices.data())};
-  if (problem.has_pivots()) call.pivots = swaps.data();
-  if (problem.solves()) call.b = call.x = reinterpret_cast<Element*>(vectors.data());
-  if (problem.factors()) call.info = info.data();
+  const generator::Signature signature = generator::signature_of(problem);
+  if (signature.find("pivots") != nullptr) call.pivots = swaps.data();
+  if (signature.find("b") != nullptr) call.b = call.x = reinterpret_cast<Element*>(vectors.data());
+  if (signature.info) call.info = info.data();
   detail::EngineAccess::plan(engine, problem, config).run(call);
 
   Outputs outputs;
@@ -169,7 +169,7 @@ TEST_CASE("a GPU and the host give the same bits (GPU only)" * doctest::skip(!on
     CAPTURE(text);
     const generator::Problem problem = generator::parse_problem(text);
     const generator::Config config = generator::choose(problem, detail::EngineAccess::target(gpu)).config;
-    const auto run = runs.at(static_cast<std::size_t>(problem.type));
+    const auto run = runs.at(static_cast<std::size_t>(problem.type()));
     const Outputs left = run(gpu, problem, config);
     const Outputs right = run(host, problem, config);
     CHECK(left.words == right.words);

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "all.hpp"
 #include "cuda/nvrtc_compiler.hpp"
 #include "device.hpp"
 #include "emit/emit.hpp"
@@ -98,8 +99,8 @@ TEST_CASE("a plan says what it is, and whether it came from the compiler, memory
   CHECK(info.problem == "gesv f64 n=2 algorithm=registers");
   CHECK(info.kernel == "shoal_gesv_f64_n2");
   CHECK(info.algorithm == Algorithm::registers);
-  CHECK(info.lanes == config.lanes);
-  CHECK(info.threads == config.threads);
+  CHECK(info.lanes == generator::mapping_of(config).lanes);
+  CHECK(info.threads == generator::mapping_of(config).threads);
   CHECK(info.shared_bytes == generator::emit(checked, config).shared_bytes);
   CHECK((info.registers > 0) == on_gpu());
   CHECK(info.origin == Origin::compiler);

@@ -47,7 +47,7 @@ TEST_CASE("a changed header compiles again the kernels that include it, and no o
   const auto compiled = [&](const Headers& headers) {
     std::string families;
     for (const std::string family : {"one", "two"}) {
-      const generator::Source source{.name = family, .text = "#include \"" + family + "/outer.cuh\"\n"};
+      const generator::Source source{{.name = family}, "#include \"" + family + "/outer.cuh\"\n"};
       if (detail::Binaries(settings, headers).obtain(EchoCompiler(), source, family).origin ==
           Origin::compiler)
         families += family;
@@ -68,9 +68,9 @@ TEST_CASE("a changed header compiles again the kernels that include it, and no o
 
 TEST_CASE("a compiler finds the headers that the key covers, and no others") {
   for (const auto& compiler : {detail::make_host_compiler(), detail::make_nvrtc_compiler({.sm = 90})}) {
-    CHECK_FALSE(compiler->compile({.name = "seen", .text = "# include <base/arguments.cuh>\n"}).empty());
+    CHECK_FALSE(compiler->compile({{.name = "seen"}, "# include <base/arguments.cuh>\n"}).empty());
     check_error(Error::Kind::compilation, {"base/arguments.cuh"}, [&] {
-      std::ignore = compiler->compile({.name = "hidden", .text = "#include \"base/argu\\\nments.cuh\"\n"});
+      std::ignore = compiler->compile({{.name = "hidden"}, "#include \"base/argu\\\nments.cuh\"\n"});
     });
   }
 }

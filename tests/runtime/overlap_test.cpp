@@ -119,7 +119,7 @@ TEST_CASE("operands that partly overlap are refused by name, in every layout") {
   auto* words = reinterpret_cast<std::int32_t*>(a + 150);
   auto** list = reinterpret_cast<double**>(b);
   const auto check = [](const char* problem, const Arguments& arguments) {
-    detail::kernel_arguments(generator::parse_problem(problem), arguments);
+    detail::kernel_arguments(detail::Contract(generator::parse_problem(problem)), arguments);
   };
   const auto refuses = [&](const char* words_said, const char* problem, const Arguments& arguments) {
     check_refused({words_said}, [&] { check(problem, arguments); });

@@ -68,7 +68,8 @@ typedef struct {
 } shoalOperand_t;
 
 /** The fields of C++'s shoal::Arguments. Those that a plan does not take stay zero. Later releases add
-    fields only at the end, and take those past `size` as zero. */
+    fields only at the end, and take those past `size` as zero. The operands are in the order of
+    shoal::operand_fields. */
 typedef struct {
   size_t size; /**< sizeof(shoalArguments_t) */
   int64_t batch;
