@@ -11,6 +11,17 @@ target_link_libraries(shoal_renamed_call PUBLIC shoal::c)
 shoal_test(c BOTH_BACK_ENDS SOURCES batched_test.cpp memory_test.cpp plans_test.cpp trial.cpp
            LIBRARIES shoal_embedding_support shoal_renamed_call shoal_numerics_harness)
 
+# The operands that shoalArguments_t declares.
+set(header ${PROJECT_SOURCE_DIR}/bindings/c/include/shoal/shoal.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
+file(STRINGS ${header} lines REGEX "^  shoalOperand_t ")
+string(REGEX MATCHALL " [a-z_0-9]+" names "${lines}")
+list(REMOVE_ITEM names " shoal")
+list(TRANSFORM names REPLACE " (.+)" "SHOAL_OPERAND(\\1)")
+list(JOIN names "\n" names)
+file(CONFIGURE OUTPUT operand_names.inc CONTENT "@names@\n" @ONLY)
+target_include_directories(test_c PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
 find_package(CUDAToolkit QUIET)
 if(NOT TARGET CUDA::cublas OR NOT TARGET CUDA::cudart)
   message(STATUS "cuBLAS not found: the comparison with it is not built")

@@ -1,5 +1,4 @@
 #include "parallel.hpp"
-#include "problem/problem.hpp"
 #include "rig.hpp"
 #include "trial.hpp"
 
@@ -125,7 +124,7 @@ TEST_CASE_FIXTURE(Rig, "getrsBatched gives the place of a bad argument in info")
 }
 
 TEST_CASE_FIXTURE(Rig, "only an order past the engine's limit is not supported") {
-  constexpr int limit = generator::max_order;
+  constexpr int limit = 512;
   const auto trsm = [&](shoalSideMode_t side, int m, int n) {
     return shoalDtrsmBatched(handle, side, 0, 0, 0, m, n, nullptr, nullptr, 9999, nullptr, 9999, 0);
   };

@@ -1,5 +1,6 @@
 #include <complex>
 #include <cstdlib>
+#include <map>
 #include <memory>
 #include <thread>
 
@@ -128,21 +129,25 @@ TEST_CASE_FIXTURE(Rig, "an inverse's x follows the layout of a") {
   CHECK(a.to_vector() == std::vector<std::complex<double>>{0.5, 0, 9, 0, 0.25});
 }
 
-TEST_CASE_FIXTURE(Rig, "each operand reaches the field of its name") {
-  const OwnedPlan plan = plan_of(handle, "getrf f64 n=0");
-  using A = shoalArguments_t;
-  for (const auto& [name, field] : {std::pair{"b", &A::b},
-                                    {"x", &A::x},
-                                    {"y", &A::y},
-                                    {"c", &A::c},
-                                    {"tau", &A::tau},
-                                    {"det", &A::det},
-                                    {"sign", &A::sign},
-                                    {"logarithm", &A::logarithm},
-                                    {"rcond", &A::rcond}}) {
-    A arguments = batch_of(1);
-    (arguments.*field).data = &arguments;
-    check_status(shoalPlanRun(plan.get(), &arguments, nullptr), std::string(": ") + name + " is given");
+TEST_CASE_FIXTURE(Rig, "each operand of C++ has a field of its name, which reaches it") {
+  // Neither takes an operand that the other does.
+  const char* const usual = "getrf f64 n=0";
+  const char* const other = "gesv f64 n=0 rhs consume data_bytes=1 assembly=x";
+  shoalArguments_t arguments{};
+#define SHOAL_OPERAND(name) std::pair{#name, &arguments.name},
+  const std::map<std::string_view, shoalOperand_t*> fields{
+#include "operand_names.inc"
+  };
+#undef SHOAL_OPERAND
+  CHECK(fields.size() == std::size(operand_fields));
+  for (const OperandField& field : operand_fields) {
+    const std::string name(field.name);
+    CAPTURE(name);
+    REQUIRE(fields.contains(name));
+    arguments = batch_of(1);
+    fields.at(name)->data = &arguments;
+    const OwnedPlan plan = plan_of(handle, name == "a" || name == "pivots" ? other : usual);
+    check_status(shoalPlanRun(plan.get(), &arguments, nullptr), ": " + name + " is given");
   }
 }
 

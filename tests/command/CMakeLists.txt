@@ -2,8 +2,9 @@ add_library(shoal_command_test_files STATIC files.cpp)
 target_link_libraries(shoal_command_test_files PUBLIC shoal_command_core)
 
 shoal_test(command_parts
-           SOURCES contest_test.cpp job_test.cpp manifest_test.cpp mtx_test.cpp npy_test.cpp residual_test.cpp
-           LIBRARIES shoal_command_test_files)
+           SOURCES contest_test.cpp explain_test.cpp job_test.cpp manifest_test.cpp mtx_test.cpp npy_test.cpp
+                   residual_test.cpp
+           LIBRARIES shoal_command_test_files shoal_embedding_support)
 
 add_library(shoal_command_workspace STATIC cache_workspace.cpp workspace.cpp)
 target_link_libraries(shoal_command_workspace PUBLIC shoal_command_test_files shoal_test_support)

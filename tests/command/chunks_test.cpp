@@ -7,7 +7,6 @@
 #include "device.hpp"
 #include "input_file.hpp"
 #include "pipeline.hpp"
-#include "plan/engine_access.hpp"
 #include "workspace.hpp"
 
 namespace shoal::test {
@@ -35,7 +34,7 @@ Solved solve_in_chunks(const std::string& a_bytes, const std::string& b_bytes,
   const Engine engine({.device = device()});
   const command::Tally tally =
       command::run_job(job, {.a = &a.array(), .b = &b.array(), .x = &x, .info = &info},
-                       Group({.devices = {device()}}), detail::EngineAccess::plan(engine, job.chunk));
+                       Group({.devices = {device()}}), engine.plan(job.chunk));
   for (command::OutputFile* file : {&x, &info}) {
     file->close();
     file->commit();

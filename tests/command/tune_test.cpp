@@ -25,9 +25,10 @@ std::string tune_line(const std::string& arguments) {
 // A candidate that no plan would take unasked.
 generator::Config odd_config(const generator::Problem& problem) {
   const generator::Target target = detail::EngineAccess::target(Engine({.device = device()}));
-  const int usual = generator::decide(problem, target).config.threads;
+  const int usual = generator::mapping_of(generator::decide(problem, target).config).threads;
   const std::vector<generator::Config> all = generator::candidates(problem, target);
-  return *std::ranges::find_if(all, [&](const auto& config) { return config.threads != usual; });
+  return *std::ranges::find_if(
+      all, [&](const auto& config) { return generator::mapping_of(config).threads != usual; });
 }
 
 TEST_CASE("tune: it times every warmed candidate, and merges the winner into the user's file") {
@@ -86,7 +87,7 @@ TEST_CASE("tune: a plan honours the tuning, which travels with a warmed folder a
   fs::rename(work.path("shipped/tuning.txt"), work.path("copy"));
   check_fails(work.shell(deployed), 3, "shoal warm");
   const Engine engine({.device = device(), .cache_dir = work.path("shipped"), .tuning = work.path("mine")});
-  CHECK(engine.plan(problem).info().threads == config.threads);
+  CHECK(engine.plan(problem).info().threads == generator::mapping_of(config).threads);
 
   fs::rename(work.path("copy"), work.path("shipped/tuning.txt"));
   CHECK(expect(0, work.shell("shoal cache clear --json --dir shipped")).at("removed") == 1);

@@ -34,7 +34,7 @@ ChosenKernel choose_kernel(const KernelOptions& options) {
   const std::optional<generator::Problem> work = generator::work_of(problem);
   if (!work) {
     throw bad_input("'{}' is empty and has no kernel; give n from 1 to {}, and m or nrhs from 1",
-                    generator::to_text(problem), generator::max_order);
+                    generator::to_text(problem), problem.operation().limit.largest);
   }
   const generator::Target target = find_target(options.arch);
   const generator::Tunings tunings =
@@ -51,7 +51,7 @@ Json describe(const ChosenKernel& kernel) {
   return {{"problem", generator::to_text(kernel.problem)},
           {"arch", kernel.target.name()},
           {"name", kernel.source.name},
-          {"algorithm", generator::name(kernel.choice.config.algorithm)},
+          {"algorithm", generator::name(generator::mapping_of(kernel.choice.config).algorithm)},
           {"config", generator::to_text(kernel.choice.config)}};
 }
 

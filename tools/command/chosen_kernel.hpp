@@ -22,4 +22,7 @@ ChosenKernel choose_kernel(const KernelOptions& options);
 /// The fields that `emit` and `explain` share.
 Json describe(const ChosenKernel& kernel);
 
+/// Compiles it.
+Report explain(const ChosenKernel& kernel);
+
 }  // namespace shoal::command

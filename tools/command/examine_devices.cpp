@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 #include <shoal/shoal.hpp>
 
+#include "all.hpp"
 #include "backend.hpp"
 #include "cuda/cuda_driver.hpp"
 #include "cuda/nvrtc_compiler.hpp"

@@ -12,44 +12,66 @@ namespace {
 detail::nvrtc::Cubin compile(const ChosenKernel& kernel) try {
   return detail::nvrtc::compile(kernel.source, kernel.target);
 } catch (const Error& error) {
-  if (error.kind() == Error::Kind::compilation && kernel.problem.assembles())
+  if (error.kind() == Error::Kind::compilation && generator::assembles(kernel.problem))
     throw bad_input("{}", error.what());
   throw;
 }
 
+int systems_of(const generator::Entry& entry) {
+  return std::visit([](const auto& sharing) { return sharing.systems; }, entry.sharing);
+}
+
+Json fields_of(const generator::Entry& entry, const detail::nvrtc::Usage& usage) {
+  return {{"name", entry.name},
+          {"threads", entry.threads},
+          {"systems_per_block", systems_of(entry)},
+          {"shared_bytes", entry.shared_bytes},
+          {"workspace_bytes_per_block", entry.workspace_bytes},
+          {"registers", usage.registers},
+          {"stack_bytes", usage.stack_bytes}};
+}
+
+void add_rows(Report& report, const generator::Entry& entry, const detail::nvrtc::Usage& usage) {
+  report.row("launch", fmt::format("{} systems, {} threads and {} bytes of shared memory a block",
+                                   systems_of(entry), entry.threads, entry.shared_bytes));
+  report.row("registers",
+             fmt::format("{} a thread, with NVRTC {}", usage.registers, detail::nvrtc::version()));
+  report.row("stack", fmt::format("{} bytes a thread", usage.stack_bytes));
+  if (entry.workspace_bytes > 0)
+    report.row("workspace", fmt::format("{} bytes for each block that is running", entry.workspace_bytes));
+}
+
 }  // namespace
 
-Report explain(const KernelOptions& options) {
-  const ChosenKernel kernel = choose_kernel(options);
-  const generator::Config& config = kernel.choice.config;
+Report explain(const ChosenKernel& kernel) {
+  const generator::Source& source = kernel.source;
   const detail::nvrtc::Cubin cubin = compile(kernel);
 
   Report report;
   report.json = describe(kernel);
-  report.json.update({{"reason", kernel.choice.reason},
-                      {"lanes", config.lanes},
-                      {"threads", kernel.source.threads},
-                      {"systems_per_block", config.systems_per_block()},
-                      {"shared_bytes", kernel.source.shared_bytes},
-                      {"workspace_bytes_per_block", kernel.source.workspace_bytes},
-                      {"registers", cubin.registers},
-                      {"stack_bytes", cubin.stack_bytes},
-                      {"nvrtc", detail::nvrtc::version()}});
-
+  report.json.update(
+      {{"reason", kernel.choice.reason}, {"lanes", generator::mapping_of(kernel.choice.config).lanes}});
+  report.json.update(fields_of(source, cubin));
+  report.json["nvrtc"] = detail::nvrtc::version();
   report.row("problem", generator::abbreviated(generator::to_text(kernel.problem)));
-  report.row("kernel", fmt::format("{} for {}", kernel.source.name, kernel.target.name()));
-  report.row("choice", generator::to_text(config));
+  report.row("kernel", fmt::format("{} for {}", source.name, kernel.target.name()));
+  report.row("choice", generator::to_text(kernel.choice.config));
   report.row("reason", kernel.choice.reason);
-  report.row("launch",
-             fmt::format("{} systems, {} threads and {} bytes of shared memory a block",
-                         config.systems_per_block(), kernel.source.threads, kernel.source.shared_bytes));
-  report.row("registers",
-             fmt::format("{} a thread, with NVRTC {}", cubin.registers, detail::nvrtc::version()));
-  report.row("stack", fmt::format("{} bytes a thread", cubin.stack_bytes));
-  if (kernel.source.workspace_bytes > 0)
-    report.row("workspace",
-               fmt::format("{} bytes for each block that is running", kernel.source.workspace_bytes));
+  add_rows(report, source, cubin);
+
+  for (std::size_t i = 0; i < source.later.size(); ++i) {
+    report.json["later_kernels"].push_back(fields_of(source.later[i], cubin.later[i]));
+    report.row("next kernel", source.later[i].name);
+    add_rows(report, source.later[i], cubin.later[i]);
+  }
+  if (source.handed_bytes > 0) {
+    report.json["handed_bytes_per_system"] = source.handed_bytes;
+    report.row("handed on",
+               fmt::format("{} bytes of workspace for each system of a chunk", source.handed_bytes));
+  }
   return report;
 }
+
+Report explain(const KernelOptions& options) { return explain(choose_kernel(options)); }
 
 }  // namespace shoal::command

@@ -2,13 +2,12 @@
 
 #include <string>
 
+#include "all.hpp"
 #include "bad_input.hpp"
 #include "dtype.hpp"
 
 namespace shoal::command {
 namespace {
-
-using generator::max_order;
 
 std::int64_t divide_up(std::int64_t total, std::int64_t part) {
   return total / part + (total % part != 0 ? 1 : 0);
@@ -23,11 +22,11 @@ void check_a(const ArrayInfo& a, std::optional<std::int64_t> blocks) {
     throw bad_input("{}: A has shape {}, but --blocks takes one matrix of shape (n, n)", a.name,
                     shape_text(a.shape));
   }
-  if (!blocks && a.shape.back() > max_order) {
+  if (!blocks && a.shape.back() > max_order()) {
     throw bad_input(
         "{}: order {} is past the limit of {}; --blocks K solves the diagonal blocks of order K of one large "
         "matrix",
-        a.name, a.shape.back(), max_order);
+        a.name, a.shape.back(), max_order());
   }
 }
 
@@ -71,6 +70,8 @@ void choose_chunk(Job& job, std::int64_t elements) {
 
 }  // namespace
 
+std::int64_t max_order() { return generator::problem_of(Gesv{}).operation().limit.largest; }
+
 ArraySlice Job::b_slice(std::int64_t first_system, std::int64_t systems, std::int64_t first_column) const {
   if (!blocks) return {{first_system, 0, first_column}, {systems, chunk.n, chunk.nrhs}};
   const std::int64_t first_row = first_system * chunk.n;
@@ -101,7 +102,7 @@ Job make_job(const ArrayInfo& a, const ArrayInfo* b, const JobOptions& options) 
   choose_chunk(job, options.chunk_elements);
   job.chunk.rcond = options.algorithm != Algorithm::cramer && job.chunk.n > 0 && job.nrhs > 0;
   job.chunk.equilibrate = job.chunk.rcond;
-  generator::checked(job.chunk);
+  generator::make_problem(job.chunk);
   return job;
 }
 

@@ -5,17 +5,21 @@
 #include <cstdint>
 #include <optional>
 
+#include <shoal/lu.hpp>
+
 #include "array.hpp"
 #include "array_slice.hpp"
-#include "problem/problem.hpp"
 
 namespace shoal::command {
 
 /// About how many elements of A, B and X together are in memory at a time.
 inline constexpr std::int64_t default_chunk_elements = std::int64_t{1} << 19;
 
+/// Of the systems that `solve` takes.
+std::int64_t max_order();
+
 struct JobOptions {
-  std::optional<std::int64_t> blocks = {};  // from 1 to max_order
+  std::optional<std::int64_t> blocks = {};  // from 1 to max_order()
   Algorithm algorithm = Algorithm::automatic;
   std::int64_t chunk_elements = default_chunk_elements;
 };
@@ -28,7 +32,7 @@ struct Job {
   Index a_extents = {};
   Index b_extents = {};  // X's too
   std::int64_t chunk_systems = 0;
-  generator::Problem chunk;  // its nrhs is the width of a chunk
+  Gesv chunk;  // its nrhs is the width of a chunk
 
   /// The order of a system without its padding.
   [[nodiscard]] std::int64_t order_of(std::int64_t system) const {

@@ -107,7 +107,7 @@ void read_arguments(std::span<const std::string> arguments, ProblemList& list, s
   std::vector<std::string> problems;
   for (const std::string& argument : arguments) {
     for (const std::string_view word : words_of(argument)) {
-      if (problems.empty() || generator::is_operation(word)) {
+      if (problems.empty() || generator::find_operation(word) != nullptr) {
         problems.emplace_back(word);
       } else {
         problems.back().append(" ").append(word);

@@ -103,7 +103,7 @@ class Pipeline {
   }
 
   void solve(const Plan& plan, ChunkOperand<T>& b, ChunkOperand<T>& x) {
-    x.reset(job_.chunk.x, systems_, n_, width_);
+    x.reset(job_.chunk.x.value_or(job_.chunk.b), systems_, n_, width_);
     info_.resize(systems_);
     rconds_.resize(systems_);
     group_.run(plan, {.batch = systems_,

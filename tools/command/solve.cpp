@@ -13,7 +13,6 @@
 #include "interruption.hpp"
 #include "job.hpp"
 #include "pipeline.hpp"
-#include "plan/engine_access.hpp"
 #include "problem/text.hpp"
 
 namespace shoal::command {
@@ -56,9 +55,8 @@ class Outputs {
 
 std::optional<std::int64_t> parse_blocks(const std::optional<std::string>& text) {
   if (!text) return std::nullopt;
-  if (const std::optional<std::int64_t> order = parse_decimal(*text, 1, generator::max_order)) return order;
-  throw bad_input("--blocks is {}; it must be a whole number from 1 to {}", excerpt(*text),
-                  generator::max_order);
+  if (const std::optional<std::int64_t> order = parse_decimal(*text, 1, max_order())) return order;
+  throw bad_input("--blocks is {}; it must be a whole number from 1 to {}", excerpt(*text), max_order());
 }
 
 void report_run(Report& report, const Job& job, const Group& group, const PlanInfo& plan) {
@@ -157,7 +155,7 @@ Report solve(const SolveOptions& options) {
   Outputs outputs(options, job);
   const Group group = open_group(devices);
   const Engine engine({.device = group.devices().front()});
-  const Plan plan = detail::EngineAccess::plan(engine, job.chunk);
+  const Plan plan = engine.plan(job.chunk);
   const Files files{.a = &a,
                     .b = b,
                     .x = outputs.x(),

@@ -49,14 +49,21 @@ std::filesystem::path tuning_file(const std::optional<std::string>& file) {
               "there is no tuning file, as HOME is not set; set SHOAL_TUNING to one");
 }
 
+/// Its kernel only fills in ones or scales an output, so there is nothing to choose between.
+bool has_empty_size(const Problem& problem) {
+  return std::ranges::any_of(problem.operation().fields.keys, [&](const generator::Key& key) {
+    return key.field->kind == generator::Field::Kind::size &&
+           generator::from_value<std::int64_t>(problem.value(*key.field)) == 0;
+  });
+}
+
 /// One for each entry: the first problem that would use it.
 std::vector<Lineup> distinct_lineups(const ProblemList& list, const generator::Target& target) {
   std::vector<Lineup> lineups;
   std::set<std::string> seen;
   for (const Problem& problem : list.problems()) {
     const std::optional<Problem> work = generator::work_of(problem);
-    // Order 0 only fills in ones, and a gemm with no terms only scales C: there is nothing to choose between.
-    if (!work || work->n == 0 || (work->operation == generator::Operation::gemm && work->k == 0)) continue;
+    if (!work || has_empty_size(*work)) continue;
     if (!seen.insert(generator::tuning_key(*work)).second) continue;
     const std::vector<Config> configs = generator::candidates(*work, target);
     lineups.push_back({*work, configs, std::vector<std::string>(configs.size())});

@@ -150,7 +150,7 @@ Outcome fill(const std::filesystem::path& folder, const std::vector<Task>& tasks
       const std::scoped_lock lock(mutex);
       if (outcome.first_error.empty()) {
         outcome.first_error = fmt::format("'{}': {}", generator::abbreviated(text), error.what());
-        outcome.users_fault = task.problem.assembles();
+        outcome.users_fault = generator::assembles(task.problem);
       }
     }
     const std::scoped_lock lock(mutex);
