@@ -2,9 +2,9 @@
 
 #include "backend.hpp"
 #include "device.hpp"
+#include "plan/engine_access.hpp"
 #include "problem/text.hpp"
 #include "workload.hpp"
-#include "worst_ratio.hpp"
 
 namespace shoal::bench {
 namespace {
@@ -14,25 +14,25 @@ void spoil(const Matrices& m) {
   const auto overwrite = [&](auto wrong) {
     m.backend->upload(m.data + m.bytes() - sizeof wrong, &wrong, sizeof wrong, {});
   };
-  if (generator::real_bytes(m.type) == sizeof(float)) return overwrite(1234.5F);
-  overwrite(1234.5);
+  if (m.element == ElementType::f64 || m.element == ElementType::c128) return overwrite(1234.5);
+  overwrite(1234.5F);
 }
 
-using Outputs = std::vector<Matrices Batch::*>;
-
-void check_workload(const Engine& engine, Arena& arena, const std::string& text, const Outputs& outputs) {
+void check_workload(const Engine& engine, Arena& arena, const std::string& text) {
   const Plan plan = engine.plan(text);
   const auto solve = [&](const Batch& batch) { plan.run(batch.arguments()); };
   for (const std::optional<std::int64_t> count : {std::optional<std::int64_t>(), {5}}) {
     INFO(text, ", batch ", count.value_or(0));
-    const Workload workload(engine, arena, generator::parse_problem(text), count, 2);
+    const Workload workload(arena, generator::parse_problem(text), count, 2);
     const auto ratio = [&](auto solver) { return workload.time(solver, false).worst_ratio; };
     CHECK(ratio(solve) < ratio_limit);
     CHECK(ratio([](const Batch&) {}) > ratio_limit);
-    for (Matrices Batch::*output : outputs) {
+    for (const OperandInfo& output : plan.operands()) {
+      if (!output.written) continue;
+      CAPTURE(output.name);
       const auto spoiling = [&](const Batch& batch) {
         solve(batch);
-        spoil(batch.*output);
+        spoil(batch[output.name]);
       };
       CHECK(ratio(spoiling) > ratio_limit);
     }
@@ -42,22 +42,20 @@ void check_workload(const Engine& engine, Arena& arena, const std::string& text,
 TEST_CASE("a workload passes a right solver in every layout, and none that is idle or gets one entry wrong") {
   const Engine engine({.device = test::device()});
   Arena arena(engine, 1 << 16);
-  const auto check = [&](const std::string& text, const Outputs& outputs) {
-    check_workload(engine, arena, text, outputs);
-  };
-  check("gesv f64 n=3 nrhs=2 a=row-major:4 b=shared x=interleaved keep_factors", {&Batch::x});
-  check("getrf f32 n=2 a=interleaved", {&Batch::a});
-  check("getrs c64 n=2 op=adjoint a=shared b=pointers", {&Batch::x});
-  check("trsm f32 n=3 nrhs=2 side=right op=transpose diagonal=unit", {&Batch::x});
-  check("gemm c64 m=2 n=3 k=4 op_a=adjoint b=shared c=row-major", {&Batch::x});
-  check("inverse c64 n=3 a=row-major:4 x=pointers rcond", {&Batch::x, &Batch::real});
-  check("getri f32 n=3 a=interleaved pivoting=none", {&Batch::x});
-  check("det f32 n=3", {&Batch::x});
-  check("det c64 n=2 logarithm", {&Batch::x, &Batch::real});
-  check("posv c64 n=3 triangle=upper a=interleaved keep_factors", {&Batch::a, &Batch::x});
-  check("potrs f32 n=3 a=shared:4", {&Batch::x});
-  check("gels c64 m=4 n=2 nrhs=2 keep_factors", {&Batch::a, &Batch::tau, &Batch::x});
-  check("gels f32 m=2 n=2", {&Batch::x});
+  const auto check = [&](const std::string& text) { check_workload(engine, arena, text); };
+  check("gesv f64 n=3 nrhs=2 a=row-major:4 b=shared x=interleaved keep_factors");
+  check("getrf f32 n=2 a=interleaved");
+  check("getrs c64 n=2 op=adjoint a=shared b=pointers");
+  check("trsm f32 n=3 nrhs=2 side=right op=transpose diagonal=unit");
+  check("gemm c64 m=2 n=3 k=4 op_a=adjoint b=shared c=row-major");
+  check("inverse c64 n=3 a=row-major:4 x=pointers rcond");
+  check("getri f32 n=3 a=interleaved pivoting=none");
+  check("det f32 n=3");
+  check("det c64 n=2 logarithm");
+  check("posv c64 n=3 triangle=upper a=interleaved keep_factors");
+  check("potrs f32 n=3 a=shared:4");
+  check("gels c64 m=4 n=2 nrhs=2 keep_factors");
+  check("gels f32 m=2 n=2");
 }
 
 TEST_CASE("a Cholesky factor that is right fails if the other triangle is written") {
@@ -65,11 +63,12 @@ TEST_CASE("a Cholesky factor that is right fails if the other triangle is writte
   Arena arena(engine, 1 << 12);
   const std::string text = "potrf f32 n=3 a=column-major:4";
   const Plan plan = engine.plan(text);
-  const Workload workload(engine, arena, generator::parse_problem(text), 5, 1);
+  const Workload workload(arena, generator::parse_problem(text), 5, 1);
   const auto solver = [&](const Batch& batch) {
     plan.run(batch.arguments());
     const float wrong = 7;
-    batch.a.backend->upload(batch.a.data + batch.a.ld() * sizeof wrong, &wrong, sizeof wrong, {});
+    const Matrices& a = batch["a"];
+    a.backend->upload(a.data + a.ld() * sizeof wrong, &wrong, sizeof wrong, {});
   };
   CHECK(workload.time(solver, false).worst_ratio > ratio_limit);
   CHECK_MESSAGE(workload.time(solver, true).worst_ratio < ratio_limit, "another library may use it");
@@ -92,16 +91,33 @@ TEST_CASE("a system's bytes count each output, and only the triangle of a Choles
   CHECK(bytes("gemv f64 m=8 n=4") == 8 * (32 + 4 + 8));
 }
 
+TEST_CASE("a solver that works in place finds a fresh A, and B in X, before each run") {
+  const Engine engine({.device = test::device()});
+  Arena arena(engine, 1 << 12);
+  const Plan plan = engine.plan("gesv f64 n=3 keep_factors");
+  Buffer<std::int32_t> pivots(engine, 3 * arena.max_batch);
+  const auto solver = [&](const Batch& batch) {
+    Arguments arguments = batch.arguments();
+    arguments.b = arguments.x;
+    arguments.pivots = pivots.data();
+    plan.run(arguments);
+  };
+  for (const std::optional<std::int64_t> count : {std::optional<std::int64_t>(), {20}}) {
+    const Workload workload(arena, generator::parse_problem("gesv f64 n=3"), count, 4);
+    CHECK(workload.time(solver, true).worst_ratio < ratio_limit);
+  }
+}
+
 TEST_CASE("columns that are checked in groups still show one wrong entry") {
   const Engine engine({.device = test::device()});
   const generator::Problem problem = generator::parse_problem("gesv f32 n=8 nrhs=2500");
   const Plan plan = detail::EngineAccess::plan(engine, problem);
   Arena arena(engine, static_cast<std::size_t>(Arena::bytes_for(problem, 1)));
-  const Workload workload(engine, arena, problem, 1, 1);
+  const Workload workload(arena, problem, 1, 1);
   for (const bool wrong : {false, true}) {
     const auto solver = [&](const Batch& batch) {
       plan.run(batch.arguments());
-      if (wrong) spoil(batch.x);
+      if (wrong) spoil(batch["x"]);
     };
     CHECK((workload.time(solver, false).worst_ratio > ratio_limit) == wrong);
   }

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "worst_ratio.hpp"
+#include "ratios.hpp"
 
 namespace shoal::command {
 
@@ -17,7 +17,7 @@ struct Trial {
   int registers = 0;
   std::string error = {};  // why it did not run
 
-  [[nodiscard]] bool right() const { return error.empty() && ratio < bench::ratio_limit; }
+  [[nodiscard]] bool right() const { return error.empty() && ratio < reference::ratio_limit; }
 };
 
 struct Contest {

@@ -13,7 +13,6 @@
 #include "manifest.hpp"
 #include "parallel.hpp"
 #include "plan/engine_state.hpp"
-#include "preparation.hpp"
 #include "problem/text.hpp"
 #include "progress.hpp"
 #include "workload.hpp"
@@ -111,10 +110,6 @@ void compile_all(const Engine& engine, std::vector<Lineup>& lineups) {
       if (error.kind() != Error::Kind::compilation && error.kind() != Error::Kind::device) throw;
       lineup->errors[i] = error.what();
     }
-    if (i == 0) {
-      for (const Problem& preparation : bench::preparations_for(lineup->problem))
-        EngineAccess::plan(engine, preparation);
-    }
     const std::scoped_lock lock(mutex);
     progress.show(static_cast<double>(++finished) / static_cast<double>(tasks.size()));
   });
@@ -200,7 +195,7 @@ void time_all(const Engine& engine, bench::Arena& arena, const std::vector<Lineu
   Progress progress("timing");
   for (const Lineup& lineup : lineups) {
     progress.show(static_cast<double>(results.problems.size()) / static_cast<double>(lineups.size()));
-    const bench::Workload workload(engine, arena, lineup.problem, batch, repeats);
+    const bench::Workload workload(arena, lineup.problem, batch, repeats);
     const auto time = [&](std::size_t i) { return try_candidate(engine, workload, lineup, i); };
     results.add(lineup, hold_contest(lineup.configs.size(), time), workload.batch());
   }

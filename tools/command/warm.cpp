@@ -19,7 +19,6 @@
 #include "kernels/tuning_files.hpp"
 #include "manifest.hpp"
 #include "parallel.hpp"
-#include "preparation.hpp"
 #include "problem/text.hpp"
 #include "progress.hpp"
 #include "words.hpp"
@@ -56,8 +55,6 @@ class Agenda {
   void add_candidates(const generator::Problem& work, const Architecture& architecture) {
     for (const generator::Config& config : generator::candidates(work, architecture.target))
       add({work, config, &architecture});
-    for (const generator::Problem& preparation : bench::preparations_for(work))
-      add_chosen(preparation, architecture);
   }
 
   std::vector<Task> tasks;

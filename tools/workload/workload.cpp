@@ -1,113 +1,159 @@
 #include "workload.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "instruments.hpp"
 #include "median.hpp"
-#include "preparation.hpp"
 #include "problem/text.hpp"
 #include "refuse.hpp"
-#include "worst_ratio.hpp"
 
 namespace shoal::bench {
 namespace {
 
-// The batch that is so many batches into each part of the arena.
-Batch placed(Batch batch, Arena& arena, std::int64_t turn) {
-  const generator::Problem& problem = batch.problem;
-  const auto place = [turn](Matrices& m, const void* first) {
-    m = m.at(static_cast<const std::byte*>(first) + turn * m.bytes());
-  };
-  const std::byte* random = arena.random(problem.type);
-  place(batch.original, needs_dominance(problem) ? arena.dominant.data() : random);
-  place(batch.a, problem.multiplies() ? random
-                 : problem.factors()  ? arena.work.data()
-                                      : arena.factors.data());
-  place(batch.b, random + arena.operand_bytes);
-  place(batch.x, arena.work.data() + arena.operand_bytes);
-  place(batch.tau, arena.pivots.data());
-  place(batch.real, arena.reals.data());
-  batch.pivots = arena.pivots.data() + turn * batch.count * problem.n;
-  batch.info = arena.info.data() + turn * batch.count;
-  batch.a.pointers = arena.pointers.data() + turn * batch.count;
-  batch.b.pointers = batch.a.pointers + arena.max_batch;
-  batch.x.pointers = batch.b.pointers + arena.max_batch;
-  batch.tau.pointers = batch.x.pointers + arena.max_batch;
-  return batch;
+// What the host may spend on drawing a batch's systems, and on one ratio of one of them.
+constexpr std::int64_t host_steps = 1 << 17;
+
+std::int64_t entries_of(const Batch& batch) {
+  std::int64_t entries = 0;
+  for (const Matrices& m : batch.operands) entries += m.rows * m.columns;
+  return entries;
+}
+
+// A prime, so that a kernel which takes the wrong system seldom finds the same one.
+std::int64_t period_of(const Batch& batch) {
+  std::int64_t period = 3;
+  for (const std::int64_t prime : {7, 13, 31, 61, 127, 251, 509, 1021, 2039, 4093, 8191}) {
+    if (prime * entries_of(batch) <= host_steps) period = prime;
+  }
+  return std::min(period, batch.count);
 }
 
 }  // namespace
 
-Workload::Workload(const Engine& engine, Arena& arena, const generator::Problem& problem,
-                   std::optional<std::int64_t> batch, int repeats)
+Workload::Workload(Arena& arena, const generator::Problem& problem, std::optional<std::int64_t> batch,
+                   int repeats)
     : arena_(arena), repeats_(repeats) {
   const std::int64_t room = arena.room_for(problem);
   // Whole tiles of systems keep an interleaved operand's rows aligned, as its users do.
   const std::int64_t count = batch.value_or(room < 256 ? room : room / 256 * 256);
   const Batch shapes = Batch::unplaced(problem, count, &arena.backend);
-  if (shapes.a.rows * shapes.a.columns * shapes.x.rows * shapes.x.columns == 0)
+  if (std::ranges::any_of(shapes.operands, [](const Matrices& m) { return m.rows * m.columns == 0; }))
     refuse("'{}' is empty", generator::to_text(problem));
   if (count < 1 || count > room)
     refuse("'{}' has room for batches of 1 to {}", generator::to_text(problem), room);
 
-  const std::size_t largest = std::max({shapes.a.bytes(), shapes.b.bytes(), shapes.x.bytes()});
-  const auto copies = static_cast<std::int64_t>(arena.operand_bytes / largest);
-  for (std::int64_t turn = 0; turn < std::min<std::int64_t>({room / count, copies, repeats + 1}); ++turn) {
-    const Batch& added = batches_.emplace_back(placed(shapes, arena, turn));
-    if (needs_dominance(problem))
-      make_dominant(engine, added.original, arena.random(problem.type) + turn * added.a.bytes());
-    make_factors(engine, added);
-    for (const Matrices& m : {added.a, added.b, added.x}) {
+  const auto copies = static_cast<double>(arena.operand_bytes) / Arena::bytes_for(problem, count);
+  place(shapes, std::min<std::int64_t>(static_cast<std::int64_t>(copies), repeats + 1));
+  fill();
+}
+
+void Workload::place(const Batch& shapes, std::int64_t turns) {
+  batches_.assign(turns, shapes);
+  std::byte* next = arena_.work.data();
+  const auto take = [&](std::size_t bytes) {
+    return std::exchange(next,
+                         next + (turns * bytes + Arena::alignment - 1) / Arena::alignment * Arena::alignment);
+  };
+  for (std::size_t i = 0; i < shapes.operands.size(); ++i) {
+    const Matrices& shape = shapes.operands[i];
+    std::byte* const data = take(shape.bytes());
+    auto* const pointers = reinterpret_cast<void**>(take(shapes.count * sizeof(void*)));
+    if (shape.is_input()) originals_[shape.name] = take(shape.bytes());
+    for (std::int64_t turn = 0; turn < turns; ++turn) {
+      Matrices& m = batches_[turn].operands[i];
+      m.data = data + turn * shape.bytes();
+      m.pointers = pointers + turn * shapes.count;
       if (m.layout.kind() == Layout::Kind::pointers) m.point_at_systems();
     }
+  }
+  for (std::int64_t turn = 0; turn < turns; ++turn)
+    batches_[turn].info = arena_.info.data() + turn * shapes.count;
+}
+
+void Workload::fill() {
+  const Batch& first = batches_.front();
+  const generator::Problem& problem = first.problem;
+  reference::Random random("workload");
+  systems_.resize(period_of(first));
+  for (reference::System& system : systems_)
+    system = reference::reference_of(problem).regular(problem, random);
+  systems_ = reference::with_shared_operands(problem, std::move(systems_));
+
+  std::map<std::string_view, std::vector<reference::Matrix>> inputs;
+  for (const reference::System& system : systems_) {
+    for (auto& [name, matrix] : reference::inputs_of(problem, system))
+      inputs[name].push_back(std::move(matrix));
+  }
+  for (const auto& [name, place] : originals_) {
+    Matrices original = first[name];
+    original.data = place;
+    original.fill(inputs.at(name));
+    repeat(arena_.backend, place, original.bytes(), original.bytes() * batches_.size());
   }
 }
 
 void Workload::make_pointers() const {
   for (const Batch& batch : batches_) {
-    batch.a.point_at_systems();
-    if (batch.problem.result() != generator::Result::factors) batch.x.point_at_systems();
-    if (batch.tau.bytes() > 0) batch.tau.point_at_systems();
+    for (const Matrices& m : batch.operands) m.point_at_systems();
   }
 }
 
-void Workload::restore() const {
+void Workload::restore(bool in_place) const {
   const Batch& first = batches_.front();
-  if (first.problem.factors())
-    Instruments(arena_.backend).copy(first.a.data, first.original.data, first.a.bytes() * batches_.size());
-  if (first.problem.result() != generator::Result::factors)
-    Instruments(arena_.backend).copy(first.x.data, first.b.data, first.x.bytes() * batches_.size());
+  for (const Matrices& m : first.operands) {
+    const Matrices* source = m.is_input() ? &m : first.find(m.may_be);
+    if (source == nullptr || source->bytes() != m.bytes() || !(in_place || (m.is_input() && m.written)))
+      continue;
+    Instruments(arena_.backend).copy(m.data, originals_.at(source->name), m.bytes() * batches_.size());
+  }
 }
 
 // So that the last solver's answer cannot pass for the next one's.
 void Workload::wipe() const {
-  restore();
-  const Batch& first = batches_.front();
-  if (first.problem.writes_factors() && first.problem.has_pivots())
-    arena_.backend.zero(first.pivots, batches_.size() * first.count * first.problem.n, {});
-  for (const Matrices& m : {first.tau, first.real}) {
-    const std::size_t words = batches_.size() * m.bytes() / sizeof(std::int32_t);
-    if (words > 0) arena_.backend.zero(reinterpret_cast<std::int32_t*>(m.data), words, {});
+  for (const Matrices& m : batches_.front().operands) {
+    const std::size_t bytes = m.bytes() * batches_.size();
+    if (m.is_input()) {
+      Instruments(arena_.backend).copy(m.data, originals_.at(m.name), bytes);
+    } else {
+      arena_.backend.zero(reinterpret_cast<std::int32_t*>(m.data), bytes / sizeof(std::int32_t), {});
+    }
   }
+}
+
+double Workload::worst_ratio(const Batch& batch, bool strict) const {
+  const double steps = static_cast<double>(entries_of(batch)) + reference::flops(batch.problem);
+  const auto samples = std::clamp<std::int64_t>(static_cast<std::int64_t>(4 * host_steps / steps), 2, 32);
+  double worst = 0;
+  for (std::int64_t sample = 0; sample < samples; ++sample) {
+    const std::int64_t k = (batch.count - 1) * sample / (samples - 1);
+    const reference::System& system = systems_[k % std::ssize(systems_)];
+    reference::Operands outputs;
+    for (const Matrices& m : batch.operands) {
+      if (!m.written) continue;
+      const reference::Matrix& found = outputs[m.name] = m.download(k);
+      if (!strict || !m.is_input()) continue;
+      if (!same_outside(reference::part_of(batch.problem, m.name), found,
+                        inputs_of(batch.problem, system).at(m.name)))
+        return reference::infinite;
+    }
+    worst = std::max(worst, judge(batch.problem, system, outputs, {strict, host_steps}).worst_ratio());
+  }
+  return worst;
 }
 
 Workload::Timing Workload::time(const std::function<void(const Batch&)>& solver, bool in_place) const {
   const int turns = static_cast<int>(batches_.size());
-  const bool overwrites = in_place || batches_.front().problem.writes_factors();
   const double seconds = median_seconds(
       arena_.backend, repeats_,
-      [&](int repeat) {
-        if (repeat == 0) wipe();
-        if (repeat > 0 && overwrites && repeat % turns == 0) restore();
-        // Pushes small batches out of the L2 cache, and gives the host time to queue their runs.
-        if (repeat % turns == 0 && turns > 1) {
-          std::byte* unused = batches_.front().problem.factors() ? arena_.factors.data() : arena_.work.data();
-          for (int i = 0; i < 4; ++i)
-            Instruments(arena_.backend).copy(unused, arena_.random(Type::f32), arena_.operand_bytes);
-        }
+      [&](int run) {
+        if (run == 0) wipe();
+        if (run % turns != 0) return;
+        restore(in_place);
+        if (turns > 1) arena_.flush();
       },
-      [&](int repeat) { solver(batches_[repeat % turns]); });
-  return {seconds, worst_ratio(batches_[repeats_ % turns], in_place ? Promise::common : Promise::shoal)};
+      [&](int run) { solver(batches_[run % turns]); });
+  return {seconds, worst_ratio(batches_[repeats_ % turns], !in_place)};
 }
 
 }  // namespace shoal::bench

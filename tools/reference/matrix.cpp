@@ -9,7 +9,7 @@
 
 #include "problem/problem.hpp"
 
-namespace shoal::test {
+namespace shoal::reference {
 
 double Precision::eps() const { return power_of_two(-digits); }
 
@@ -31,11 +31,13 @@ Matrix Matrix::by_rows(std::initializer_list<std::initializer_list<double>> rows
   return applied(Op::transpose, transposed);
 }
 
-Matrix Matrix::diagonal(Index n, Value value) {
-  Matrix matrix(n, n);
-  for (Index i = 0; i < n; ++i) matrix(i, i) = value;
+Matrix Matrix::column(const std::vector<std::int32_t>& integers) {
+  Matrix matrix(std::ssize(integers), 1);
+  std::ranges::copy(integers, matrix.values_.begin());
   return matrix;
 }
+
+Matrix Matrix::diagonal(Index n, Value value) { return with_diagonal({n, n}, value); }
 
 void Matrix::scale_row(Index i, Value factor) {
   for (Index j = 0; j < columns_; ++j) (*this)(i, j) *= factor;
@@ -85,13 +87,23 @@ Matrix leading(const Matrix& matrix, Index rows, Index columns) {
   return part;
 }
 
-Matrix triangle_of(Triangle triangle, Matrix matrix, Value fill) {
+Matrix only(const Part& part, Matrix matrix, Value fill) {
   for (Index j = 0; j < matrix.columns(); ++j) {
     for (Index i = 0; i < matrix.rows(); ++i) {
-      if (triangle == Triangle::lower ? i < j : i > j) matrix(i, j) = fill;
+      if (!part.has(i, j)) matrix(i, j) = fill;
     }
   }
   return matrix;
+}
+
+Matrix with_diagonal(Matrix matrix, Value value) {
+  for (Index i = 0; i < std::min(matrix.rows(), matrix.columns()); ++i) matrix(i, i) = value;
+  return matrix;
+}
+
+bool same_outside(const Part& part, const Matrix& left, const Matrix& right) {
+  const Part rest{.below = !part.below, .diagonal = !part.diagonal, .above = !part.above};
+  return same_bits(only(rest, left), only(rest, right));
 }
 
 Matrix rounded(Type type, Matrix matrix) {
@@ -116,6 +128,12 @@ bool all_finite(const Matrix& matrix) {
 bool holds_nan(const Matrix& matrix) {
   return std::ranges::any_of(
       matrix.values(), [](Value value) { return std::isnan(value.real()) || std::isnan(value.imag()); });
+}
+
+bool all_nan(Type type, const Matrix& matrix) {
+  return std::ranges::all_of(matrix.values(), [type](Value value) {
+    return std::isnan(value.real()) && (std::isnan(value.imag()) || !generator::is_complex(type));
+  });
 }
 
 bool all_zero(const Matrix& matrix) {
@@ -149,10 +167,4 @@ std::string to_text(const Matrix& matrix) {
   return text + "]";
 }
 
-std::string to_text(const Pivots& pivots) {
-  std::string text;
-  for (const std::int32_t pivot : pivots) text += (text.empty() ? "" : ",") + std::to_string(pivot);
-  return "(" + text + ")";
-}
-
-}  // namespace shoal::test
+}  // namespace shoal::reference

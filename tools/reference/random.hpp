@@ -8,7 +8,7 @@
 
 #include "matrix.hpp"
 
-namespace shoal::test {
+namespace shoal::reference {
 
 /// Seeded draws. They avoid the standard distributions, whose results differ between libraries.
 class Random {
@@ -46,4 +46,4 @@ class Random {
   std::mt19937_64 bits_;
 };
 
-}  // namespace shoal::test
+}  // namespace shoal::reference

@@ -6,7 +6,7 @@
 
 #include "problem/problem.hpp"
 
-namespace shoal::test {
+namespace shoal::reference {
 
 namespace {
 
@@ -58,4 +58,4 @@ Matrix Random::integers(Type type, Index rows, Index columns) {
   return rounded(type, std::move(result));
 }
 
-}  // namespace shoal::test
+}  // namespace shoal::reference

@@ -8,13 +8,12 @@
 #include <string>
 #include <vector>
 
-#include <shoal/descriptors.hpp>
+#include <shoal/types.hpp>
 
-namespace shoal::test {
+namespace shoal::reference {
 
 using Index = std::int64_t;
 using Value = std::complex<double>;
-using Pivots = std::vector<std::int32_t>;
 
 /// The format of a type's real part. Exponents are of two.
 struct Precision {
@@ -40,6 +39,7 @@ class Matrix {
       : rows_(rows), columns_(columns), values_(static_cast<std::size_t>(rows * columns), fill) {}
 
   static Matrix by_rows(std::initializer_list<std::initializer_list<double>> rows);
+  static Matrix column(const std::vector<std::int32_t>& integers);
   static Matrix diagonal(Index n, Value value);
 
   [[nodiscard]] Index rows() const { return rows_; }
@@ -72,14 +72,33 @@ Matrix applied(Op op, const Matrix& matrix);
 /// The first rows of the first columns.
 Matrix leading(const Matrix& matrix, Index rows, Index columns);
 
-/// With `fill` beyond the diagonal.
-Matrix triangle_of(Triangle triangle, Matrix matrix, Value fill = 0.0);
+/// Some of a matrix's entries.
+struct Part {
+  bool below = true;
+  bool diagonal = true;
+  bool above = true;
+  bool hermitian = false;  // they stand for such a matrix, so the diagonal's imaginary parts do not count
+
+  static Part of(Triangle triangle) {
+    return {.below = triangle == Triangle::lower, .above = triangle == Triangle::upper};
+  }
+  [[nodiscard]] bool has(Index i, Index j) const { return i > j ? below : i < j ? above : diagonal; }
+};
+
+/// With `fill` outside the part.
+Matrix only(const Part& part, Matrix matrix, Value fill = 0.0);
+Matrix with_diagonal(Matrix matrix, Value value);
+
+/// Whether the two have the same bits outside the part.
+bool same_outside(const Part& part, const Matrix& left, const Matrix& right);
 
 /// The nearest matrix that the type can hold. A real type drops the imaginary parts.
 Matrix rounded(Type type, Matrix matrix);
 
 bool all_finite(const Matrix& matrix);
 bool holds_nan(const Matrix& matrix);
+/// In every part that the type has.
+bool all_nan(Type type, const Matrix& matrix);
 bool all_zero(const Matrix& matrix);
 
 /// Tells zeros of different sign apart, but not one NaN from another.
@@ -88,6 +107,5 @@ bool same_bits(const Matrix& left, const Matrix& right);
 /// With enough digits to type a failing case back in.
 std::string to_text(Value value);
 std::string to_text(const Matrix& matrix);
-std::string to_text(const Pivots& pivots);
 
-}  // namespace shoal::test
+}  // namespace shoal::reference
