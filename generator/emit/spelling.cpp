@@ -39,12 +39,12 @@ std::string operand_struct(std::string_view name, const Shape& shape, const std:
 }
 
 std::string problem_members(const Problem& problem) {
-  std::vector<std::string> positions;
-  for (const Shape& shape : signature_of(problem).operands)
-    positions.push_back(fmt::format("{} = {}", shape.name, positions.size()));
   std::string text =
-      fmt::format("  using Element = {};\n  struct At : Absent {{ static constexpr int {}; }};\n",
-                  element_name(problem.type()), fmt::join(positions, ", "));
+      fmt::format("  using Element = {};\n  struct At : Absent {{\n", element_name(problem.type()));
+  int position = 0;
+  for (const Shape& shape : signature_of(problem).operands)
+    text += "  " + constant(fmt::format("int {}", shape.name), position++);
+  text += "  };\n";
   if (forms_matrix(problem))
     text += constant("Form form", assembles(problem) ? "Form::assembled" : "Form::shifted");
   for (const auto& [option, chosen] : {std::pair{"assembles_rhs", problem[field::rhs]},
