@@ -9,7 +9,7 @@ target_include_directories(shoal_renamed_call PUBLIC .)
 target_link_libraries(shoal_renamed_call PUBLIC shoal::c)
 
 shoal_test(c BOTH_BACK_ENDS SOURCES batched_test.cpp memory_test.cpp plans_test.cpp trial.cpp
-           LIBRARIES shoal_embedding_support shoal_renamed_call shoal_numerics_harness)
+           LIBRARIES shoal_embedding_support shoal_renamed_call shoal_reference)
 
 # The operands that shoalArguments_t declares.
 set(header ${PROJECT_SOURCE_DIR}/bindings/c/include/shoal/shoal.h)

@@ -35,11 +35,11 @@ std::vector<Trial> through(const std::string& program, std::vector<Trial> trials
 }
 
 // What follows a zero pivot is each library's own.
-Pivots settled_pivots(const Trial& trial, int system) {
+std::string settled_pivots(const Trial& trial, int system) {
   Pivots pivots = trial.pivots(system);
   if (trial.call.routine == GETRF && trial.info(system) > 0)
     pivots.resize(std::min(trial.info(system) - 1, trial.order()));
-  return pivots;
+  return to_text(Matrix::column(pivots));
 }
 
 TEST_CASE("a program renamed from cuBLAS gives the same pivots and info, and meets the ratios" *
@@ -57,7 +57,7 @@ TEST_CASE("a program renamed from cuBLAS gives the same pivots and info, and mee
     for (int system = 0; system < trials[index].call.systems; ++system) {
       CAPTURE(system);
       CHECK(ours[index].info(system) == theirs[index].info(system));
-      CHECK(to_text(settled_pivots(ours[index], system)) == to_text(settled_pivots(theirs[index], system)));
+      CHECK(settled_pivots(ours[index], system) == settled_pivots(theirs[index], system));
     }
   }
 }

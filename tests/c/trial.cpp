@@ -4,13 +4,14 @@
 
 #include <doctest/doctest.h>
 
+#include "all.hpp"
 #include "device.hpp"
-#include "lapack.hpp"
-#include "problem/problem.hpp"
-#include "ratios.hpp"
+#include "elements.hpp"
 
 namespace shoal::test {
 namespace {
+
+using reference::Random;
 
 // One matrix of a block.
 struct Place {
@@ -30,21 +31,16 @@ struct Place {
   [[nodiscard]] Matrix read(const std::string& block) const {
     Matrix matrix(rows, columns);
     each([&](int i, int j, int at) {
-      float narrow[2] = {};
-      double wide[2] = {};
-      std::memcpy(is_single(type) ? static_cast<void*>(narrow) : wide, &block.at(at),
-                  generator::element_bytes(type));
-      matrix(i, j) = is_single(type) ? Value(narrow[0], narrow[1]) : Value(wide[0], wide[1]);
+      matrix(i, j) = reference::read_element(generator::element_type(type),
+                                             reinterpret_cast<const std::byte*>(&block.at(at)));
     });
     return matrix;
   }
 
   void write(std::string& block, const Matrix& matrix) const {
     each([&](int i, int j, int at) {
-      const Value wide = matrix(i, j);
-      const std::complex<float> narrow(wide);
-      std::memcpy(&block.at(at), is_single(type) ? static_cast<const void*>(&narrow) : &wide,
-                  generator::element_bytes(type));
+      reference::write_element(generator::element_type(type), matrix(i, j),
+                               reinterpret_cast<std::byte*>(&block.at(at)));
     });
   }
 };
@@ -59,7 +55,6 @@ Place place_of_b(const Trial& trial, int system) {
   return {trial.type(), call.b_at + (call.systems - 1 - system) * call.b_bytes, call.m, call.n, call.ldb};
 }
 
-bool takes_factors(const Call& call) { return call.routine == GETRS || call.routine == GETRI; }
 bool reports_systems(const Call& call) { return call.routine != GETRS && call.routine != TRSM; }
 
 // Counted from 1, or 0 for none.
@@ -79,35 +74,24 @@ Matrix matrix_for(const Trial& trial, int system, Random& random) {
     if (pivots) a = random.shuffled_rows(a);
   }
   if (const int column = zero_column(trial, system)) a.scale_column(column - 1, 0);
-  return rounded(trial.type(), a);
+  return reference::rounded(trial.type(), a);
 }
 
-double trsm_ratio(const Trial& before, const Trial& after, int system) {
-  const Call& call = before.call;
-  Matrix a = triangle_of(call.upper != 0 ? Triangle::upper : Triangle::lower, before.a(system));
-  for (int i = 0; call.unit != 0 && i < a.rows(); ++i) a(i, i) = 1;
-  const Value alpha = rounded(before.type(), Matrix(1, 1, {call.alpha[0], call.alpha[1]}))(0, 0);
-  const Op side = call.right != 0 ? Op::transpose : Op::none;
-  return solve_ratio(before.type(), applied(side, applied(static_cast<Op>(call.trans), a)),
-                     applied(side, after.b(system)), applied(side, before.b(system) * alpha));
+// Those that the reference's own factorisation gives a solve.
+Matrix pivots_for(const generator::Problem& problem, const reference::System& system) {
+  const generator::Problem solve = generator::make_problem(Getrs{.type = problem.type(), .n = problem.n()});
+  return reference::reference_of(solve).stored(solve, system).at("pivots");
 }
 
-double ratio_of(const Trial& before, const Trial& after, int system) {
-  const Type type = before.type();
-  const Matrix& a = before.originals[system];
-  switch (before.call.routine) {
-    case GETRF: {
-      const Pivots pivots = lapack::getrf(type, a).pivots;
-      if (before.call.pivoted != 0) CHECK(to_text(after.pivots(system)) == to_text(pivots));
-      return factor_ratio(type, a, after.a(system), pivots);
-    }
-    case GETRI:
-    case MATINV: return inverse_ratio(type, a, after.b(system));
-    case TRSM: return trsm_ratio(before, after, system);
-    default:
-      return solve_ratio(type, applied(static_cast<Op>(before.call.trans), a), after.b(system),
-                         before.b(system));
+void check_system(const Trial& before, const Trial& after, int system) {
+  const generator::Problem problem = before.problem();
+  const bool factors = before.call.routine == GETRF;
+  reference::Operands outputs{{factors ? "a" : "x", factors ? after.a(system) : after.b(system)}};
+  if (factors && before.call.pivoted != 0) {
+    outputs["pivots"] = Matrix::column(after.pivots(system));
+    CHECK(to_text(outputs["pivots"]) == to_text(pivots_for(problem, before.systems[system])));
   }
+  CHECK(reference::judge(problem, before.systems[system], outputs).fault() == "");
 }
 
 }  // namespace
@@ -130,16 +114,43 @@ Trial::Trial(const Call& shape) : call(shape) {
   call.bytes = call.info_at + call.systems * 4;
   call.status = call.host_info = 99;
   block.assign(call.bytes, '\x55');
-  for (int system = 0; system < call.systems; ++system) {
-    Matrix stored = originals.emplace_back(matrix_for(*this, system, random));
-    if (takes_factors(call)) {
-      const lapack::Factors factors = lapack::getrf(type(), stored);
-      stored = factors.lu;
-      std::memcpy(&block.at(call.pivots_at + system * n * 4), factors.pivots.data(), n * sizeof(int));
+  const generator::Problem asked = problem();
+  for (int k = 0; k < call.systems; ++k) {
+    reference::System& system = systems.emplace_back();
+    system.a = matrix_for(*this, k, random);
+    system.b = random.matrix(type(), call.m, call.n);
+    if (call.routine == TRSM)
+      system.alpha = rounded(type(), Matrix(1, 1, {call.alpha[0], call.alpha[1]}))(0, 0);
+    const reference::Operands stored = reference::reference_of(asked).stored(asked, system);
+    place_of_a(*this, k).write(block, stored.at("a"));
+    place_of_b(*this, k).write(block, system.b);
+    if (stored.contains("pivots")) {
+      for (int i = 0; i < n; ++i) {
+        reference::write_element(ElementType::i32, stored.at("pivots")(i, 0),
+                                 reinterpret_cast<std::byte*>(&block.at(call.pivots_at + (k * n + i) * 4)));
+      }
     }
-    place_of_a(*this, system).write(block, stored);
-    place_of_b(*this, system).write(block, random.matrix(type(), call.m, call.n));
   }
+}
+
+generator::Problem Trial::problem() const {
+  const int n = order();
+  const auto op = static_cast<Op>(call.trans);
+  const Pivoting pivoting = call.pivoted != 0 ? Pivoting::partial : Pivoting::none;
+  const Descriptor by_routine[] = {
+      Getrf{.type = type(), .n = n, .pivoting = pivoting},
+      Getrs{.type = type(), .n = n, .nrhs = call.n, .op = op, .pivoting = pivoting},
+      Getri{.type = type(), .n = n, .pivoting = pivoting},
+      Inverse{.type = type(), .n = n},
+      Trsm{.type = type(),
+           .n = n,
+           .nrhs = call.right != 0 ? call.m : call.n,
+           .side = call.right != 0 ? Side::right : Side::left,
+           .triangle = call.upper != 0 ? Triangle::upper : Triangle::lower,
+           .op = op,
+           .diagonal = call.unit != 0 ? Diagonal::unit : Diagonal::non_unit},
+      Gesv{.type = type(), .n = n, .nrhs = call.n}};
+  return generator::make_problem(by_routine[call.routine]);
 }
 
 std::string Trial::name() const {
@@ -236,7 +247,7 @@ void check_outcome(const Trial& before, const Trial& after) {
     CAPTURE(system);
     const int singular = zero_column(before, system);
     if (reports_systems(before.call)) CHECK(after.info(system) == singular);
-    if (singular == 0) CHECK(ratio_of(before, after, system) < ratio_limit);
+    if (singular == 0) check_system(before, after, system);
     if (singular != 0 && before.call.routine == GESV) CHECK(same_bits(after.b(system), before.b(system)));
   }
 }

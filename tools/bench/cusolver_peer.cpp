@@ -14,6 +14,9 @@ void check_cusolver(cusolverStatus_t status) {
     throw std::runtime_error(fmt::format("cuSOLVER returned status {}", static_cast<int>(status)));
 }
 
+constexpr std::pair<std::string_view, Steps> cholesky_steps[] = {
+    {"potrf", {.factors = true}}, {"potrs", {.solves = true}}, {"posv", {.factors = true, .solves = true}}};
+
 class Cusolver final : public Peer {
  public:
   Cusolver() { check_cusolver(cusolverDnCreate(&handle_)); }
@@ -30,37 +33,39 @@ class Cusolver final : public Peer {
   }
 
   std::vector<Solver> solvers(const generator::Problem& problem, std::int64_t /*batch*/) override {
+    const std::optional<Steps> steps = routine_for(problem, cholesky_steps);
     // potrsBatched takes only one right-hand side.
-    if (problem.family() != generator::Family::cholesky || problem.nrhs != 1 || !solves_by_columns(problem))
-      return {};
-    return {{.name = "batched", .run = [this](const Batch& batch) { run(batch); }}};
+    if (!steps || problem[generator::field::nrhs] != 1 || !is_conventional(problem)) return {};
+    return {{.name = "batched", .run = [this, both = *steps](const Batch& batch) { run(both, batch); }}};
   }
 
  private:
-  void run(const Batch& batch) const {
-    switch (batch.problem.type) {
-      case Type::f32: return run_as<float>(batch, cusolverDnSpotrfBatched, cusolverDnSpotrsBatched);
-      case Type::f64: return run_as<double>(batch, cusolverDnDpotrfBatched, cusolverDnDpotrsBatched);
-      case Type::c64: return run_as<cuComplex>(batch, cusolverDnCpotrfBatched, cusolverDnCpotrsBatched);
+  void run(Steps steps, const Batch& batch) const {
+    switch (batch.problem.type()) {
+      case Type::f32: return run_as<float>(steps, batch, cusolverDnSpotrfBatched, cusolverDnSpotrsBatched);
+      case Type::f64: return run_as<double>(steps, batch, cusolverDnDpotrfBatched, cusolverDnDpotrsBatched);
+      case Type::c64:
+        return run_as<cuComplex>(steps, batch, cusolverDnCpotrfBatched, cusolverDnCpotrsBatched);
       case Type::c128:
-        return run_as<cuDoubleComplex>(batch, cusolverDnZpotrfBatched, cusolverDnZpotrsBatched);
+        return run_as<cuDoubleComplex>(steps, batch, cusolverDnZpotrfBatched, cusolverDnZpotrsBatched);
     }
   }
 
   template <class T>
-  void run_as(const Batch& batch, auto potrf, auto potrs) const {
+  void run_as(Steps steps, const Batch& batch, auto potrf, auto potrs) const {
     const generator::Problem& problem = batch.problem;
-    const cublasFillMode_t triangle =
-        problem.triangle == Triangle::lower ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER;
-    const int n = static_cast<int>(problem.n);
-    const int lda = static_cast<int>(batch.a.ld());
+    const cublasFillMode_t triangle = problem[generator::field::triangle] == Triangle::lower
+                                          ? CUBLAS_FILL_MODE_LOWER
+                                          : CUBLAS_FILL_MODE_UPPER;
+    const int n = static_cast<int>(problem.n());
+    const int lda = static_cast<int>(batch["a"].ld());
     const int count = static_cast<int>(batch.count);
-    T** a = reinterpret_cast<T**>(batch.a.pointers);
-    if (problem.factors()) check_cusolver(potrf(handle_, triangle, n, a, lda, batch.info, count));
-    if (!problem.solves()) return;
+    T** a = reinterpret_cast<T**>(batch["a"].pointers);
+    if (steps.factors) check_cusolver(potrf(handle_, triangle, n, a, lda, batch.info, count));
+    if (!steps.solves) return;
     // Its info is one number, on the device.
-    check_cusolver(potrs(handle_, triangle, n, 1, a, lda, reinterpret_cast<T**>(batch.x.pointers),
-                         static_cast<int>(batch.x.ld()), batch.info, count));
+    check_cusolver(potrs(handle_, triangle, n, 1, a, lda, reinterpret_cast<T**>(batch["x"].pointers),
+                         static_cast<int>(batch["x"].ld()), batch.info, count));
   }
 
   cusolverDnHandle_t handle_ = nullptr;

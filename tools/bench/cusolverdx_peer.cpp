@@ -1,5 +1,6 @@
 // The kernels that shoal_cusolverdx built.
 #include <algorithm>
+#include <array>
 #include <fstream>
 #include <stdexcept>
 
@@ -31,9 +32,15 @@ class Kernel {
                                           device));
   }
 
-  void run(Batch batch, std::int32_t* padded_info) const {
-    void* arguments[] = {&batch.a.data, &batch.pivots, &batch.b.data,
-                         &batch.x.data, &padded_info,  &batch.count};
+  void run(const Batch& batch, std::int32_t* padded_info) const {
+    std::array<std::byte*, 4> operands{};
+    std::ranges::transform(std::array{"a", "pivots", "b", "x"}, operands.begin(), [&](const char* name) {
+      const Matrices* found = batch.find(name);
+      return found != nullptr ? found->data : nullptr;
+    });
+    auto& [a, pivots, b, x] = operands;
+    std::int64_t count = batch.count;
+    void* arguments[] = {&a, &pivots, &b, &x, &padded_info, &count};
     const auto blocks = static_cast<unsigned>((batch.count + systems_ - 1) / systems_);
     check(cudaLaunchKernel(kernel_, dim3(blocks), dim3(threads_), arguments, shared_bytes_, nullptr));
   }

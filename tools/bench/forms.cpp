@@ -1,5 +1,6 @@
 #include "forms.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <random>
 #include <utility>
@@ -7,11 +8,10 @@
 #include <fmt/format.h>
 
 #include "arena.hpp"
-#include "host_matrix.hpp"
 #include "instruments.hpp"
 #include "median.hpp"
 #include "parallel.hpp"
-#include "worst_ratio.hpp"
+#include "ratios.hpp"
 
 namespace shoal::bench {
 namespace {
@@ -35,31 +35,32 @@ __device__ double rhs(const Data& d, long long k, int i, int) { return d.v[i * d
 )";
 
 // The same functions in a kernel of their own, with a thread for each system and every access coalesced.
+// It writes its first operand from the numbers in its second.
 generator::Source assembly_kernel(int n) {
-  return {.name = "assemble",
-          .text = fmt::format(R"(#include "base/arguments.cuh"
+  return {{.name = "assemble", .threads = 128},
+          fmt::format(R"(#include "base/arguments.cuh"
 {1}
 extern "C" __global__ void assemble(const shoal::device::Arguments all) {{
   const long long k = blockIdx.x * 128LL + threadIdx.x;
   if (k >= all.end) return;
-  const double* const numbers = static_cast<const double*>(all.x.data);
+  const double* const numbers = static_cast<const double*>(all.operands[1].data);
   const Data data{{numbers, numbers + {0} * all.end, all.end}};
   double entries[{0} * {0} + {0}];
 #pragma unroll
   for (int e = 0; e < {0} * {0} + {0}; ++e) entries[e] = e < {0} * {0} ? matrix(data, k, e % {0}, e / {0}) : rhs(data, k, e % {0}, 0);
 #pragma unroll
-  for (int e = 0; e < {0} * {0} + {0}; ++e) static_cast<double*>(all.a.data)[e * all.end + k] = entries[e];
+  for (int e = 0; e < {0} * {0} + {0}; ++e) static_cast<double*>(all.operands[0].data)[e * all.end + k] = entries[e];
 }})",
-                              n, from_two_vectors),
-          .threads = 128};
+                      n, from_two_vectors)};
 }
 
 double solve_ratio(const Doubles& a, const Doubles& b, const Doubles& x) {
-  const std::int64_t n = std::ssize(x);
-  const host::Matrix matrix(a.begin(), a.end());
-  host::Column residual(b.begin(), b.end());
-  for (std::int64_t j = 0; j < n; ++j) host::subtract(residual, host::column_of(matrix, n, j), x[j]);
-  return host::norm(residual) / (host::matrix_norm(matrix, n) * host::norm(x) * 0x1p-53);
+  const auto matrix = [n = std::ssize(x)](const Doubles& entries) {
+    reference::Matrix made(n, std::ssize(entries) / n);
+    std::ranges::copy(entries, made.values().begin());
+    return made;
+  };
+  return reference::solve_ratio(Type::f64, matrix(a), matrix(x), matrix(b));
 }
 
 class FormsBench {
@@ -109,8 +110,8 @@ class FormsBench {
     const generator::Source source = assembly_kernel(n);
     const auto assemble = arena_.backend.load(source, arena_.backend.compiler().compile(source));
     device::Arguments launch{};
-    launch.a.data = stored;
-    launch.x.data = const_cast<double*>(random_);
+    launch.operands[0].data = stored;
+    launch.operands[1].data = const_cast<double*>(random_);
     launch.end = count;
     const auto store = [&] { assemble->launch(launch, {.blocks = static_cast<int>(count / 128)}, {}); };
     const Layout layout = Layout::interleaved();
@@ -227,18 +228,18 @@ class FormsBench {
   void check(std::int64_t count, const std::function<double(std::int64_t)>& ratio_of) {
     constexpr std::int64_t samples = 200;
     for (std::int64_t i = 0; i < samples; ++i)
-      worst_ = host::worse(worst_, ratio_of((count - 1) * i / (samples - 1)));
+      worst_ = reference::worse(worst_, ratio_of((count - 1) * i / (samples - 1)));
   }
 
   void end_row() {
     fmt::print("; worst ratio {:.1f}\n", worst_);
-    figures_.right &= std::exchange(worst_, 0) < ratio_limit;
+    figures_.right &= std::exchange(worst_, 0) < reference::ratio_limit;
   }
 
   int repeats_;
   Engine engine_;
   Arena arena_{engine_};
-  const double* random_ = reinterpret_cast<const double*>(arena_.random(Type::f64));
+  const double* random_ = arena_.random();
   const double* sides_ = random_ + arena_.operand_bytes / sizeof(double);
   double* x_ = reinterpret_cast<double*>(arena_.work.data() + arena_.operand_bytes);
   std::mt19937_64 bits_{7};

@@ -57,12 +57,16 @@ struct Application {
                 .cache_only = false}) {}
 
   [[nodiscard]] Arguments arguments(const Problem& problem) {
+    const generator::Signature signature = generator::signature_of(problem);
+    const auto if_taken = [&](std::string_view name, auto& buffer) {
+      return signature.find(name) != nullptr ? buffer.data() : nullptr;
+    };
     return {.batch = 1,
             .a = a.data(),
-            .pivots = problem.has_pivots() ? pivots.data() : nullptr,
-            .b = problem.solves() ? b.data() : nullptr,
-            .x = problem.solves() ? x.data() : nullptr,
-            .info = problem.factors() ? info.data() : nullptr};
+            .pivots = if_taken("pivots", pivots),
+            .b = if_taken("b", b),
+            .x = if_taken("x", x),
+            .info = signature.info ? info.data() : nullptr};
   }
 
   static constexpr std::size_t n = 128;
@@ -88,11 +92,11 @@ void report_cold_plans(Application& application) {
 void report_disk_hits(Application& application) {
   std::vector<double> times;
   for (const Problem& problem : planned_problems()) {
-    times.push_back(
-        1e3 * seconds_of([&] {
-          detail::EngineAccess::plan(application.engine, problem).run(application.arguments(problem));
-          application.engine.synchronize();
-        }));
+    const Arguments arguments = application.arguments(problem);
+    times.push_back(1e3 * seconds_of([&] {
+                      detail::EngineAccess::plan(application.engine, problem).run(arguments);
+                      application.engine.synchronize();
+                    }));
   }
   fmt::print(
       "A disk hit to the end of its first launch: a process's first {:.2f} ms; of the rest, median {:.2f} "
@@ -138,7 +142,7 @@ void report_launches(Application& application, CUstream stream, std::string_view
   const generator::Source source =
       generator::emit(problem, detail::EngineAccess::state(application.engine).decide(problem).config);
   CUfunction function = load_bare(source, target);
-  device::Arguments launch = detail::kernel_arguments(problem, arguments);
+  device::Arguments launch = detail::kernel_arguments(detail::Contract(problem), arguments);
   void* parameters[] = {&launch};
   const detail::Driver& driver = detail::Driver::get();
   const auto launch_bare = [&] {

@@ -14,11 +14,11 @@ namespace shoal::bench {
 namespace {
 
 using Queue = struct MagmaQueue*;
-using Gesv = int(int n, int nrhs, void** a, int lda, int** pivots, void** b, int ldb, int* info, int batch,
-                 Queue);
-using Getrf = int(int m, int n, void** a, int lda, int** pivots, int* info, int batch, Queue);
-using Getrs = int(int op, int n, int nrhs, void** a, int lda, int** pivots, void** b, int ldb, int batch,
-                  Queue);
+using MagmaGesv = int(int n, int nrhs, void** a, int lda, int** pivots, void** b, int ldb, int* info,
+                      int batch, Queue);
+using MagmaGetrf = int(int m, int n, void** a, int lda, int** pivots, int* info, int batch, Queue);
+using MagmaGetrs = int(int op, int n, int nrhs, void** a, int lda, int** pivots, void** b, int ldb, int batch,
+                       Queue);
 using SetPointers = void(int** pointers, int* first, int ld, int row, int column, int stride, int count,
                          Queue);
 using CreateQueue = void(int device, cudaStream_t, void* cublas, void* cusparse, Queue*, const char* function,
@@ -47,18 +47,22 @@ std::string release_of(const detail::SharedLibrary& library) {
   return fmt::format("MAGMA {}.{}.{}", numbers[0][0], numbers[1][0], numbers[2][0]);
 }
 
+constexpr std::pair<std::string_view, Steps> lu_steps[] = {
+    {"getrf", {.factors = true}}, {"getrs", {.solves = true}}, {"gesv", {.factors = true, .solves = true}}};
+
 struct Routines {
-  Gesv* gesv = nullptr;  // PyTorch's MAGMA lacks it
-  Getrf* getrf = nullptr;
-  Getrs* getrs = nullptr;
+  Steps steps;
+  MagmaGesv* gesv = nullptr;  // PyTorch's MAGMA lacks it
+  MagmaGetrf* getrf = nullptr;
+  MagmaGetrs* getrs = nullptr;
 };
 
 class Magma final : public Peer {
  public:
-  Magma(const std::string& path, const Engine& engine, Arena& arena)
+  Magma(const std::string& path, const Engine& engine, const Arena& arena)
       : library_(load_magma(path)),
         release_(release_of(library_)),
-        arena_(arena),
+        pivots_(engine),
         pivot_pointers_(engine, arena.max_batch) {
     int device = 0;
     check(cudaGetDevice(&device));
@@ -76,23 +80,24 @@ class Magma final : public Peer {
   [[nodiscard]] std::string release() const override { return release_; }
 
   std::vector<Solver> solvers(const generator::Problem& problem, std::int64_t count) override {
+    const std::optional<Steps> steps = routine_for(problem, lu_steps);
+    if (!steps || !exchanges_rows(problem) || !is_conventional(problem)) return {};
     // MAGMA's transposed getrs gives the unit diagonal to U, and so a wrong answer.
-    if (!is_lapack_lu(problem) || problem.op != Op::none) return {};
+    if (problem[generator::field::op] != Op::none) return {};
     release_idle_magma_memory();
 
-    // Covers every batch that can lie in the arena.
-    const std::int64_t systems =
-        std::min(arena_.max_batch, static_cast<std::int64_t>(arena_.pivots.size()) / problem.n);
-    set_pointers_(pivot_pointers_.data(), arena_.pivots.data(), 1, 0, 0, static_cast<int>(problem.n),
-                  static_cast<int>(systems), queue_);
+    pivots_.make_room(problem, count);
+    set_pointers_(pivot_pointers_.data(), pivots_.data(), 1, 0, 0, static_cast<int>(problem.n()),
+                  static_cast<int>(count), queue_);
 
     const auto symbol = [&](const char* routine) {
-      return fmt::format("magma_{}{}_batched", "sdcz"[static_cast<int>(problem.type)], routine);
+      return fmt::format("magma_{}{}_batched", "sdcz"[static_cast<int>(problem.type())], routine);
     };
-    const bool both = problem.factors() && problem.solves();
-    const Routines routines{.gesv = both ? library_.find<Gesv>(symbol("gesv")) : nullptr,
-                            .getrf = library_.get<Getrf>(symbol("getrf")),
-                            .getrs = library_.get<Getrs>(symbol("getrs"))};
+    const bool both = steps->factors && steps->solves;
+    const Routines routines{.steps = *steps,
+                            .gesv = both ? library_.find<MagmaGesv>(symbol("gesv")) : nullptr,
+                            .getrf = library_.get<MagmaGetrf>(symbol("getrf")),
+                            .getrs = library_.get<MagmaGetrs>(symbol("getrs"))};
     const auto in_calls_of = [&](std::int64_t limit) {
       return Solver{.name = fmt::format("{}{} a call", routines.gesv != nullptr ? "gesv, " : "", limit),
                     .run = [this, routines, limit](const Batch& batch) {
@@ -109,20 +114,23 @@ class Magma final : public Peer {
  private:
   void run(const Routines& routines, const Batch& batch, std::int64_t first, int count) {
     const generator::Problem& problem = batch.problem;
-    const int n = static_cast<int>(problem.n);
-    const int nrhs = static_cast<int>(problem.nrhs);
-    const int lda = static_cast<int>(batch.a.ld());
-    const int ldx = static_cast<int>(batch.x.ld());
-    void** a = batch.a.pointers + first;
-    void** x = batch.x.pointers + first;
-    int** pivots = pivot_pointers_.data() + (batch.pivots - arena_.pivots.data()) / n + first;
+    const int n = static_cast<int>(problem.n());
+    const int nrhs = static_cast<int>(problem[generator::field::nrhs]);
+    const Matrices* sides = batch.find("x");
+    const Matrices* kept = batch.find("pivots");
+    const int lda = static_cast<int>(batch["a"].ld());
+    const int ldx = sides != nullptr ? static_cast<int>(sides->ld()) : 0;
+    void** a = batch["a"].pointers + first;
+    void** x = sides != nullptr ? sides->pointers + first : nullptr;
+    int** pivots =
+        (kept != nullptr ? reinterpret_cast<int**>(kept->pointers) : pivot_pointers_.data()) + first;
     int* info = batch.info + first;
     if (routines.gesv != nullptr) {
       check_magma(routines.gesv(n, nrhs, a, lda, pivots, x, ldx, info, count, queue_));
       return;
     }
-    if (problem.factors()) check_magma(routines.getrf(n, n, a, lda, pivots, info, count, queue_));
-    if (problem.solves())
+    if (routines.steps.factors) check_magma(routines.getrf(n, n, a, lda, pivots, info, count, queue_));
+    if (routines.steps.solves)
       check_magma(routines.getrs(no_transpose, n, nrhs, a, lda, pivots, x, ldx, count, queue_));
   }
 
@@ -130,14 +138,14 @@ class Magma final : public Peer {
   std::string release_;
   SetPointers* set_pointers_ = library_.get<SetPointers>("magma_iset_pointer");
   DestroyQueue* destroy_queue_ = library_.get<DestroyQueue>("magma_queue_destroy_internal");
-  Arena& arena_;
-  Buffer<int*> pivot_pointers_;
+  SparePivots pivots_;
+  Buffer<int*> pivot_pointers_;  // into pivots_
   Queue queue_ = nullptr;
 };
 
 }  // namespace
 
-std::unique_ptr<Peer> open_magma(const std::string& library, const Engine& engine, Arena& arena) {
+std::unique_ptr<Peer> open_magma(const std::string& library, const Engine& engine, const Arena& arena) {
   return std::make_unique<Magma>(library, engine, arena);
 }
 

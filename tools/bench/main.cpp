@@ -9,6 +9,7 @@
 #include "group.hpp"
 #include "latency.hpp"
 #include "measure.hpp"
+#include "reference.hpp"
 #include "report.hpp"
 #include "suites.hpp"
 
@@ -26,6 +27,9 @@ int main(int argc, char** argv) try {
   app.add_option("--suite", suite, "Only one part of the suite")
       ->check(CLI::IsMember({"solvers", "family", "blas"}))
       ->excludes("problems");
+  std::string family;
+  app.add_option("--family", family, "Only the sample problems of one family, such as lu or qr")
+      ->excludes("problems", "--suite");
   app.add_option("--batch", batch,
                  "Systems in a batch of the given problems; by default, 512 MiB of matrices")
       ->check(CLI::PositiveNumber);
@@ -48,13 +52,14 @@ int main(int argc, char** argv) try {
       app.add_option("--cusolverdx", settings.cusolverdx, "A folder of kernels from shoal_cusolverdx");
   app.add_option("--json", json, "Also write the results to this file");
   bool latency = false;
-  app.add_flag("--latency", latency, "Time plan and run on the host's clock instead")->excludes("problems");
+  app.add_flag("--latency", latency, "Time plan and run on the host's clock instead")
+      ->excludes("problems", "--family");
   bool group = false;
   app.add_flag("--group", group, "Time a group of one GPU instead: on host memory, and on a large product")
-      ->excludes("--latency", "problems");
+      ->excludes("--latency", "problems", "--family");
   bool forms = false;
   app.add_flag("--forms", forms, "Time shifted, assembled and mixed batches instead")
-      ->excludes("--latency", "--group", "problems");
+      ->excludes("--latency", "--group", "problems", "--family");
   CLI11_PARSE(app, argc, argv);
   const auto finish = [&json](const bench::Figures& figures) {
     if (!json.empty()) bench::write_json(figures, json);
@@ -70,6 +75,11 @@ int main(int argc, char** argv) try {
     throw std::invalid_argument("the peer cusolverdx needs --cusolverdx FOLDER");
 
   std::vector<bench::Case> cases;
+  if (app.count("--family") > 0) {
+    const reference::Texts samples = reference::reference_of(family).samples().timed;
+    if (samples.empty()) throw std::invalid_argument("the family " + family + " names no problems to time");
+    problems.assign(samples.begin(), samples.end());
+  }
   if (problems.empty()) cases = bench::suite_of(suite);
   for (const std::string& text : problems)
     bench::add_cases(cases, text, batch > 0 ? std::optional(batch) : std::nullopt, parts);

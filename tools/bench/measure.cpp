@@ -10,7 +10,6 @@
 #include "parallel.hpp"
 #include "peers.hpp"
 #include "plan/engine_state.hpp"
-#include "preparation.hpp"
 #include "problem/text.hpp"
 #include "workload.hpp"
 
@@ -31,8 +30,6 @@ void compile_all(const Engine& engine, const std::vector<Case>& cases, const Set
   for (const Case& one : cases) {
     for (const generator::Config& config : configs_of(engine, one, settings))
       kernels.emplace_back(one.problem, config);
-    for (const generator::Problem& preparation : preparations_for(one.problem))
-      kernels.emplace_back(preparation, EngineAccess::state(engine).decide(preparation).config);
   }
   detail::parallel_for(kernels.size(), detail::hardware_threads(), [&](std::size_t i) {
     try {
@@ -98,7 +95,7 @@ Run measure(const std::vector<Case>& cases, const Settings& settings,
     std::optional<Workload> workload;
     std::optional<std::vector<std::optional<Result>>> peer_results;
     const auto prepare = [&] {
-      workload.emplace(engine, arena, one.problem, one.batch, settings.repeats);
+      workload.emplace(arena, one.problem, one.batch, settings.repeats);
       peer_results = peers.time(one.problem, *workload);
     };
     if (!survive(run, fmt::format("'{}'", problem), prepare)) return run;

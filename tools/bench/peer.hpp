@@ -5,7 +5,10 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "workload.hpp"
@@ -37,25 +40,76 @@ class Peer {
 };
 
 // Each throws if the peer cannot run here.
-std::unique_ptr<Peer> open_cublas();
+std::unique_ptr<Peer> open_cublas(const Engine& engine);
 std::unique_ptr<Peer> open_cusolver();
-std::unique_ptr<Peer> open_magma(const std::string& library, const Engine& engine, Arena& arena);
+std::unique_ptr<Peer> open_magma(const std::string& library, const Engine& engine, const Arena& arena);
 std::unique_ptr<Peer> open_cusolverdx(const std::filesystem::path& folder, const Engine& engine,
                                       const Arena& arena);
 
-/// Whether LAPACK's and BLAS's conventions can state a problem: column-major matrices, and a solution over B.
-inline bool solves_by_columns(const generator::Problem& problem) {
-  const auto by_columns = [](const Layout& layout) {
-    return layout.kind() == Layout::Kind::column_major || layout.kind() == Layout::Kind::pointers;
-  };
-  return by_columns(problem.a) && by_columns(problem.b) && by_columns(problem.x) &&
-         (!problem.solves() || problem.x == problem.b);
+/// A peer that factors writes pivots, even for a problem that keeps none.
+class SparePivots {
+ public:
+  explicit SparePivots(const Engine& engine) : engine_(engine) {}
+
+  void make_room(const generator::Problem& problem, std::int64_t batch) {
+    const auto needed = static_cast<std::size_t>(batch * problem.n());
+    if (!buffer_ || buffer_->size() < needed) buffer_.emplace(engine_, needed);
+  }
+
+  [[nodiscard]] std::int32_t* data() { return buffer_ ? buffer_->data() : nullptr; }
+
+  /// The batch's own, if it has them.
+  [[nodiscard]] std::int32_t* of(const Batch& batch) {
+    const Matrices* own = batch.find("pivots");
+    return own != nullptr ? reinterpret_cast<std::int32_t*>(own->data) : data();
+  }
+
+ private:
+  const Engine& engine_;
+  std::optional<Buffer<std::int32_t>> buffer_;
+};
+
+/// What an adapter's table holds for the problem's operation.
+template <class Routine, std::size_t Count>
+std::optional<Routine> routine_for(const generator::Problem& problem,
+                                   const std::pair<std::string_view, Routine> (&table)[Count]) {
+  for (const auto& [name, routine] : table) {
+    if (name == problem.operation().name) return routine;
+  }
+  return std::nullopt;
 }
 
-/// Whether it is LAPACK's gesv, getrf or getrs.
-inline bool is_lapack_lu(const generator::Problem& problem) {
-  const bool factors_or_solves = problem.solves() || problem.result() == generator::Result::factors;
-  return problem.exchanges_rows() && factors_or_solves && !problem.rcond && solves_by_columns(problem);
+/// A flag or an enumeration, by its key in the text form. It is false, or the first, if the operation lacks
+/// it.
+template <class T>
+T option(const generator::Problem& problem, std::string_view name) {
+  for (const generator::Key& key : problem.operation().fields.keys) {
+    if (key.field->name == name) return generator::from_value<T>(problem.value(*key.field));
+  }
+  return {};
+}
+
+/// For a library that factors with one routine, and solves from the factors with another.
+struct Steps {
+  bool factors = false;
+  bool solves = false;
+};
+
+/// Whether LAPACK's and BLAS's conventions can state a problem: column-major matrices, a solution over B,
+/// and no rcond.
+inline bool is_conventional(const generator::Problem& problem) {
+  namespace field = generator::field;
+  const auto by_columns = [&](const generator::FieldOf<Layout>& layout) {
+    return problem[layout].kind() == Layout::Kind::column_major ||
+           problem[layout].kind() == Layout::Kind::pointers;
+  };
+  return by_columns(field::a) && by_columns(field::b) && by_columns(field::x) &&
+         (!problem.has(field::b) || problem[field::x] == problem[field::b]) &&
+         !option<bool>(problem, "rcond");
+}
+
+inline bool exchanges_rows(const generator::Problem& problem) {
+  return option<Pivoting>(problem, "pivoting") == Pivoting::partial;
 }
 
 }  // namespace shoal::bench

@@ -13,10 +13,10 @@ namespace shoal::bench {
 namespace {
 
 std::unique_ptr<Peer> open(std::string_view key, const Settings& settings, const Engine& engine,
-                           Arena& arena) {
+                           const Arena& arena) {
   if (key == "magma") return open_magma(settings.magma, engine, arena);
   if (key == "cusolverdx") return open_cusolverdx(settings.cusolverdx, engine, arena);
-  if (key == "cublas") return open_cublas();
+  if (key == "cublas") return open_cublas(engine);
 #ifdef SHOAL_HAS_CUSOLVER
   return open_cusolver();
 #else
@@ -77,7 +77,7 @@ Result time_solver(const Workload& workload, const Solver& solver) {
           .solver = solver.name};
 }
 
-Peers::Peers(const Settings& settings, const Engine& engine, Arena& arena) {
+Peers::Peers(const Settings& settings, const Engine& engine, const Arena& arena) {
   for (const std::string key : peer_keys) {
     if (std::ranges::count(settings.peers, key) == 0) continue;
     attempt(key, [&] {

@@ -12,7 +12,7 @@ namespace shoal::bench {
 
 class Peers {
  public:
-  Peers(const Settings& settings, const Engine& engine, Arena& arena);
+  Peers(const Settings& settings, const Engine& engine, const Arena& arena);
 
   [[nodiscard]] std::vector<PeerName> names() const;
 

@@ -45,18 +45,16 @@ void add_family(std::vector<Case>& cases) {
                                       "m=48 n=12", "m=64 n=8,16", "m=128 n=32"})
     add_cases(cases, fmt::format("gels f64 {}", size));
   add_cases(cases, "gesv f64 rcond=false,true n=32,64,128");
-  for (const std::string_view operation : {"inverse", "posv"}) {
-    add_cases(cases, fmt::format("{} f64 n=96,128", operation));
-    add_cases(cases, fmt::format("{} f32,c128 n=4,12,32,64", operation));
-    add_cases(cases, fmt::format("{} c64 n=12", operation));
-  }
-  for (const std::string_view operation : {"getri", "det", "potrf", "potrs"})
-    add_cases(cases, fmt::format("{} f64 n=4,16,64", operation));
+  for (const std::string_view problems :
+       {"inverse f64 n=96,128", "inverse f32,c128 n=4,12,32,64", "inverse c64 n=12", "posv f64 n=96,128",
+        "posv f32,c128 n=4,12,32,64", "posv c64 n=12", "getri f64 n=4,16,64", "det f64 n=4,16,64",
+        "potrf f64 n=4,16,64", "potrs f64 n=4,16,64"})
+    add_cases(cases, problems);
   add_cases(cases, "det f64 logarithm n=16");
   add_cases(cases, "posv f64 triangle=upper n=8,32,64");
   add_cases(cases, "gesv f64 pivoting=none n=8,32,64");
-  for (const std::string_view operation : {"getrf", "inverse"})
-    add_cases(cases, fmt::format("{} f64 n=16 pivoting=none", operation));
+  add_cases(cases, "getrf f64 n=16 pivoting=none");
+  add_cases(cases, "inverse f64 n=16 pivoting=none");
   add_cases(cases, "inverse f64 n=8 rcond");
   for (const std::string_view size : {"m=8 n=4", "m=32 n=16", "m=128 n=32"})
     add_cases(cases, fmt::format("geqrf f64 {}", size));

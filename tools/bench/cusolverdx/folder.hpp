@@ -14,7 +14,7 @@
 namespace shoal::bench::dx {
 
 inline std::filesystem::path folder_of(const std::filesystem::path& root, generator::Problem problem) {
-  problem.algorithm = Algorithm::automatic;
+  problem.set(generator::field::algorithm, Algorithm::automatic);
   std::string name = generator::to_text(problem);
   std::ranges::replace(name, ' ', '-');
   std::erase(name, '=');

@@ -8,6 +8,7 @@
 #include <nvrtc.h>
 
 #include "mathdx.hpp"
+#include "problem/signature.hpp"
 
 namespace shoal::bench::dx {
 namespace {
@@ -19,6 +20,7 @@ constexpr std::string_view kernel =
 std::string source_of(const Variant& variant) {
   constexpr const char* elements[] = {"float", "double", "float2", "double2"};
   const generator::Problem& problem = variant.problem;
+  const generator::Signature signature = generator::signature_of(problem);
   return fmt::format(
       "using Element = {};\n"
       "enum class Team {{ block, thread, thread_on_copy }};\n"
@@ -27,10 +29,10 @@ std::string source_of(const Variant& variant) {
       "constexpr unsigned n = {}, nrhs = {}, threads = {}, systems = {}, ld = {};\n"
       "constexpr unsigned a_stride = {}, b_stride = {}, b_offset = {}, pivots_offset = {};\n"
       "#line 1\n{}",
-      elements[static_cast<int>(problem.type)], static_cast<int>(variant.team), problem.factors(),
-      problem.solves(), problem.writes_factors(), problem.n, problem.nrhs, variant.threads, variant.systems,
-      variant.ld, variant.a_stride(), variant.b_stride(), variant.b_offset(), variant.pivots_offset(),
-      kernel);
+      elements[static_cast<int>(problem.type())], static_cast<int>(variant.team), signature.info,
+      variant.solves(), signature.find("a")->written, problem.n(), problem[generator::field::nrhs],
+      variant.threads, variant.systems, variant.ld, variant.a_stride(), variant.b_stride(),
+      variant.b_offset(), variant.pivots_offset(), kernel);
 }
 
 template <class Handle, class GetSize, class Get>

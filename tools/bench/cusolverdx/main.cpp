@@ -6,7 +6,6 @@
 
 #include <CLI/CLI.hpp>
 
-#include "../peer.hpp"
 #include "folder.hpp"
 #include "link.hpp"
 #include "mathdx.hpp"
@@ -21,7 +20,7 @@ namespace fs = std::filesystem;
 // thread for each system of up to about 100 entries, so those are built too and the benchmark reports the
 // fastest.
 std::vector<Variant> variants_of(const generator::Problem& problem, generator::Target target) {
-  const Variant suggested = with_suggestions({.problem = problem, .target = target, .ld = problem.n});
+  const Variant suggested = with_suggestions({.problem = problem, .target = target, .ld = problem.n()});
   std::vector<Variant> variants;
   for (const std::int64_t threads : {suggested.threads, suggested.threads / 2, suggested.threads * 2}) {
     if (threads % 32 != 0 || threads > 1024) continue;
@@ -31,15 +30,15 @@ std::vector<Variant> variants_of(const generator::Problem& problem, generator::T
     // An odd leading dimension spreads a row over the banks.
     if (++variant.ld % 2 == 1) variants.push_back(variant);
   }
-  if (problem.n <= 12) {
+  if (problem.n() <= 12) {
     for (const Team team : {Team::thread, Team::thread_on_copy}) {
-      const std::int64_t threads = problem.n <= 4 ? 128 : 32;
+      const std::int64_t threads = problem.n() <= 4 ? 128 : 32;
       variants.push_back({.problem = problem,
                           .target = target,
                           .team = team,
                           .threads = threads,
                           .systems = threads,
-                          .ld = problem.n});
+                          .ld = problem.n()});
     }
   }
   return variants;
@@ -105,10 +104,12 @@ int main(int argc, char** argv) try {
   std::vector<generator::Problem> problems;
   for (const std::string& text : texts) {
     for (const generator::Problem& problem : generator::parse_problems(text)) {
-      if (problem.n == 0 || problem.nrhs == 0) refuse("'{}' is empty", generator::to_text(problem));
-      if (problem.a != Layout() || problem.b != Layout() || problem.x != Layout())
+      if (problem.n() == 0 || problem[generator::field::nrhs] == 0)
+        refuse("'{}' is empty", generator::to_text(problem));
+      if (problem[generator::field::a] != Layout() || problem[generator::field::b] != Layout() ||
+          problem[generator::field::x] != Layout())
         refuse("'{}' must be packed and column-major", generator::to_text(problem));
-      if (!bench::is_lapack_lu(problem))
+      if (!bench::dx::takes(problem))
         refuse("'{}' must be a gesv, getrf or getrs with pivoting and no rcond", generator::to_text(problem));
       problems.push_back(problem);
     }

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <libcusolverdx.h>
 
-#include "problem/text.hpp"
+#include "../peer.hpp"
 
 namespace shoal::bench::dx {
 namespace {
@@ -30,10 +30,12 @@ struct Handle {
   cusolverdxDescriptor value = 0;
 };
 
+constexpr std::pair<std::string_view, cusolverdxFunction> functions[] = {
+    {"gesv", CUSOLVERDX_FUNCTION_GESV_PARTIAL_PIVOT},
+    {"getrf", CUSOLVERDX_FUNCTION_GETRF_PARTIAL_PIVOT},
+    {"getrs", CUSOLVERDX_FUNCTION_GETRS_PARTIAL_PIVOT}};
+
 void describe(const Handle& handle, const Variant& variant) {
-  constexpr cusolverdxFunction functions[] = {CUSOLVERDX_FUNCTION_GESV_PARTIAL_PIVOT,
-                                              CUSOLVERDX_FUNCTION_GETRF_PARTIAL_PIVOT,
-                                              CUSOLVERDX_FUNCTION_GETRS_PARTIAL_PIVOT};
   constexpr cusolverdxTransposeMode ops[] = {CUSOLVERDX_TRANSPOSE_MODE_NON_TRANSPOSED,
                                              CUSOLVERDX_TRANSPOSE_MODE_TRANSPOSED,
                                              CUSOLVERDX_TRANSPOSE_MODE_CONJ_TRANSPOSED};
@@ -43,27 +45,32 @@ void describe(const Handle& handle, const Variant& variant) {
               : cusolverdxSetOperatorInt64s(handle.value, name, values.size(), values.begin()));
   };
   const generator::Problem& problem = variant.problem;
-  set(CUSOLVERDX_OPERATOR_FUNCTION, {functions[static_cast<int>(problem.operation)]});
-  set(CUSOLVERDX_OPERATOR_SIZE, {problem.n, problem.n, problem.nrhs});
-  set(CUSOLVERDX_OPERATOR_LEADING_DIMENSION, {variant.ld, problem.n});
+  set(CUSOLVERDX_OPERATOR_FUNCTION, {routine_for(problem, functions).value()});
+  set(CUSOLVERDX_OPERATOR_SIZE, {problem.n(), problem.n(), problem[generator::field::nrhs]});
+  set(CUSOLVERDX_OPERATOR_LEADING_DIMENSION, {variant.ld, problem.n()});
   set(CUSOLVERDX_OPERATOR_TYPE,
-      {generator::is_complex(problem.type) ? CUSOLVERDX_TYPE_COMPLEX : CUSOLVERDX_TYPE_REAL});
+      {generator::is_complex(problem.type()) ? CUSOLVERDX_TYPE_COMPLEX : CUSOLVERDX_TYPE_REAL});
   set(CUSOLVERDX_OPERATOR_PRECISION,
-      {generator::real_bytes(problem.type) == 4 ? COMMONDX_PRECISION_F32 : COMMONDX_PRECISION_F64});
+      {generator::real_bytes(problem.type()) == 4 ? COMMONDX_PRECISION_F32 : COMMONDX_PRECISION_F64});
   set(CUSOLVERDX_OPERATOR_API, {CUSOLVERDX_API_SMEM});
   set(CUSOLVERDX_OPERATOR_SM, {variant.target.sm * 10});
   set(CUSOLVERDX_OPERATOR_EXECUTION,
       {variant.team == Team::block ? COMMONDX_EXECUTION_BLOCK : COMMONDX_EXECUTION_THREAD});
-  if (problem.op != Op::none) set(CUSOLVERDX_OPERATOR_TRANSPOSE_MODE, {ops[static_cast<int>(problem.op)]});
+  if (problem[generator::field::op] != Op::none)
+    set(CUSOLVERDX_OPERATOR_TRANSPOSE_MODE, {ops[static_cast<int>(problem[generator::field::op])]});
   if (variant.team == Team::block) {
     if (variant.systems > 0) set(CUSOLVERDX_OPERATOR_BATCHES_PER_BLOCK, {variant.systems});
     if (variant.threads > 0) set(CUSOLVERDX_OPERATOR_BLOCK_DIM, {variant.threads, 1, 1});
   }
-  const std::string symbol = fmt::format("dx_{}", generator::name(problem.operation));
+  const std::string symbol = fmt::format("dx_{}", problem.operation().name);
   check(cusolverdxSetOptionStr(handle.value, COMMONDX_OPTION_SYMBOL_NAME, symbol.c_str()));
 }
 
 }  // namespace
+
+bool takes(const generator::Problem& problem) {
+  return routine_for(problem, functions) && exchanges_rows(problem) && is_conventional(problem);
+}
 
 std::string version() {
   int major = 0;

@@ -8,6 +8,8 @@
 
 namespace shoal::bench::dx {
 
+bool takes(const generator::Problem& problem);
+
 std::string version();
 
 /// The variant, with what cuSolverDx suggests for the systems and threads that it leaves open.
