@@ -53,10 +53,11 @@ List sorted_systems(const std::vector<Mixture::Run>& runs, Orders orders) {
 // One of the operands that share a list of offsets.
 struct Extents {
   Layout layout;
-  std::optional<std::int64_t> columns;  // the order, unless given
+  bool square;
+  std::int64_t columns;  // otherwise
 
   [[nodiscard]] Lattice lattice(std::int64_t order, std::int64_t offset) const {
-    Lattice own = matrix_lattice(layout, order, columns.value_or(order));
+    Lattice own = matrix_lattice(layout, order, square ? order : columns);
     own.start = offset;
     return own;
   }
@@ -119,8 +120,7 @@ Mixture::Mixture(const generator::Problem& problem, const MixedBatch& batch, con
   const auto locate = [&](Places list, std::string_view name, std::span<const std::int64_t> given) {
     const auto first = std::ranges::find(shapes, list, &generator::Shape::places);
     if (first == shapes.end()) return;
-    const Extents extents{first->layout,
-                          list == Places::matrices ? std::nullopt : std::optional(first->columns)};
+    const Extents extents{first->layout, list == Places::matrices, first->columns};
     const bool written = std::any_of(first, shapes.end(), [list](const generator::Shape& shape) {
       return shape.places == list && shape.written;
     });
