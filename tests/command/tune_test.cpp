@@ -75,7 +75,7 @@ TEST_CASE("tune: warming a problem's candidates also warms the kernels that make
 
 TEST_CASE("tune: a plan honours the tuning, which travels with a warmed folder and outlasts cache clear") {
   const CacheWorkspace work;
-  const std::string problem = "gesv f64 n=1 a=row-major b=row-major rcond=true";
+  const std::string problem = "gesv f64 n=1 a=row-major b=row-major rcond=true equilibrate=true";
   const generator::Config config = odd_config(generator::parse_problem(problem));
   write_file(work.path("mine"), header + arch() + " | " + problem + " | " + to_text(config));
   CHECK(warmed(work.shell("SHOAL_TUNING=mine shoal warm --json --dir made --arch " + arch() + ' ' +

@@ -11,9 +11,9 @@ namespace {
 
 // Spoils the last real of the batch's last system.
 void spoil(const Matrices& m) {
-  const auto overwrite = [&](auto wrong) {
-    m.backend->upload(m.data + m.bytes() - sizeof wrong, &wrong, sizeof wrong, {});
-  };
+  const std::int64_t padding = m.ld() - (m.layout.kind() == Layout::Kind::row_major ? m.columns : m.rows);
+  std::byte* const end = m.data + m.bytes() - padding * generator::element_bytes(m.element);
+  const auto overwrite = [&](auto wrong) { m.backend->upload(end - sizeof wrong, &wrong, sizeof wrong, {}); };
   if (m.element == ElementType::f64 || m.element == ElementType::c128) return overwrite(1234.5);
   overwrite(1234.5F);
 }
