@@ -24,16 +24,16 @@ struct ElementFacts {
 };
 
 ElementFacts facts(ElementType element) {
-  constexpr ElementFacts all[] = {{"f32 (float)", 4, 4},
-                                  {"f64 (double)", 8, 8},
-                                  {"c64 (complex float)", 8, 4},
-                                  {"c128 (complex double)", 16, 8},
-                                  {"int32", 4, 4}};
+  static constexpr ElementFacts all[] = {{"f32 (float)", 4, 4},
+                                         {"f64 (double)", 8, 8},
+                                         {"c64 (complex float)", 8, 4},
+                                         {"c128 (complex double)", 16, 8},
+                                         {"int32", 4, 4}};
   return all[static_cast<int>(element)];
 }
 
 void check_alignment(std::string_view name, const void* address, std::size_t alignment) {
-  if (reinterpret_cast<std::uintptr_t>(address) % alignment != 0) {
+  if ((reinterpret_cast<std::uintptr_t>(address) & (alignment - 1)) != 0) {
     refuse("{} is at {}, but must be aligned to {} bytes", name, address, alignment);
   }
 }
@@ -66,7 +66,7 @@ bool systems_overlap(const Lattice& runs, std::int64_t stride, std::int64_t batc
 }
 
 void check_span(const Role& role, Wide elements, std::int64_t batch, std::int64_t stride) {
-  if (elements > INT64_MAX / facts(role.element).bytes) {
+  if (elements > INT64_MAX || elements * facts(role.element).bytes > INT64_MAX) {
     refuse("the size of {} overflows 64 bits, with a batch of {} and a stride of {}", role.name, batch,
            stride);
   }
@@ -117,6 +117,7 @@ struct Region {
   const Role* role = nullptr;  // none for info and failures
   std::int64_t stride = 0;
   Footprint footprint = {};
+  Bounds bounds = bounds_of(footprint);
 
   [[nodiscard]] bool written() const { return role == nullptr || role->written; }
 };
@@ -165,7 +166,10 @@ void check_memory(const Contract& contract, const PerOperand<device::Operand>& o
   std::size_t count = 0;
   const auto add = [&](const Region& region) {
     if (region.footprint.address == nullptr) return;
-    for (std::size_t i = 0; i < count; ++i) check_pair(contract, region, regions[i].region, arguments);
+    for (std::size_t i = 0; i < count; ++i) {
+      const Region& earlier = regions[i].region;
+      if (region.bounds.meet(earlier.bounds)) check_pair(contract, region, earlier, arguments);
+    }
     addresses[count] = {region.name, region.footprint.address};
     std::construct_at(&regions[count++].region, region);
   };

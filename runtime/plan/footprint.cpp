@@ -158,12 +158,9 @@ class Orderer {
 }  // namespace
 
 bool overlap(const Footprint& one, const Footprint& other) {
+  if (!bounds_of(one).meet(bounds_of(other))) return false;
   std::span<const Lattice> ones = lattices_of(one);
   std::span<const Lattice> others = lattices_of(other);
-  if (Located(one, ones.back()).end <= Located(other, others.front()).start ||
-      Located(other, others.back()).end <= Located(one, ones.front()).start) {
-    return false;
-  }
   while (!ones.empty() && !others.empty()) {
     const Located left(one, ones.front());
     const Located right(other, others.front());

@@ -33,6 +33,22 @@ struct Footprint {
   std::span<const Lattice> listed = {};
 };
 
+/// From a footprint's address to the end of its last byte. Most operands are told apart by these alone.
+struct Bounds {
+  std::uintptr_t start = 0;
+  std::uintptr_t bytes = 0;
+
+  [[nodiscard]] bool meet(const Bounds& other) const {
+    return start <= other.start ? other.start - start < bytes : start - other.start < other.bytes;
+  }
+};
+
+inline Bounds bounds_of(const Footprint& footprint) {
+  const Lattice& last = footprint.listed.empty() ? footprint.lattice : footprint.listed.back();
+  return {reinterpret_cast<std::uintptr_t>(footprint.address),
+          static_cast<std::uintptr_t>(last.end()) * footprint.element_bytes};
+}
+
 /// Exact, and never allocates. Its time does not grow with the number of systems, unless the operands lie
 /// between each other's and those of one are listed.
 bool overlap(const Footprint& one, const Footprint& other);

@@ -22,6 +22,8 @@ if(NOT TARGET CUDA::cudart_static)
   return()
 endif()
 add_executable(test_embedding_cuda cuda_handover_test.cpp cuda_memory_test.cpp cuda_test.cpp per_thread_stream.cpp)
+# Its macro must come before any header.
+set_property(SOURCE per_thread_stream.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(test_embedding_cuda PRIVATE shoal_embedding_support CUDA::cudart_static)
 add_test(NAME embedding_cuda.gpu COMMAND test_embedding_cuda)
 get_test_property(embedding.gpu ENVIRONMENT environment)
