@@ -33,7 +33,7 @@ Matrix lower_factor(Matrix a) {
 // norm(L L' - A) / (n norm(A) eps), of the leading block that was positive definite.
 void judge_factor(const Problem& problem, const System& system, Verdict& verdict) {
   const Index n = system.info == 0 ? problem.n() : system.info - 1;
-  const Matrix l = only(Part::of(Triangle::lower), oriented(problem, leading(verdict["a"], n, n)));
+  const Matrix l = only(Portion::of(Triangle::lower), oriented(problem, leading(verdict["a"], n, n)));
   for (Index i = 0; verdict.strict && i < n; ++i)
     verdict.expect_entry("a", i, i, l(i, i).real() > 0 && l(i, i).imag() == 0);
   const Matrix a = leading(system.a, n, n);
@@ -46,7 +46,8 @@ class Cholesky final : public Reference {
   [[nodiscard]] Samples samples() const override {
     return {.forms = {"posv triangle=lower,upper", "potrs triangle=lower,upper", "potrf triangle=lower,upper",
                       "posv keep_factors triangle=lower,upper"},
-            .corners = {"posv c64 n=9 algorithm=block", "posv f64 n=2 keep_factors"},
+            .corners = {"posv c64 n=9 algorithm=block", "posv f64 n=2 keep_factors",
+                        "posv f32 n=5 nrhs=3 a=shared"},
             .ranges = {"posv f64 n=1..33,48,64"},
             .large = {"posv f64 n=70", "posv c128 n=128,512", "posv f64 n=200 nrhs=70 a=shared",
                       "posv f64 n=300"},
@@ -92,8 +93,8 @@ class Cholesky final : public Reference {
     return operands;
   }
 
-  [[nodiscard]] Part part_of_a(const Problem& problem) const override {
-    Part part = Part::of(problem[field::triangle]);
+  [[nodiscard]] Portion part_of_a(const Problem& problem) const override {
+    Portion part = Portion::of(problem[field::triangle]);
     part.hermitian = true;
     return part;
   }

@@ -106,8 +106,8 @@ void judge_factors(Type type, const System& system, Verdict& verdict) {
       verdict.expect_entry("a", i, j, std::norm(lu(i, j)) <= bound);
   }
   verdict.measure("the factors",
-                  product_ratio(type, swapped, with_diagonal(only(Part::of(Triangle::lower), lu), 1),
-                                only(Part::of(Triangle::upper), lu), n * norm(system.a), verdict.steps));
+                  product_ratio(type, swapped, with_diagonal(only(Portion::of(Triangle::lower), lu), 1),
+                                only(Portion::of(Triangle::upper), lu), n * norm(system.a), verdict.steps));
 }
 
 // norm(I - X A) / (n norm(A) norm(X) eps). A library that solves A X = I bounds only the other residual.

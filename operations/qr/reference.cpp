@@ -44,8 +44,8 @@ void judge_factors(Type type, const Matrix& a, Verdict& verdict) {
   if (!all_finite(factors)) return verdict.reject("the factors are not finite");
   if (verdict.strict) judge_conventions(type, a, verdict);
   const Index m = a.rows();
-  const Matrix vectors = with_diagonal(only(Part::of(Triangle::lower), factors), 1);
-  const Matrix r = only(Part::of(Triangle::upper), factors);
+  const Matrix vectors = with_diagonal(only(Portion::of(Triangle::lower), factors), 1);
+  const Matrix r = only(Portion::of(Triangle::upper), factors);
   const Real scale = m * norm(a);
   for (const ColumnGroup& group : groups_of(a.columns(), a, verdict.steps)) {
     Column rest = group.sum(a);
@@ -97,7 +97,7 @@ class Qr final : public Reference {
  public:
   [[nodiscard]] Samples samples() const override {
     return {.forms = {"gels", "geqrf", "gels keep_factors"},
-            .corners = {"gels f64 m=8 n=4"},
+            .corners = {"gels f64 m=8 n=4", "gels f32 m=5 n=3 a=shared"},
             .ranges = {"gels f64 m=16,32,64 n=4,8,16", "geqrf f32,c128 m=33,64,100,128 n=1,8,32"},
             .large = {"gels f32 m=140 n=9", "gels f64 m=300 n=150 nrhs=70", "gels f64 m=512 n=1,32",
                       "gels c128 n=128,512", "gels f64 m=300 n=200"},

@@ -16,7 +16,8 @@ class Triangular final : public Reference {
     return {
         .forms =
             {"trsm side=left,right triangle=lower,upper op=none,transpose,adjoint diagonal=non-unit,unit"},
-        .corners = {"trsm f64 n=3,12,40", "trsm f32 n=20 triangle=upper algorithm=block"},
+        .corners = {"trsm f64 n=3,12,40", "trsm f64 n=5 a=shared",
+                    "trsm f32 n=20 triangle=upper algorithm=block"},
         .ranges = {"trsm f64 n=1..66"},
         .large = {"trsm f32,c128 n=200,512 nrhs=1,9 triangle=lower,upper"},
         .timed = {"trsm f64 n=3,8,16,32,64,128,512", "trsm f64 n=32 nrhs=32 side=left,right",
@@ -40,8 +41,8 @@ class Triangular final : public Reference {
     if (has_unit_diagonal(problem)) system.info = 0;
   }
 
-  [[nodiscard]] Part part_of_a(const Problem& problem) const override {
-    Part part = Part::of(problem[field::triangle]);
+  [[nodiscard]] Portion part_of_a(const Problem& problem) const override {
+    Portion part = Portion::of(problem[field::triangle]);
     part.diagonal = !has_unit_diagonal(problem);
     return part;
   }

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "all.hpp"
 #include "device.hpp"
 #include "errors.hpp"
 #include "kernel.hpp"
@@ -114,7 +115,7 @@ TEST_CASE("any text survives the text form, as one word that a list, a comment o
     const std::string text = to_text(problem);
     CAPTURE(text);
     CHECK(generator::parse_problem(text) == problem);
-    CHECK(problem.assembly.escaped().find_first_of(" \t\r\n,#'") == std::string::npos);
+    CHECK(problem[field::assembly].escaped().find_first_of(" \t\r\n,#'") == std::string::npos);
   }
   CHECK(generator::UserSource("\xef\xbb\xbfx\r\ny\rz") == generator::UserSource("x\ny\nz"));
 }

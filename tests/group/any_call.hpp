@@ -1,45 +1,43 @@
-// Random arguments for any problem, drawn from the roles of its operands.
+// Random arguments for any problem, drawn from its signature.
 #pragma once
 
 #include <algorithm>
 #include <cstring>
 #include <functional>
 
+#include <doctest/doctest.h>
 #include <fmt/format.h>
 
-#include "launch.hpp"
-#include "plan/roles.hpp"
+#include "elements.hpp"
 #include "problem/text.hpp"
-#include "random.hpp"
 #include "rig.hpp"
+#include "terms.hpp"
 
 namespace shoal::test {
 
 // All of one operand's memory. Its padding is as random as its entries, so a stray copy shows.
 struct Image {
-  detail::Role role;
+  generator::Shape role;
   Bytes bytes;
   std::optional<Size> stride;
   std::vector<Size> starts;  // in bytes
 };
 
-inline std::optional<Size> draw_stride(const detail::Role& role, Size batch, Size usual, Random& random) {
+inline std::optional<Size> draw_stride(const generator::Shape& role, Size batch, Size usual, Random& random) {
   const Layout::Kind kind = role.layout.kind();
   if (kind == Layout::Kind::pointers || kind == Layout::Kind::shared || random.coin()) return {};
   if (kind == Layout::Kind::interleaved) return batch + random.below(70);
-  std::vector<Size> strides = {usual + 1, usual + 70};
+  std::vector<Size> strides = {usual + 1, usual + 70, 0, 1};
+  if (role.written) strides.resize(2);
   if (kind == Layout::Kind::column_major && role.layout.ld() >= batch * role.rows)
     strides.push_back(role.rows);
-  if (!role.written) strides.insert(strides.end(), {0, 1});
   return random.pick(strides);
 }
 
-inline Image draw_image(const detail::Role& role, const generator::Problem& problem, Size batch,
-                        Random& random) {
-  const Type type = generator::type_of(role.slot, problem);
+inline Image draw_image(const generator::Shape& role, Size batch, Random& random) {
   const Layout::Kind kind = role.layout.kind();
-  const bool pivots = role.element == detail::Element::i32;
-  const Size element = pivots ? 4 : generator::element_bytes(type);
+  const bool pivots = role.element == ElementType::i32;
+  const Size element = generator::element_bytes(role.element);
   const Size ld = generator::leading_dimension(role.layout, role.rows, role.columns);
   const Size runs = kind == Layout::Kind::row_major ? role.rows : role.columns;
   Image image{role, {}, draw_stride(role, batch, runs * ld, random), {}};
@@ -66,7 +64,7 @@ inline Image draw_image(const detail::Role& role, const generator::Problem& prob
     const auto last = static_cast<std::int32_t>(role.rows);
     for (const Size start : image.starts)
       std::memcpy(&image.bytes[start + (last - 1) * element], &last, element);
-  } else if (is_single(type)) {
+  } else if (is_single(static_cast<Type>(role.element))) {
     fill([&] { return static_cast<float>(random.real()); });
   } else {
     fill([&] { return random.real(); });
@@ -84,21 +82,23 @@ inline Image draw_image(const detail::Role& role, const generator::Problem& prob
 }
 
 // A call's data, which can be put anywhere.
-class Call {
+class AnyCall {
  public:
-  Call(const generator::Problem& problem, Size batch, Random& random) : problem_(problem), batch_(batch) {
-    for (const detail::Role& role : detail::roles_of(problem))
-      images_.push_back(draw_image(role, problem, batch, random));
-    if (can_solve_in_place(problem) && random.coin()) {
-      replaced_ = problem.inverts() ? generator::Slot::a : generator::Slot::b;
+  AnyCall(const Problem& problem, Size batch, Random& random) : problem_(problem), batch_(batch) {
+    for (const generator::Shape& role : signature_.operands) {
+      const auto input =
+          std::ranges::find(images_, role.may_be, [](const Image& image) { return image.role.name; });
+      if (input == images_.end() || input->role.layout != role.layout || random.coin()) {
+        images_.push_back(draw_image(role, batch, random));
+        continue;
+      }
+      in_place_ = role;
       own_pointers_ = random.coin();
-      Image& input =
-          *std::ranges::find(images_, *replaced_, [](const Image& image) { return image.role.slot; });
-      input.role.written = true;
-      input = draw_image(input.role, problem, batch, random);
+      input->role.written = true;
+      *input = draw_image(input->role, batch, random);
     }
-    if (problem.has_alpha()) scalars_.alpha = random.real();
-    if (problem.multiplies() && random.coin()) scalars_.beta = random.real();
+    if (signature_.alpha) scalars_.alpha = random.real();
+    if (signature_.beta && random.coin()) scalars_.beta = random.real();
   }
 
   /// Every array's bytes after `run`, inputs included. `where` is asked once for each array.
@@ -112,18 +112,20 @@ class Call {
     Arguments arguments = scalars_;
     arguments.batch = batch_;
     const auto hand_over = [&](const Image& image, std::byte* data) {
-      if (image.role.layout.kind() != Layout::Kind::pointers) return operand(image, data, nullptr);
+      if (image.role.layout.kind() != Layout::Kind::pointers)
+        return operand_at(image.role.element, data, {.stride = image.stride});
       std::vector<std::byte*> pointers;
       for (const Size start : image.starts) pointers.push_back(data + start);
-      return operand(image, data, tables.emplace_back(rig.place(bytes_of(pointers), where())).get());
+      return operand_at(image.role.element, tables.emplace_back(rig.place(bytes_of(pointers), where())).get(),
+                        {.indirect = true});
     };
     for (const Image& image : images_) {
-      if (replaced_ && image.role.slot == generator::Slot::x) continue;
       std::byte* const data = place(image.bytes);
-      const Operand given = arguments.*image.role.member = hand_over(image, data);
-      if (image.role.slot == replaced_) arguments.x = own_pointers_ ? hand_over(image, data) : given;
+      const Operand given = operand_named(arguments, image.role.name) = hand_over(image, data);
+      if (in_place_ && image.role.name == in_place_->may_be)
+        operand_named(arguments, in_place_->name) = own_pointers_ ? hand_over(image, data) : given;
     }
-    if (problem_.has_info()) {
+    if (signature_.info) {
       arguments.info =
           reinterpret_cast<std::int32_t*>(place(bytes_of(std::vector<std::int32_t>(batch_, -7))));
       arguments.failures = reinterpret_cast<std::int32_t*>(place(bytes_of(std::vector<std::int32_t>{5})));
@@ -137,7 +139,7 @@ class Call {
 
   [[nodiscard]] std::string text() const {
     std::string text =
-        fmt::format("{}, batch {}{}", generator::to_text(problem_), batch_, replaced_ ? ", in place" : "");
+        fmt::format("{}, batch {}{}", generator::to_text(problem_), batch_, in_place_ ? ", in place" : "");
     for (const Image& image : images_) {
       if (image.stride) text += fmt::format(", {} stride {}", image.role.name, *image.stride);
     }
@@ -145,21 +147,39 @@ class Call {
   }
 
  private:
-  [[nodiscard]] Operand operand(const Image& image, void* data, void* table) const {
-    if (image.role.element == detail::Element::i32) return {static_cast<std::int32_t*>(data), image.stride};
-    return with_element(generator::type_of(image.role.slot, problem_), [&]<class T>(T* /*type*/) {
-      return image.role.layout.kind() == Layout::Kind::pointers
-                 ? Operand(static_cast<T**>(table))
-                 : Operand(static_cast<T*>(data), image.stride);
-    });
-  }
-
-  generator::Problem problem_;
+  Problem problem_;
+  generator::Signature signature_ = signature_of(problem_);
   Size batch_;
   std::vector<Image> images_;
   Arguments scalars_;
-  std::optional<generator::Slot> replaced_;  // by x
-  bool own_pointers_ = false;                // x has another array of the same pointers
+  std::optional<generator::Shape> in_place_;  // an output that takes the place of an input
+  bool own_pointers_ = false;                 // it has another array of the same pointers
 };
+
+/// Checks that the rig's group leaves every array as the plan does on one device.
+inline void check_like_one_device(const Rig& rig, const Plan& plan, const AnyCall& call,
+                                  const std::function<Where()>& where) {
+  const std::vector<Bytes> expected = call.outcome(
+      rig, [] { return Where::first_member; },
+      [&](const Arguments& arguments) {
+        plan.run(arguments);
+        the_engine().synchronize();
+      });
+  std::string places;
+  const auto noted = [&] {
+    const Where chosen = where();
+    places += " " + to_text(chosen);
+    return chosen;
+  };
+  INFO(call.text(), "; members ", rig->devices().size(), "; arrays", places);
+  std::vector<Bytes> found;
+  CHECK_NOTHROW(found =
+                    call.outcome(rig, noted, [&](const Arguments& arguments) { rig->run(plan, arguments); }));
+  for (std::size_t array = 0; array < found.size(); ++array) {
+    const auto wrong = std::ranges::mismatch(found[array], expected[array]).in1 - found[array].begin();
+    CHECK_MESSAGE(wrong == std::ssize(found[array]), "array ", array, " differs at this byte");
+  }
+  rig.check_tidy();
+}
 
 }  // namespace shoal::test

@@ -9,61 +9,21 @@
 #include "errors.hpp"
 #include "lapack.hpp"
 #include "problem/text.hpp"
-#include "random.hpp"
-#include "ratios.hpp"
 #include "rig.hpp"
 #include "support.hpp"
 
 namespace shoal::test {
 namespace {
 
-void check_like_one_device(const Rig& rig, const Plan& plan, const Call& call,
-                           const std::function<Where()>& where) {
-  const std::vector<Bytes> expected = call.outcome(
-      rig, [] { return Where::first_member; },
-      [&](const Arguments& arguments) {
-        plan.run(arguments);
-        the_engine().synchronize();
-      });
-  std::string places;
-  const auto noted = [&] {
-    const Where chosen = where();
-    places += " " + to_text(chosen);
-    return chosen;
-  };
-  INFO(call.text(), "; members ", rig->devices().size(), "; arrays", places);
-  std::vector<Bytes> found;
-  CHECK_NOTHROW(found =
-                    call.outcome(rig, noted, [&](const Arguments& arguments) { rig->run(plan, arguments); }));
-  for (std::size_t array = 0; array < found.size(); ++array) {
-    const auto wrong = std::ranges::mismatch(found[array], expected[array]).in1 - found[array].begin();
-    CHECK_MESSAGE(wrong == std::ssize(found[array]), "array ", array, " differs at this byte");
-  }
-  rig.check_tidy();
-}
-
 constexpr std::string_view plain = "gesv f64 n=3";
 
 }  // namespace
 
 TEST_CASE("a group gives one device's bits, whatever the layouts, the memories, the members and the cap") {
-  std::vector<std::string_view> problems = {plain,
-                                            "gesv c64 n=2 nrhs=2 keep_factors a=row-major:3 b=pointers:4",
-                                            "getrs f32 n=4 nrhs=2 a=shared:5 b=interleaved",
-                                            "getrf f64 n=2 a=column-major:40",
-                                            "gemm f32 m=5 n=3 k=2 a=pointers b=shared c=column-major:7",
-                                            "inverse c64 n=2 a=row-major:3 rcond",
-                                            "gels f32 m=3 n=2 keep_factors",
-                                            "getri f32 n=3 a=shared x=interleaved",
-                                            "det c64 n=2 a=shared logarithm"};
-  // The host takes far longer to compile a kernel.
-  if (on_gpu())
-    problems.insert(problems.end(), {"gemv c64 m=3 n=5 op=adjoint a=interleaved",
-                                     "trsm f64 n=4 nrhs=3 side=right", "getri f64 n=3 a=pointers",
-                                     "det c128 n=3", "potrf f64 n=2 triangle=upper", "potrs c64 n=3 a=shared",
-                                     "posv f64 n=2 nrhs=2 keep_factors", "geqrf c64 m=4 n=2 a=interleaved",
-                                     "gesv f64 n=3 a=shared rcond", "getrf f32 n=3 rcond pivoting=none"});
-  for (const std::string_view text : problems) {
+  // Each family's program does the same with its own samples.
+  for (const std::string_view text :
+       Texts{plain, "gesv c64 n=2 nrhs=2 keep_factors a=row-major:3 b=pointers:4",
+             "getrs f32 n=4 nrhs=2 a=shared:5 b=interleaved", "getrf f64 n=2 a=column-major:40"}) {
     const Plan plan = the_engine().plan(text);
     Random random(text);
     for (int round = 0; round < (on_gpu() ? 8 : 16); ++round) {
@@ -72,7 +32,7 @@ TEST_CASE("a group gives one device's bits, whatever the layouts, the memories, 
       CAPTURE(round);
       // The second call meets what the first left in the buffers.
       for (const Size batch : {random.between(40, 150), random.between(1, 20)}) {
-        check_like_one_device(rig, plan, Call(generator::parse_problem(text), batch, random),
+        check_like_one_device(rig, plan, AnyCall(generator::parse_problem(text), batch, random),
                               [&] { return random.pick(everywhere); });
       }
     }
@@ -81,7 +41,7 @@ TEST_CASE("a group gives one device's bits, whatever the layouts, the memories, 
 
 TEST_CASE("a batch far larger than the cap streams through, from each kind of memory") {
   Random random("streaming");
-  const Call call(generator::parse_problem(plain), on_gpu() ? 100'001 : 601, random);
+  const AnyCall call(generator::parse_problem(plain), on_gpu() ? 100'001 : 601, random);
   for (const Where where : everywhere) {
     // Whatever strides were drawn, a member's b and info alone exceed the cap.
     const Rig rig(2, on_gpu() ? 1 << 20 : 8000);
@@ -228,7 +188,7 @@ TEST_CASE("a plan's workspace counts against the cap" * doctest::skip(!on_gpu())
   const Size workspace = plan.info().workspace_bytes;
   REQUIRE(workspace > 0);
   Random random("workspace");
-  const Call call(generator::parse_problem(large), 9, random);
+  const AnyCall call(generator::parse_problem(large), 9, random);
   const Rig tight(2, workspace);
   check_refused({"the plan's workspace"}, [&] {
     call.outcome(

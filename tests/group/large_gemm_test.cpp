@@ -10,9 +10,9 @@
 #include "device.hpp"
 #include "errors.hpp"
 #include "problem/text.hpp"
-#include "random.hpp"
 #include "rig.hpp"
 #include "support.hpp"
+#include "terms.hpp"
 
 namespace shoal::test {
 namespace {

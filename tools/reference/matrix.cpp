@@ -87,7 +87,7 @@ Matrix leading(const Matrix& matrix, Index rows, Index columns) {
   return part;
 }
 
-Matrix only(const Part& part, Matrix matrix, Value fill) {
+Matrix only(const Portion& part, Matrix matrix, Value fill) {
   for (Index j = 0; j < matrix.columns(); ++j) {
     for (Index i = 0; i < matrix.rows(); ++i) {
       if (!part.has(i, j)) matrix(i, j) = fill;
@@ -101,8 +101,8 @@ Matrix with_diagonal(Matrix matrix, Value value) {
   return matrix;
 }
 
-bool same_outside(const Part& part, const Matrix& left, const Matrix& right) {
-  const Part rest{.below = !part.below, .diagonal = !part.diagonal, .above = !part.above};
+bool same_outside(const Portion& part, const Matrix& left, const Matrix& right) {
+  const Portion rest{.below = !part.below, .diagonal = !part.diagonal, .above = !part.above};
   return same_bits(only(rest, left), only(rest, right));
 }
 

@@ -73,24 +73,24 @@ Matrix applied(Op op, const Matrix& matrix);
 Matrix leading(const Matrix& matrix, Index rows, Index columns);
 
 /// Some of a matrix's entries.
-struct Part {
+struct Portion {
   bool below = true;
   bool diagonal = true;
   bool above = true;
   bool hermitian = false;  // they stand for such a matrix, so the diagonal's imaginary parts do not count
 
-  static Part of(Triangle triangle) {
+  static Portion of(Triangle triangle) {
     return {.below = triangle == Triangle::lower, .above = triangle == Triangle::upper};
   }
   [[nodiscard]] bool has(Index i, Index j) const { return i > j ? below : i < j ? above : diagonal; }
 };
 
 /// With `fill` outside the part.
-Matrix only(const Part& part, Matrix matrix, Value fill = 0.0);
+Matrix only(const Portion& part, Matrix matrix, Value fill = 0.0);
 Matrix with_diagonal(Matrix matrix, Value value);
 
 /// Whether the two have the same bits outside the part.
-bool same_outside(const Part& part, const Matrix& left, const Matrix& right);
+bool same_outside(const Portion& part, const Matrix& left, const Matrix& right);
 
 /// The nearest matrix that the type can hold. A real type drops the imaginary parts.
 Matrix rounded(Type type, Matrix matrix);

@@ -70,8 +70,8 @@ double flops(const Problem& problem) {
   return (generator::is_complex(problem.type()) ? 4 : 1) * reference_of(problem).real_flops(problem);
 }
 
-Part part_of(const Problem& problem, std::string_view operand) {
-  return operand == "a" || operand == "factors" ? reference_of(problem).part_of_a(problem) : Part{};
+Portion part_of(const Problem& problem, std::string_view operand) {
+  return operand == "a" || operand == "factors" ? reference_of(problem).part_of_a(problem) : Portion{};
 }
 
 Operands inputs_of(const Problem& problem, const System& system) {

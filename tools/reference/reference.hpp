@@ -91,7 +91,8 @@ struct Samples {
   /// Each operation with each of its own options, but no type, size or layout. The tests deal those out, and
   /// take the members of a list in turn. A form that is repeated gets more kernels.
   Texts forms;
-  /// Always tested, as each takes a path that few others do, or has a case that is worked by hand.
+  /// Always tested, as each takes a path that few others do, or has a case that is worked by hand. One
+  /// has a shared a, if the family takes that.
   Texts corners = {};
   /// Sampled, and tested whole on a GPU by the slow tests.
   Texts ranges = {};
@@ -121,7 +122,7 @@ class Reference {
   /// The operands that follow from the system's a and b.
   [[nodiscard]] virtual Operands stored(const Problem& problem, const System& system) const;
   /// The entries of a, or of its factors, that the operation may read and write.
-  [[nodiscard]] virtual Part part_of_a(const Problem& /*problem*/) const { return {}; }
+  [[nodiscard]] virtual Portion part_of_a(const Problem& /*problem*/) const { return {}; }
   /// Whether an input that is also an output can change.
   [[nodiscard]] virtual bool rewrites(const Problem& /*problem*/) const { return true; }
 
@@ -148,7 +149,7 @@ std::vector<Problem> problems_of(const Texts& texts);
 double flops(const Problem& problem);
 
 /// The entries of an operand that the operation may read and write.
-Part part_of(const Problem& problem, std::string_view operand);
+Portion part_of(const Problem& problem, std::string_view operand);
 
 /// What the system's operands hold before the call.
 Operands inputs_of(const Problem& problem, const System& system);

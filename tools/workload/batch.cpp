@@ -19,7 +19,7 @@ std::int64_t place_of(const Matrices& m, std::int64_t i, std::int64_t j) {
 }
 
 std::int64_t entries_moved(const generator::Problem& problem, const Matrices& m) {
-  const reference::Part part = reference::part_of(problem, m.name);
+  const reference::Portion part = reference::part_of(problem, m.name);
   std::int64_t entries = 0;
   for (std::int64_t j = 0; j < m.columns; ++j) {
     const std::int64_t above = std::min(j, m.rows);
