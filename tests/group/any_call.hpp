@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstring>
 #include <functional>
+#include <utility>
 
 #include <doctest/doctest.h>
 #include <fmt/format.h>
@@ -84,7 +85,7 @@ inline Image draw_image(const generator::Shape& role, Size batch, Random& random
 // A call's data, which can be put anywhere.
 class AnyCall {
  public:
-  AnyCall(const Problem& problem, Size batch, Random& random) : problem_(problem), batch_(batch) {
+  AnyCall(Problem problem, Size batch, Random& random) : problem_(std::move(problem)), batch_(batch) {
     for (const generator::Shape& role : signature_.operands) {
       const auto input =
           std::ranges::find(images_, role.may_be, [](const Image& image) { return image.role.name; });
