@@ -1,6 +1,12 @@
 enable_language(C)
 find_package(doctest REQUIRED)
 
+# Most of the time to compile a test goes on the headers that they all include.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+endif()
+
 add_library(shoal_test_support STATIC support/errors.cpp support/main.cpp support/scratch.cpp)
 target_include_directories(shoal_test_support PUBLIC support)
 target_link_libraries(shoal_test_support PUBLIC shoal_internal doctest::doctest)
@@ -12,6 +18,8 @@ function(shoal_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "BOTH_BACK_ENDS;SLOW" "" "SOURCES;LIBRARIES")
   add_executable(test_${name} ${arg_SOURCES})
   target_link_libraries(test_${name} PRIVATE shoal_test_support ${arg_LIBRARIES})
+  # Optimising a test takes longer than it saves.
+  target_compile_options(test_${name} PRIVATE -O0)
   set(tests ${name})
   if(arg_BOTH_BACK_ENDS)
     set(tests ${name}.host ${name}.gpu)
