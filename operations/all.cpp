@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "cholesky/cholesky.hpp"
+#include "eigen/eigen.hpp"
 #include "lu/lu.hpp"
 #include "problem/text.hpp"
 #include "product/product.hpp"
@@ -21,6 +22,7 @@ std::span<const Operation* const> all_operations() {
       &qr::geqrf, &qr::gels,
       &triangular::trsm,
       &product::gemv, &product::gemm,
+      &eigen::syev,
   };
   // clang-format on
   static_assert(std::size(all) == std::variant_size_v<Descriptor>, "each has a descriptor");

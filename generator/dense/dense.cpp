@@ -83,6 +83,7 @@ Signature signature_of(const Dense& dense) {
   all.insert(all.end(), dense.beside_factors.begin(), dense.beside_factors.end());
   if (dense.solves() && !problem[field::rhs]) all.push_back(shapes.b);
   if (dense.inverts() || (dense.solves() && !problem[field::consume])) all.push_back(shapes.x);
+  all.insert(all.end(), dense.outputs.begin(), dense.outputs.end());
   all.insert(all.end(), dense.numbers.begin(), dense.numbers.end());
   if (dense.takes_alpha) signature.alpha = ScalarUse{};
   if (problem[field::shifted]) {

@@ -13,7 +13,7 @@ namespace shoal::generator {
 
 /// Whether A is factored by the kernel, or is factors already.
 enum class Input { matrix, factors };
-enum class Result { factors, solution, inverse, numbers };
+enum class Result { factors, solution, inverse, other };
 
 struct Dense {
   Dense(const Problem& given, Input input, Result wanted);
@@ -74,6 +74,7 @@ struct Dense {
   bool takes_alpha = false;
   std::vector<Shape> beside_factors = {};  // further operands: these come before b,
   std::vector<Shape> numbers = {};         // and these after x
+  std::vector<Shape> outputs = {};  // matrices in place of x, which a team stages with the rest
   std::string constants = {};              // of every kernel of the family
 };
 

@@ -9,6 +9,8 @@
 namespace shoal::generator {
 namespace {
 
+std::string capitalised(std::string_view name) { return fmt::format("{:c}{}", std::toupper(name[0]), name.substr(1)); }
+
 std::string operand_structs(Dense dense, const OperandTiles& tiles) {
   const Problem& problem = dense.problem;
   // A size that comes with the launch must not reach the source as a packed operand's leading dimension.
@@ -28,8 +30,11 @@ std::string operand_structs(Dense dense, const OperandTiles& tiles) {
 
   std::string text = spelled("A", shapes.factors, tiles.a, of_a);
   if (dense.has_pivots) text += spelled("Pivots", shapes.pivots, tiles.pivots, {});
-  for (const Shape& shape : dense.beside_factors)
-    text += spelled(fmt::format("{:c}{}", std::toupper(shape.name[0]), shape.name.substr(1)), shape, {}, {});
+  for (const Shape& shape : dense.beside_factors) text += spelled(capitalised(shape.name), shape, {}, {});
+  for (std::size_t i = 0; i < dense.outputs.size(); ++i) {
+    const Shape& shape = dense.outputs[i];
+    text += spelled(capitalised(shape.name), shape, tiles.outputs.empty() ? std::nullopt : tiles.outputs[i], {});
+  }
   if (dense.solves()) text += spelled("B", shapes.b, tiles.b, of_rhs);
   if (dense.solves() || dense.inverts()) {
     text += shapes.x.layout == (dense.inverts() ? shapes.a : shapes.b).layout

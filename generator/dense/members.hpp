@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "dense/dense.hpp"
 #include "emit/draft.hpp"
@@ -16,6 +17,7 @@ struct OperandTiles {
   std::optional<Tile> pivots;
   std::optional<Tile> b;
   std::optional<Tile> x;  // that of the input which it may replace, if their layouts are the same
+  std::vector<std::optional<Tile>> outputs;  // none, or one for each of Dense::outputs
 };
 
 /// The sizes, the family's constants, and a struct for each operand.

@@ -23,7 +23,7 @@ class LuBlock final : public BlockNeeds {
       all.push_back({"PanelExchanges", array_of<int>({}, 2 * round_up(n, config.panel_width)).bytes});
     }
     if (solves() && !(factors && carries_rhs(config))) all.push_back(divisors("Diagonal", type, n));
-    if (!factors || inverts() || result == Result::numbers) all.push_back(array_of<int>("Origins", n));
+    if (!factors || inverts() || result == Result::other) all.push_back(array_of<int>("Origins", n));
     if (forms_inverse) all.push_back(divisors("InverseDiagonal", type, n));
     if (problem[rcond]) all.push_back(elements("Norms", real_type(type), config.threads / 32));
     if (inverts() && !factors) all.push_back(votes("Votes", config.threads));

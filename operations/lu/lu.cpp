@@ -137,7 +137,7 @@ Dense describe(const Problem& problem) {
   const Operation* operation = &problem.operation();
   const Result result = problem.has(field::b)   ? Result::solution
                         : problem.has(field::x) ? Result::inverse
-                        : operation == &det     ? Result::numbers
+                        : operation == &det     ? Result::other
                                                 : Result::factors;
   Dense dense(problem, operation == &getrs || operation == &getri ? Input::factors : Input::matrix, result);
   dense.has_pivots = exchanges_rows(problem) && !dense.drops_factors();

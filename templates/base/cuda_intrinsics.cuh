@@ -189,6 +189,19 @@ SHOAL_DEVICE double absolute(double x) { return fabs(x); }
 
 SHOAL_DEVICE float square_root(float x) { return __fsqrt_rn(x); }
 SHOAL_DEVICE double square_root(double x) { return __dsqrt_rn(x); }
+SHOAL_DEVICE float with_sign_of(float x, float sign) { return copysignf(x, sign); }
+SHOAL_DEVICE double with_sign_of(double x, double sign) { return copysign(x, sign); }
+
+// 1 / sqrt(x) to about 20 bits, for a normal x.
+SHOAL_DEVICE float rough_inverse_root(float x) {
+  asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+SHOAL_DEVICE double rough_inverse_root(double x) {
+  asm("rsqrt.approx.ftz.f64 %0, %0;" : "+d"(x));
+  return x;
+}
+
 SHOAL_DEVICE float natural_logarithm(float x) { return logf(x); }
 SHOAL_DEVICE double natural_logarithm(double x) { return log(x); }
 SHOAL_DEVICE float times_power_of_two(float x, int exponent) { return ldexpf(x, exponent); }

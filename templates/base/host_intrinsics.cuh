@@ -124,6 +124,8 @@ inline double absolute(double x) { return __builtin_fabs(x); }
 
 inline float square_root(float x) { return __builtin_sqrtf(x); }
 inline double square_root(double x) { return __builtin_sqrt(x); }
+inline float with_sign_of(float x, float sign) { return __builtin_copysignf(x, sign); }
+inline double with_sign_of(double x, double sign) { return __builtin_copysign(x, sign); }
 inline float natural_logarithm(float x) { return __builtin_logf(x); }
 inline double natural_logarithm(double x) { return __builtin_log(x); }
 inline float times_power_of_two(float x, int exponent) { return __builtin_ldexpf(x, exponent); }
@@ -138,6 +140,10 @@ inline float float_from(unsigned word) { return __builtin_bit_cast(float, word);
 inline double double_from(unsigned high) {
   return __builtin_bit_cast(double, static_cast<unsigned long long>(high) << 32);
 }
+
+// As rough as the GPU's, though not in the same bits.
+inline float rough_inverse_root(float x) { return float_from(high_word(1 / square_root(x)) & ~1U); }
+inline double rough_inverse_root(double x) { return double_from(high_word(1 / square_root(x))); }
 
 inline unsigned larger_size(unsigned size, unsigned word) {
   word &= ~0U >> 1;

@@ -1,5 +1,5 @@
 // Arithmetic on real and complex elements. Every fused multiply-add is written out and the compilers add
-// none, so a kernel rounds alike on every back end.
+// none, so a kernel rounds alike on every back end, unless it uses rough_inverse_root.
 #pragma once
 
 #include "base/intrinsics.cuh"
@@ -167,6 +167,26 @@ SHOAL_DEVICE Complex<Real> minus_product(Complex<Real> c, Complex<Real> a, Compl
 template <class T>
 SHOAL_DEVICE T plus_product(T c, T a, T b) {
   return minus_product(c, a, -b);
+}
+
+// c + a b, for a real b.
+template <class T>
+SHOAL_DEVICE T plus_multiple(T c, T a, RealOf<T> b) {
+  if constexpr (Parts<T>::count == 1) {
+    return fused_multiply_add(a, b, c);
+  } else {
+    return {fused_multiply_add(a.re, b, c.re), fused_multiply_add(a.im, b, c.im)};
+  }
+}
+
+// c plus the real part of conj(a) b.
+template <class T>
+SHOAL_DEVICE RealOf<T> plus_real_product(RealOf<T> c, T a, T b) {
+  if constexpr (Parts<T>::count == 1) {
+    return fused_multiply_add(a, b, c);
+  } else {
+    return fused_multiply_add(a.im, b.im, fused_multiply_add(a.re, b.re, c));
+  }
 }
 
 template <class Real>

@@ -4,7 +4,8 @@
 
 namespace shoal::device {
 
-enum class Op { none, transpose, adjoint };
+// The last two give the whole of a Hermitian matrix from one triangle.
+enum class Op { none, transpose, adjoint, from_lower, from_upper };
 
 // Entry (i, j) of op(source).
 template <Op Which, class Source>
@@ -13,8 +14,12 @@ SHOAL_DEVICE auto load_entry(const Source& source, int i, int j) {
     return source.load(i, j);
   } else if constexpr (Which == Op::transpose) {
     return source.load(j, i);
-  } else {
+  } else if constexpr (Which == Op::adjoint) {
     return conjugate(source.load(j, i));
+  } else {
+    const bool stored = (Which == Op::from_lower) == (i > j);
+    auto entry = source.load(stored ? i : j, stored ? j : i);
+    return i == j ? from_real<decltype(entry)>(real_part(entry)) : stored ? entry : conjugate(entry);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <variant>
 
 #include <shoal/cholesky.hpp>
+#include <shoal/eigen.hpp>
 #include <shoal/lu.hpp>
 #include <shoal/product.hpp>
 #include <shoal/qr.hpp>
@@ -13,6 +14,6 @@ namespace shoal {
 
 /// Any descriptor. Later releases add alternatives.
 using Descriptor =
-    std::variant<Gesv, Getrf, Getrs, Trsm, Gemv, Gemm, Inverse, Getri, Det, Potrf, Potrs, Posv, Geqrf, Gels>;
+    std::variant<Gesv, Getrf, Getrs, Trsm, Gemv, Gemm, Inverse, Getri, Det, Potrf, Potrs, Posv, Geqrf, Gels, Syev>;
 
 }  // namespace shoal

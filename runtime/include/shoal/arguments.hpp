@@ -162,6 +162,10 @@ struct Arguments {
   /// One int32_t a system. At 0 the system is skipped: none of its outputs is written, not even info.
   Operand mask = {};
   UserData data = {};
+  /// The n real eigenvalues of each system, in ascending order.
+  Operand w = {};
+  /// Its columns are the eigenvectors. May be a itself, with the same layout and stride.
+  Operand v = {};
 };
 
 /// One of the operands of Arguments.
@@ -187,6 +191,8 @@ inline constexpr OperandField operand_fields[] = {
     {"alphas", &Arguments::alphas},
     {"betas", &Arguments::betas},
     {"mask", &Arguments::mask},
+    {"w", &Arguments::w},
+    {"v", &Arguments::v},
 };
 
 }  // namespace shoal

@@ -1,0 +1,101 @@
+#include "eigen/eigen.hpp"
+
+#include <shoal/eigen.hpp>
+
+#include "block/in_block.hpp"
+#include "emit/spelling.hpp"
+#include "problem/text.hpp"
+#include "refuse.hpp"
+#include "team/in_team.hpp"
+
+namespace shoal::generator::eigen {
+namespace {
+
+Dense describe(const Problem& problem) {
+  Dense dense(problem, Input::matrix, Result::other);
+  const std::string_view triangle = name(problem[field::triangle]);
+  dense.part = triangle;
+  dense.constants =
+      constant("Op whole", fmt::format("Op::from_{}", triangle)) + constant("bool vectors", problem[vectors]);
+  dense.outputs.emplace_back(matrix_shape(problem, w, dense.n, 1, Use::written)).element =
+      element_type(real_type(dense.type));
+  if (problem[vectors])
+    dense.outputs.emplace_back(matrix_shape(problem, v, dense.n, dense.n, Use::written)).may_be = "a";
+  return dense;
+}
+
+void check(const Problem& problem) {
+  if (!problem[vectors] && problem[v] != problem[field::a])
+    refuse("v has a layout, but no vectors are asked for: add vectors");
+}
+
+class Team final : public TeamNeeds {
+ public:
+  explicit Team(const Problem& given) : TeamNeeds(describe(given), "eigen/team.cuh") {
+    for (thread_limit = 1; thread_entries(thread_limit + 1) * bytes() <= thread_bytes + 128;) ++thread_limit;
+    thread_room = 200;
+  }
+
+  [[nodiscard]] int entries(int lanes) const override { return lanes == 1 ? thread_entries(n) : slots(lanes) * n; }
+
+  // Every lane repeats the scalar work of each rotation, so the fewer the better.
+  [[nodiscard]] bool lanes_suffice(int lanes) const override { return data_registers(lanes) <= 144; }
+
+  // Lanes read each entry twice, and store the vectors in an order of their own.
+  [[nodiscard]] bool stages_matrix(int lanes) const override { return lanes > 1 || (n > 1 && !interleaved()); }
+
+  [[nodiscard]] TeamScratch scratch(int lanes) const override {
+    // The columns of eigen/across_lanes.cuh.
+    return lanes == 1 ? TeamScratch{} : TeamScratch{.work = true, .further_columns = 6, .marks = true};
+  }
+
+ private:
+  [[nodiscard]] int thread_entries(int order) const {
+    return order * (order + 1) / 2 + (problem[vectors] ? order * order : 0);
+  }
+};
+
+class Block final : public BlockNeeds {
+ public:
+  explicit Block(const Problem& given) : BlockNeeds(describe(given), "eigen/block.cuh", Residence::whole) {
+    updates_by_panels = false;
+  }
+
+  // A thread takes each row.
+  [[nodiscard]] int warps() const override { return divide_up(n, 32); }
+
+  [[nodiscard]] std::vector<Region> regions(const BlockConfig& config) const override {
+    return {elements("Vectors", type, 3 * n), elements("Bands", real_type(type), 5 * n),
+            array_of<short>("Ranks", n), votes("Votes", config.threads)};
+  }
+};
+
+constexpr InTeam in_thread(Algorithm::unrolled, describe_as<TeamNeeds, Team>);
+constexpr InTeam in_lanes(Algorithm::registers, describe_as<TeamNeeds, Team>);
+constexpr InBlock in_block(describe_as<BlockNeeds, Block>);
+constexpr const Method* methods[] = {&in_thread, &in_lanes, &in_block};
+
+constexpr KeyOf<Syev> keys[] = {key<&Syev::n>(field::n),
+                                key<&Syev::triangle>(field::triangle),
+                                key<&Syev::a>(field::a),
+                                key<&Syev::w>(w),
+                                key<&Syev::v>(v).following(field::a),
+                                key<&Syev::vectors>(vectors),
+                                key<&Syev::masked>(field::masked),
+                                key<&Syev::assembly, &Assembly::rhs>(field::rhs).not_in_text(),
+                                key<&Syev::assembly, &Assembly::consume>(field::consume).not_in_text(),
+                                key<&Syev::algorithm>(field::algorithm),
+                                key<&Syev::assembly, &Assembly::data_bytes>(field::data_bytes),
+                                key<&Syev::assembly, &Assembly::source>(field::assembly)};
+
+}  // namespace
+
+constinit const Operation syev = {.name = "syev",
+                                  .family = "eigen",
+                                  .fields = fields<keys>(),
+                                  .limit = {.largest = 128},
+                                  .check = check,
+                                  .signature = dense_signature<describe>,
+                                  .methods = methods};
+
+}  // namespace shoal::generator::eigen
