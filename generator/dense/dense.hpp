@@ -74,7 +74,7 @@ struct Dense {
   bool takes_alpha = false;
   std::vector<Shape> beside_factors = {};  // further operands: these come before b,
   std::vector<Shape> numbers = {};         // and these after x
-  std::vector<Shape> outputs = {};  // matrices in place of x, which a team stages with the rest
+  std::vector<Shape> outputs = {};         // matrices in place of x, which a team stages with the rest
   std::string constants = {};              // of every kernel of the family
 };
 

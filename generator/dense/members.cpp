@@ -9,7 +9,9 @@
 namespace shoal::generator {
 namespace {
 
-std::string capitalised(std::string_view name) { return fmt::format("{:c}{}", std::toupper(name[0]), name.substr(1)); }
+std::string capitalised(std::string_view name) {
+  return fmt::format("{:c}{}", std::toupper(name[0]), name.substr(1));
+}
 
 std::string operand_structs(Dense dense, const OperandTiles& tiles) {
   const Problem& problem = dense.problem;
@@ -33,7 +35,8 @@ std::string operand_structs(Dense dense, const OperandTiles& tiles) {
   for (const Shape& shape : dense.beside_factors) text += spelled(capitalised(shape.name), shape, {}, {});
   for (std::size_t i = 0; i < dense.outputs.size(); ++i) {
     const Shape& shape = dense.outputs[i];
-    text += spelled(capitalised(shape.name), shape, tiles.outputs.empty() ? std::nullopt : tiles.outputs[i], {});
+    text +=
+        spelled(capitalised(shape.name), shape, tiles.outputs.empty() ? std::nullopt : tiles.outputs[i], {});
   }
   if (dense.solves()) text += spelled("B", shapes.b, tiles.b, of_rhs);
   if (dense.solves() || dense.inverts()) {

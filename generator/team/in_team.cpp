@@ -145,8 +145,8 @@ std::string team_members(const TeamNeeds& needs, const TeamConfig& config, const
   if (needs.solves()) text += constant("int rhs_width", needs.rhs_width());
   if (config.lanes > 1)
     text += constant("int steps_per_loop", config.steps_per_loop) + constant("bool retires", config.retires);
-  return text + constant("bool any_staged", tiles.any_staged()) +
-         tile_struct("Work", tiles.work) + tile_struct("Marks", tiles.marks) + needs.constants_for(config);
+  return text + constant("bool any_staged", tiles.any_staged()) + tile_struct("Work", tiles.work) +
+         tile_struct("Marks", tiles.marks) + needs.constants_for(config);
 }
 
 }  // namespace shoal::generator

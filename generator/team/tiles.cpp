@@ -85,11 +85,12 @@ Tiles plan_tiles(const TeamNeeds& team, const TeamConfig& config) {
     tiles.x = team.x == team.a ? tiles.a : planner.place(team.x, n, n, bytes);
   for (const Shape& shape : team.outputs) {
     std::optional<Tile>& tile = tiles.outputs.emplace_back();
-    if (config.staging == Staging::none || (config.staging == Staging::vectors && shape.columns > 1)) continue;
+    if (config.staging == Staging::none || (config.staging == Staging::vectors && shape.columns > 1))
+      continue;
     const bool in_place = tiles.a && shape.may_be == "a" && shape.layout == team.a;
     tile = in_place ? tiles.a
-                    : planner.place(shape.layout, static_cast<int>(shape.rows), static_cast<int>(shape.columns),
-                                    element_bytes(shape.element));
+                    : planner.place(shape.layout, static_cast<int>(shape.rows),
+                                    static_cast<int>(shape.columns), element_bytes(shape.element));
   }
   tiles.bytes = planner.used();
   return tiles;

@@ -15,7 +15,8 @@ struct Tiles : OperandTiles {
   int bytes = 0;
 
   [[nodiscard]] bool any_staged() const {
-    return a || pivots || b || x || std::ranges::any_of(outputs, [](const auto& tile) { return tile.has_value(); });
+    return a || pivots || b || x ||
+           std::ranges::any_of(outputs, [](const auto& tile) { return tile.has_value(); });
   }
 };
 

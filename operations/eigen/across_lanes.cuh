@@ -32,7 +32,8 @@ class LanesEigen {
   static constexpr int phase_column = n + Ql::bands;
 
  public:
-  SHOAL_DEVICE LanesEigen(Place<K> team, const Level<Real>& level) : ql({team}, Members::leads(), level), team_(team) {}
+  SHOAL_DEVICE LanesEigen(Place<K> team, const Level<Real>& level)
+      : ql({team}, Members::leads(), level), team_(team) {}
 
   // Turns the matrix into its vectors, with K::vectors.
   SHOAL_DEVICE void solve(Entries<K>* a) {
@@ -48,7 +49,7 @@ class LanesEigen {
     SHOAL_UNROLL_BY(1)
     for (bool more = ql.deflate(); warp_any(more); more = ql.deflate()) {
       if (more) {
-        ql.template sweep<n>([&](int j, const Rotation<Real>& rotation) {
+        ql.template sweep<K::vectors>([&](int j, const Rotation<Real>& rotation) {
           SHOAL_UNROLL
           for (int r = 0; r < (K::vectors ? Held::slots : 0); ++r) rotation.apply(a[j][r], a[j + 1][r]);
         });
@@ -127,7 +128,8 @@ class LanesEigen {
       const T of_w = conjugate(work(j, update_column));
       const T of_u = conjugate(work(j, k));
       SHOAL_UNROLL
-      for (int r = top; r < Held::slots; ++r) a[j][r] = minus_product(minus_product(a[j][r], u[r], of_w), w[r], of_u);
+      for (int r = top; r < Held::slots; ++r)
+        a[j][r] = minus_product(minus_product(a[j][r], u[r], of_w), w[r], of_u);
     }
   }
 

@@ -41,8 +41,9 @@ class BlockEigen {
     if constexpr (K::vectors) accumulate();
     SHOAL_UNROLL_BY(1)
     while (ql_.deflate()) {
-      ql_.template sweep<2>([&](int j, const Rotation<Real>& rotation) {
-        if constexpr (K::vectors) each_from(0, [&](int i) { rotation.apply(a_.entry(i, j), a_.entry(i, j + 1)); });
+      ql_.template sweep<false>([&](int j, const Rotation<Real>& rotation) {
+        if constexpr (K::vectors)
+          each_from(0, [&](int i) { rotation.apply(a_.entry(i, j), a_.entry(i, j + 1)); });
       });
       Block<K>::barrier();
     }
@@ -56,7 +57,8 @@ class BlockEigen {
     const Global<Real, typename K::W, n> w(arguments.operands[K::At::w], 0);
     each_from(0, [&](int j) {
       places[j] = static_cast<short>(ql_.place_of(j));
-      w.system(system)[w.offset(places[j], 0)] = ql_.failed() ? not_a_number<Real>() : level_.restore(ql_.value(j));
+      w.system(system)[w.offset(places[j], 0)] =
+          ql_.failed() ? not_a_number<Real>() : level_.restore(ql_.value(j));
     });
     if constexpr (K::vectors) {
       Block<K>::barrier();
@@ -128,13 +130,15 @@ class BlockEigen {
       column[i] = u[i];
     });
     Block<K>::barrier();
-    const Real dot = sum_from(k + 1, [&](Real sum, int i) { return plus_real_product(sum, u[i], product[i]); });
+    const Real dot =
+        sum_from(k + 1, [&](Real sum, int i) { return plus_real_product(sum, u[i], product[i]); });
     each_from(k + 1, [&](int i) {
       const T own = u[i];
       const T w = plus_multiple(product[i], own, -dot);
       SHOAL_UNROLL_BY(4)
       for (int j = k + 1; j < n; ++j)
-        a_.store(i, j, minus_product(minus_product(a_.load(i, j), own, conjugate(product[j])), w, conjugate(u[j])));
+        a_.store(i, j,
+                 minus_product(minus_product(a_.load(i, j), own, conjugate(product[j])), w, conjugate(u[j])));
     });
     Block<K>::barrier();
   }

@@ -32,17 +32,22 @@ void check(const Problem& problem) {
 class Team final : public TeamNeeds {
  public:
   explicit Team(const Problem& given) : TeamNeeds(describe(given), "eigen/team.cuh") {
-    for (thread_limit = 1; thread_entries(thread_limit + 1) * bytes() <= thread_bytes + 128;) ++thread_limit;
+    // Its code grows with the cube of the order.
+    for (thread_limit = 12; thread_entries(thread_limit) * bytes() > thread_bytes + 128;) --thread_limit;
     thread_room = 200;
   }
 
-  [[nodiscard]] int entries(int lanes) const override { return lanes == 1 ? thread_entries(n) : slots(lanes) * n; }
+  [[nodiscard]] int entries(int lanes) const override {
+    return lanes == 1 ? thread_entries(n) : slots(lanes) * n;
+  }
 
   // Every lane repeats the scalar work of each rotation, so the fewer the better.
   [[nodiscard]] bool lanes_suffice(int lanes) const override { return data_registers(lanes) <= 144; }
 
   // Lanes read each entry twice, and store the vectors in an order of their own.
-  [[nodiscard]] bool stages_matrix(int lanes) const override { return lanes > 1 || (n > 1 && !interleaved()); }
+  [[nodiscard]] bool stages_matrix(int lanes) const override {
+    return lanes > 1 || (n > 1 && !interleaved());
+  }
 
   [[nodiscard]] TeamScratch scratch(int lanes) const override {
     // The columns of eigen/across_lanes.cuh.

@@ -55,7 +55,8 @@ class ThreadEigen {
     y = pick(wanted, old, y);
   }
 
-  // Clears column k under its first entry below the diagonal, which it returns, and leaves the reflection there.
+  // Clears column k under its first entry below the diagonal, which it returns, and leaves the reflection
+  // there.
   static SHOAL_DEVICE T reduce(Entries<K>* a, int k) {
     Entries<K>& u = a[k];
     Real rest = 0;
@@ -94,7 +95,8 @@ class ThreadEigen {
         const int top = j == k + 1 ? j : k + 2;
         T dot = conjugate(a[k][top]) * z[j][top];
         SHOAL_UNROLL
-        for (int i = top + 1; i < (j == k + 1 ? 0 : n); ++i) dot = plus_product(dot, conjugate(a[k][i]), z[j][i]);
+        for (int i = top + 1; i < (j == k + 1 ? 0 : n); ++i)
+          dot = plus_product(dot, conjugate(a[k][i]), z[j][i]);
         SHOAL_UNROLL
         for (int i = k + 1; i < n; ++i) z[j][i] = minus_product(z[j][i], a[k][i], dot);
       }

@@ -1,4 +1,5 @@
-// The QL iteration on a real tridiagonal matrix at its Level, with the diagonal d and the entries e beside it.
+// The QL iteration on a real tridiagonal matrix at its Level, with the diagonal d and the entries e beside
+// it.
 #pragma once
 
 #include "base/rotation.cuh"
@@ -89,8 +90,8 @@ class SharedQl {
     return finite_ && first_ < N && sweeps_ < most_sweeps * N;
   }
 
-  // Calls rotate(i, rotation), where i is a constant if the loop is unrolled N times.
-  template <int Unroll, class Rotate>
+  // Calls rotate(i, rotation), where i is a constant if the loop is Unrolled.
+  template <bool Unrolled, class Rotate>
   SHOAL_DEVICE void sweep(Rotate rotate) {
     if constexpr (N > 1) {
       QlSweep<Real> ql(d(first_), d(first_ + 1), e(first_), d(N - 1));
@@ -99,14 +100,22 @@ class SharedQl {
       // A step's loads come before the last one's stores, which the compiler could not move them past.
       Real coming_d = d(N - 2);
       Real coming_e = e(N - 2);
-      SHOAL_UNROLL_BY(Unroll)
-      for (int i = N - 2; i >= 0; --i) {
-        if (i < first_) break;
+      const auto step = [&](int i) {
         const Rotation<Real> rotation = ql.step(coming_d, coming_e, new_d, new_e);
         coming_d = d(larger(i - 1, 0));
         coming_e = e(larger(i - 1, 0));
         write(i + 1, new_d, new_e);
         rotate(i, rotation);
+      };
+      if constexpr (Unrolled) {
+        SHOAL_UNROLL
+        for (int i = N - 2; i >= 0; --i) {
+          if (i < first_) break;
+          step(i);
+        }
+      } else {
+        SHOAL_UNROLL_BY(2)
+        for (int i = N - 2; i >= first_; --i) step(i);
       }
       ql.finish(new_d, new_e);
       write(first_, new_d, new_e);

@@ -64,7 +64,8 @@ double values_ratio(Type type, const Matrix& a, const Matrix& w, Real scale) {
   const Spectrum spectrum(a);
   const auto within = [&](Real distance) {
     for (Index k = 0; k < w.rows(); ++k) {
-      if (spectrum.below(w(k, 0).real() - distance) > k || spectrum.below(w(k, 0).real() + distance) <= k) return false;
+      if (spectrum.below(w(k, 0).real() - distance) > k || spectrum.below(w(k, 0).real() + distance) <= k)
+        return false;
     }
     return true;
   };
@@ -77,14 +78,15 @@ double values_ratio(Type type, const Matrix& a, const Matrix& w, Real scale) {
 class Eigen final : public Reference {
  public:
   [[nodiscard]] Samples samples() const override {
-    return {.forms = {"syev vectors triangle=lower,upper", "syev vectors triangle=upper,lower",
-                      "syev triangle=lower,upper"},
-            .corners = {"syev f64 n=2,3 vectors", "syev f32 n=2 vectors", "syev c64 n=9 vectors algorithm=block"},
-            .ranges = {"syev f64 n=1..64 vectors"},
-            .large = {"syev f64 n=70 vectors", "syev c128 n=128 vectors", "syev f32 n=128"},
-            .stackless = {"syev f64 n=3,8,16,32 vectors"},
-            .timed = {"syev f64,f32 n=2,3,4,6,8,12,16,24,32,64 vectors", "syev c128 n=4,16 vectors",
-                      "syev f64 n=3,16,128"}};
+    return {
+        .forms = {"syev vectors triangle=lower,upper", "syev vectors triangle=upper,lower",
+                  "syev triangle=lower,upper"},
+        .corners = {"syev f64 n=2,3 vectors", "syev f32 n=2 vectors", "syev c64 n=9 vectors algorithm=block"},
+        .ranges = {"syev f64 n=1..64 vectors"},
+        .large = {"syev f64 n=70 vectors", "syev c128 n=128 vectors", "syev f32 n=128"},
+        .stackless = {"syev f64 n=3,8,16,32 vectors"},
+        .timed = {"syev f64,f32 n=2,3,4,6,8,12,16,24,32,64 vectors", "syev c128 n=4,16 vectors",
+                  "syev f64 n=3,16,128"}};
   }
 
   // The reduction, and with vectors its reflections and about two sweeps for each value.
@@ -129,7 +131,8 @@ class Eigen final : public Reference {
       return;
     }
     for (Index i = 0; i < n; ++i)
-      verdict.expect_entry("w", i, 0, std::isfinite(w(i, 0).real()) && (i == 0 || w(i - 1, 0).real() <= w(i, 0).real()));
+      verdict.expect_entry("w", i, 0,
+                           std::isfinite(w(i, 0).real()) && (i == 0 || w(i - 1, 0).real() <= w(i, 0).real()));
     // A subnormal value has fewer digits.
     const Real scale = n * std::max<Real>(norm(system.a), power_of_two(precision(type).normal_exponent));
     if (v == nullptr) return verdict.measure("the values", values_ratio(type, system.a, w, scale));
@@ -137,7 +140,8 @@ class Eigen final : public Reference {
     for (Index j = 0; j < n; ++j) scaled.scale_column(j, w(j, 0));
     const Matrix adjoint = applied(Op::adjoint, *v);
     verdict.measure("the residual", product_ratio(type, system.a, scaled, adjoint, scale, verdict.steps));
-    verdict.measure("the orthogonality", product_ratio(type, Matrix::diagonal(n, 1), adjoint, *v, n, verdict.steps));
+    verdict.measure("the orthogonality",
+                    product_ratio(type, Matrix::diagonal(n, 1), adjoint, *v, n, verdict.steps));
   }
 };
 

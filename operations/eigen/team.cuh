@@ -30,8 +30,8 @@ SHOAL_DEVICE Level<RealOf<typename K::Element>> bring_to_level(Entries<K>* a) {
 
 // Column j of z goes to column place(j). The team must have finished with the tile of A.
 template <class K, class PlaceOf>
-SHOAL_DEVICE void send_vectors(const Share<K>& share, const Arguments& arguments, Entries<K>* z, PlaceOf place,
-                               bool failed) {
+SHOAL_DEVICE void send_vectors(const Share<K>& share, const Arguments& arguments, Entries<K>* z,
+                               PlaceOf place, bool failed) {
   using T = typename K::Element;
   const Access<K, typename K::V, T, K::n, K::n> v(share, arguments.operands[K::At::v]);
   if (failed) {
@@ -82,10 +82,13 @@ SHOAL_DEVICE void syev(const Arguments& arguments) {
     int places[K::n];
     SHOAL_UNROLL
     for (int j = 0; j < K::n; ++j) {
-      places[j] = failed || !stages_vectors<K>() ? j : place_in_order<K::n>([&](int i) { return eigen.d[i]; }, j);
+      places[j] =
+          failed || !stages_vectors<K>() ? j : place_in_order<K::n>([&](int i) { return eigen.d[i]; }, j);
       store_value(places[j], eigen.d[j], failed);
     }
-    if constexpr (K::vectors) send_vectors(share, arguments, eigen.z, [&](int j) { return places[j]; }, failed);
+    if constexpr (K::vectors)
+      send_vectors(
+          share, arguments, eigen.z, [&](int j) { return places[j]; }, failed);
   } else {
     LanesEigen<K> eigen(share.place, level);
     eigen.solve(a);

@@ -26,7 +26,9 @@ class Level {
   SHOAL_DEVICE T raise(T x) const {
     return x * power_of_two<Real>(-own_) * power_of_two<Real>(exponent);
   }
-  SHOAL_DEVICE Real restore(Real x) const { return x * power_of_two<Real>(-exponent) * power_of_two<Real>(own_); }
+  SHOAL_DEVICE Real restore(Real x) const {
+    return x * power_of_two<Real>(-exponent) * power_of_two<Real>(own_);
+  }
 
   // Comparing the words keeps this off the floating-point pipes.
   static SHOAL_DEVICE bool is_negligible(Real x) {
@@ -118,7 +120,8 @@ struct Polar {
   T unit = one<T>();
 };
 
-// I - u u' takes a column (alpha, rest) to (beta, 0), where u = (first, rest factor). If the rest is tiny, u is 0.
+// I - u u' takes a column (alpha, rest) to (beta, 0), where u = (first, rest factor). If the rest is tiny, u
+// is 0.
 template <class T>
 struct Reflection {
   using Real = RealOf<T>;

@@ -41,7 +41,7 @@ class Peer {
 
 // Each throws if the peer cannot run here.
 std::unique_ptr<Peer> open_cublas(const Engine& engine);
-std::unique_ptr<Peer> open_cusolver();
+std::unique_ptr<Peer> open_cusolver(const Engine& engine);
 std::unique_ptr<Peer> open_magma(const std::string& library, const Engine& engine, const Arena& arena);
 std::unique_ptr<Peer> open_cusolverdx(const std::filesystem::path& folder, const Engine& engine,
                                       const Arena& arena);

@@ -18,7 +18,7 @@ std::unique_ptr<Peer> open(std::string_view key, const Settings& settings, const
   if (key == "cusolverdx") return open_cusolverdx(settings.cusolverdx, engine, arena);
   if (key == "cublas") return open_cublas(engine);
 #ifdef SHOAL_HAS_CUSOLVER
-  return open_cusolver();
+  return open_cusolver(engine);
 #else
   throw std::runtime_error("the benchmark was built without it");
 #endif

@@ -11,7 +11,7 @@ call does not wait, and also returns an int32 for each system: 0, or the column 
 """
 
 from shoal import _core
-from shoal._linalg import cholesky, det, inv, lstsq, lu_factor, lu_solve, slogdet, solve
+from shoal._linalg import cholesky, det, eigh, eigvalsh, inv, lstsq, lu_factor, lu_solve, slogdet, solve
 
-__all__ = ["cholesky", "det", "inv", "lstsq", "lu_factor", "lu_solve", "slogdet", "solve"]
+__all__ = ["cholesky", "det", "eigh", "eigvalsh", "inv", "lstsq", "lu_factor", "lu_solve", "slogdet", "solve"]
 __version__ = _core.version

@@ -2,9 +2,10 @@ from typing import Any, Literal, Protocol, TypeAlias, TypeVar, overload
 
 from numpy.typing import ArrayLike
 
+from shoal._linalg import EighResult as _EighResult
 from shoal._linalg import SlogdetResult as _SlogdetResult
 
-__all__ = ["cholesky", "det", "inv", "lstsq", "lu_factor", "lu_solve", "slogdet", "solve"]
+__all__ = ["cholesky", "det", "eigh", "eigvalsh", "inv", "lstsq", "lu_factor", "lu_solve", "slogdet", "solve"]
 __version__: str
 
 class _Array(Protocol):
@@ -12,6 +13,7 @@ class _Array(Protocol):
 
 _A = TypeVar("_A", bound=_Array)
 _Op: TypeAlias = Literal["none", "transpose", "adjoint"]
+_Uplo: TypeAlias = Literal["L", "U", "l", "u"]
 _Device: TypeAlias = str | None
 
 # Each function's last overload is for nested lists, and for an `info` that is not a literal.
@@ -59,3 +61,15 @@ def lstsq(a: _A, b: _A, *, info: Literal[False] = False, device: _Device = None)
 def lstsq(a: _A, b: _A, *, info: Literal[True], device: _Device = None) -> tuple[_A, _A, _A]: ...
 @overload
 def lstsq(a: ArrayLike, b: ArrayLike, *, info: bool = False, device: _Device = None) -> Any: ...
+@overload
+def eigh(a: _A, UPLO: _Uplo = "L", *, info: Literal[False] = False, device: _Device = None) -> _EighResult[_A]: ...
+@overload
+def eigh(a: _A, UPLO: _Uplo = "L", *, info: Literal[True], device: _Device = None) -> tuple[_A, _A, _A]: ...
+@overload
+def eigh(a: ArrayLike, UPLO: _Uplo = "L", *, info: bool = False, device: _Device = None) -> Any: ...
+@overload
+def eigvalsh(a: _A, UPLO: _Uplo = "L", *, info: Literal[False] = False, device: _Device = None) -> _A: ...
+@overload
+def eigvalsh(a: _A, UPLO: _Uplo = "L", *, info: Literal[True], device: _Device = None) -> tuple[_A, _A]: ...
+@overload
+def eigvalsh(a: ArrayLike, UPLO: _Uplo = "L", *, info: bool = False, device: _Device = None) -> Any: ...

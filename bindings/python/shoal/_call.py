@@ -18,6 +18,7 @@ _libraries: dict[type, Library] = {}
 
 _FAILURES = {
     "potrf": "is not positive definite: its leading minor of order {} is not positive to working precision",
+    "syev": "did not converge, at eigenvalue {}",
     "gels": "does not have full rank: column {} depends on those before it to working precision",
 }
 _SINGULAR = "is singular: pivot {} is zero to working precision"

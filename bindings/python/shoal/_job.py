@@ -70,13 +70,13 @@ class Job:
             placed[0] = (Layout("shared", layout.ld), copy) if fits else (Layout("shared"), Copy.TRANSPOSE)
 
         self.copies = [(index, copy) for index, (_, copy) in enumerate(placed) if copy]
-        special = {"info": INT32, "pivots": INT32, "logarithm": element & F64}
+        special = {"info": INT32, "pivots": INT32, "logarithm": element & F64, "w": element & F64}
         self.outputs = [(problem.batch + out.core, special.get(out.name, element)) for out in problem.outputs]
 
         operands = problem.inputs + problem.outputs
         layouts = [layout for layout, _ in placed] + [_whole(problem, out) for out in problem.outputs]
         keys = [
-            f"{one.name}={layout}" for one, layout in zip(operands, layouts) if one.name in ("a", "b", "x")
+            f"{one.name}={layout}" for one, layout in zip(operands, layouts) if one.name in ("a", "b", "x", "v")
         ]
         self.text = " ".join([problem.operation, ("f32", "f64", "c64", "c128")[element], problem.keys, *keys])
 

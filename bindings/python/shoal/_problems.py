@@ -9,6 +9,7 @@ Shape = tuple[int, ...]
 Part = Literal["whole", "lower", "upper"]
 
 MAX_ORDER = 512
+MAX_EIGH_ORDER = 128
 MAX_COUNT = 2**31 - 1  # of right-hand sides, and of a leading dimension
 
 
@@ -120,3 +121,12 @@ def lstsq(_: object, a: Shape, b: Shape) -> Problem:
     return Problem(
         "gels", f"m={m} n={n} nrhs={math.prod(core[1:])}", batch, inputs, (Operand("x", core), INFO)
     )
+
+
+def eigh(option: tuple[Part, bool], a: Shape) -> Problem:
+    triangle, vectors = option
+    n = _order("a", a)
+    if n > MAX_EIGH_ORDER:
+        raise ValueError(f"a has shape {a}, but Shoal finds eigenvalues up to order {MAX_EIGH_ORDER}")
+    outputs = (Operand("w", (n,)), Operand("v", (n, n)), INFO) if vectors else (Operand("w", (n,)), INFO)
+    return Problem("syev", f"n={n} triangle={triangle} vectors={vectors}", a[:-2], (Operand("a", (n, n)),), outputs)

@@ -13,7 +13,7 @@
 namespace shoal {
 
 /// Any descriptor. Later releases add alternatives.
-using Descriptor =
-    std::variant<Gesv, Getrf, Getrs, Trsm, Gemv, Gemm, Inverse, Getri, Det, Potrf, Potrs, Posv, Geqrf, Gels, Syev>;
+using Descriptor = std::variant<Gesv, Getrf, Getrs, Trsm, Gemv, Gemm, Inverse, Getri, Det, Potrf, Potrs, Posv,
+                                Geqrf, Gels, Syev>;
 
 }  // namespace shoal

@@ -176,22 +176,14 @@ struct OperandField {
 
 /// All of them. Later releases add to the end.
 inline constexpr OperandField operand_fields[] = {
-    {"a", &Arguments::a},
-    {"pivots", &Arguments::pivots},
-    {"b", &Arguments::b},
-    {"x", &Arguments::x},
-    {"y", &Arguments::y},
-    {"c", &Arguments::c},
-    {"tau", &Arguments::tau},
-    {"det", &Arguments::det},
-    {"sign", &Arguments::sign},
-    {"logarithm", &Arguments::logarithm},
-    {"rcond", &Arguments::rcond},
-    {"factors", &Arguments::factors},
-    {"alphas", &Arguments::alphas},
-    {"betas", &Arguments::betas},
-    {"mask", &Arguments::mask},
-    {"w", &Arguments::w},
+    {"a", &Arguments::a},           {"pivots", &Arguments::pivots},
+    {"b", &Arguments::b},           {"x", &Arguments::x},
+    {"y", &Arguments::y},           {"c", &Arguments::c},
+    {"tau", &Arguments::tau},       {"det", &Arguments::det},
+    {"sign", &Arguments::sign},     {"logarithm", &Arguments::logarithm},
+    {"rcond", &Arguments::rcond},   {"factors", &Arguments::factors},
+    {"alphas", &Arguments::alphas}, {"betas", &Arguments::betas},
+    {"mask", &Arguments::mask},     {"w", &Arguments::w},
     {"v", &Arguments::v},
 };
 
