@@ -95,7 +95,7 @@ TEST_CASE("the values of a diagonal matrix are exact, however far apart") {
 TEST_CASE("a gap of 2^-30 is resolved, and a Hermitian matrix is not taken for a symmetric one") {
   const double e = power_of_two(-30);
   Buffer<double> w(engine(), 2);
-  Buffer<double> a(engine(), std::vector{2, e, e, 2.0});
+  Buffer<double> a(engine(), std::vector{2.0, e, e, 2.0});
   engine().plan(Syev{.n = 2, .vectors = true}).run({.batch = 1, .a = a.data(), .w = w.data(), .v = a.data()});
   CHECK(w.to_vector() == std::vector{2 - e, 2 + e});
   for (const double entry : a.to_vector())
