@@ -44,11 +44,11 @@ class Cusolver final : public Peer {
                        number(PATCH_LEVEL));
   }
 
-  std::vector<Solver> solvers(const generator::Problem& problem, std::int64_t batch) override {
+  std::vector<Solver> solvers(const generator::Problem& problem, std::int64_t count) override {
     work_.reset();
     constexpr std::pair<std::string_view, decltype(&Cusolver::eigensolvers)> others[] = {
         {"syev", &Cusolver::eigensolvers}};
-    if (const auto own = routine_for(problem, others)) return (this->**own)(problem, static_cast<int>(batch));
+    if (const auto own = routine_for(problem, others)) return (this->**own)(problem, static_cast<int>(count));
     const std::optional<Steps> steps = routine_for(problem, cholesky_steps);
     // potrsBatched takes only one right-hand side.
     if (!steps || problem[generator::field::nrhs] != 1 || !is_conventional(problem)) return {};
