@@ -10,6 +10,7 @@
 #include "product/product.hpp"
 #include "qr/qr.hpp"
 #include "refuse.hpp"
+#include "svd/svd.hpp"
 #include "triangular/triangular.hpp"
 
 namespace shoal::generator {
@@ -23,6 +24,7 @@ std::span<const Operation* const> all_operations() {
       &triangular::trsm,
       &product::gemv, &product::gemm,
       &eigen::syev,
+      &svd::gesvd, &svd::polar, &svd::pinv,
   };
   // clang-format on
   static_assert(std::size(all) == std::variant_size_v<Descriptor>, "each has a descriptor");

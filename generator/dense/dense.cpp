@@ -3,6 +3,15 @@
 #include <utility>
 
 namespace shoal::generator {
+namespace {
+
+Layout as_transposed(const Layout& layout) {
+  const Layout::Kind kind = layout.kind();
+  if (kind == Layout::Kind::interleaved || kind == Layout::Kind::shared) return layout;
+  return kind == Layout::Kind::row_major ? Layout::column_major() : Layout::row_major();
+}
+
+}  // namespace
 
 Dense::Dense(const Problem& given, Input input, Result wanted)
     : problem(given),
@@ -17,13 +26,17 @@ Dense::Dense(const Problem& given, Input input, Result wanted)
       result(wanted),
       op(given[field::op]) {}
 
+void Dense::transpose_a() {
+  transposes_a = true;
+  std::swap(rows, n);
+  a = as_transposed(a);
+}
+
 void Dense::solve_from_the_right() {
-  transposes_a = from_right = true;
-  for (Layout* layout : {&a, &b, &x}) {
-    const Layout::Kind kind = layout->kind();
-    if (kind == Layout::Kind::interleaved || kind == Layout::Kind::shared) continue;
-    *layout = kind == Layout::Kind::row_major ? Layout::column_major() : Layout::row_major();
-  }
+  transpose_a();
+  from_right = true;
+  b = as_transposed(b);
+  x = as_transposed(x);
 }
 
 bool Dense::shares_matrix() const {
@@ -55,6 +68,10 @@ DenseShapes::DenseShapes(const Dense& dense) {
   if (!assembles(problem)) factors.field = nullptr;
   factors.places = Places::matrices;
   factors.may_be = "a";
+  if (dense.transposes_a) {
+    std::swap(a.rows, a.columns);
+    std::swap(factors.rows, factors.columns);
+  }
 
   pivots = vector_shape("pivots", ElementType::i32, dense.n, dense.factors ? Use::written : Use::read);
   pivots.layout = dense.pivot_layout();

@@ -18,8 +18,10 @@ enum class Result { factors, solution, inverse, other };
 struct Dense {
   Dense(const Problem& given, Input input, Result wanted);
 
+  /// Makes the kernel see the transpose of A. Then rows, n and a are that one's, less its leading dimension.
+  void transpose_a();
   /// X op(A) = B is op(A') X' = B'. Makes this the solve from the left whose accesses run the same way in
-  /// memory. The leading dimensions of a, b and x then mean nothing.
+  /// memory.
   void solve_from_the_right();
 
   [[nodiscard]] bool solves() const { return result == Result::solution; }

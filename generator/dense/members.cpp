@@ -70,7 +70,7 @@ void add_prefetch(const Dense& dense, Draft& draft) {
   const bool packed =
       (kind == Layout::Kind::column_major || kind == Layout::Kind::row_major || problem[field::mixed]) &&
       !dense.a.ld();
-  if (assembles(problem) || problem[field::masked] || pads(problem)) return;
+  if (assembles(problem) || problem[field::masked] || pads(problem) || dense.transposes_a) return;
   // With a part, it would fetch the rest too.
   if (!packed || !dense.factors || !dense.part.empty() || dense.many_rhs() || dense.rows <= 12) return;
 

@@ -133,6 +133,7 @@ void pass_operands(const Problem& problem, Function& function) {
   // Only a complex problem shows which operands are always real.
   const Signature signature = signature_of(Problem(problem).set(Type::c128));
   for (const Shape& shape : signature.operands) {
+    if (shape.optional) continue;
     const std::string_view type = shape.element == ElementType::i32   ? "int"
                                   : shape.element == ElementType::f64 ? "Real"
                                                                       : "Element";
@@ -235,9 +236,10 @@ constexpr int lanes = {lanes};
       fmt::arg("problem", to_text(problem)), fmt::arg("name", header.name),
       fmt::arg("templates", inliner.text()), fmt::arg("masked", lanes > 1 && lanes < 32),
       fmt::arg("members", problem_members(problem) + team_members(*team, header.config, tiles)),
-      fmt::arg("m", team->rows), fmt::arg("n", team->n), fmt::arg("nrhs", team->nrhs),
-      fmt::arg("lanes", lanes), fmt::arg("scratch", scratch_struct(problem, lanes, tiles)),
-      fmt::arg("how", how_to_call(lanes)), fmt::arg("function", function_text(problem, lanes)),
+      fmt::arg("m", problem.has(field::m) ? problem[field::m] : problem.n()), fmt::arg("n", problem.n()),
+      fmt::arg("nrhs", team->nrhs), fmt::arg("lanes", lanes),
+      fmt::arg("scratch", scratch_struct(problem, lanes, tiles)), fmt::arg("how", how_to_call(lanes)),
+      fmt::arg("function", function_text(problem, lanes)),
       fmt::arg("undefinitions", inliner.undefinitions()));
   return header;
 }

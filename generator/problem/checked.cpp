@@ -127,6 +127,11 @@ Problem checked(Problem problem) {
   check_assembly(problem, signature);
   if (problem[field::mixed]) check_mixed(signature);
   check_algorithm(problem);
+  for (const Key& key : operation.fields.keys) {
+    if (key.field->kind == Field::Kind::layout && !has_operand(signature, *key.field) &&
+        problem.value(*key.field) != usual_value(problem, key))
+      refuse("{0} has a layout, but with these options there is no {0}", key.field->name);
+  }
   for (const Shape& shape : signature.operands) {
     if (shape.field != nullptr) problem.set(*shape.field, checked_layout(shape));
   }

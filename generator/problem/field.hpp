@@ -26,6 +26,7 @@ struct Vocabulary {
 namespace words {
 inline constexpr std::string_view types[] = {"f32", "f64", "c64", "c128"};
 inline constexpr std::string_view ops[] = {"none", "transpose", "adjoint"};
+inline constexpr std::string_view sides[] = {"left", "right"};
 inline constexpr std::string_view triangles[] = {"lower", "upper"};
 inline constexpr std::string_view algorithms[] = {"automatic", "cramer", "unrolled",
                                                   "registers", "block",  "tiled"};
@@ -39,7 +40,8 @@ Value to_value(const T& value) {
   if constexpr (std::is_scalar_v<T>) {
     return static_cast<std::int64_t>(value);
   } else {
-    return Value(std::in_place_type<std::conditional_t<std::is_same_v<T, Layout>, Layout, UserSource>>, value);
+    return Value(std::in_place_type<std::conditional_t<std::is_same_v<T, Layout>, Layout, UserSource>>,
+                 value);
   }
 }
 
@@ -86,6 +88,7 @@ inline constexpr auto op = word_field<Op>("op", words::ops);
 inline constexpr auto a = layout_field("a");
 inline constexpr auto b = layout_field("b");
 inline constexpr auto x = layout_field("x");
+inline constexpr auto v = layout_field("v");
 inline constexpr auto keep_factors = flag_field("keep_factors");
 inline constexpr auto algorithm = word_field<Algorithm>("algorithm", words::algorithms);
 inline constexpr auto shifted = flag_field("shifted");

@@ -87,7 +87,7 @@ Tiles plan_tiles(const TeamNeeds& team, const TeamConfig& config) {
     std::optional<Tile>& tile = tiles.outputs.emplace_back();
     if (config.staging == Staging::none || (config.staging == Staging::vectors && shape.columns > 1))
       continue;
-    const bool in_place = tiles.a && shape.may_be == "a" && shape.layout == team.a;
+    const bool in_place = tiles.a && !team.transposes_a && shape.may_be == "a" && shape.layout == team.a;
     tile = in_place ? tiles.a
                     : planner.place(shape.layout, static_cast<int>(shape.rows),
                                     static_cast<int>(shape.columns), element_bytes(shape.element));

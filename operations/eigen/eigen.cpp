@@ -5,7 +5,6 @@
 #include "block/in_block.hpp"
 #include "emit/spelling.hpp"
 #include "problem/text.hpp"
-#include "refuse.hpp"
 #include "team/in_team.hpp"
 
 namespace shoal::generator::eigen {
@@ -20,13 +19,8 @@ Dense describe(const Problem& problem) {
   dense.outputs.emplace_back(matrix_shape(problem, w, dense.n, 1, Use::written)).element =
       element_type(real_type(dense.type));
   if (problem[vectors])
-    dense.outputs.emplace_back(matrix_shape(problem, v, dense.n, dense.n, Use::written)).may_be = "a";
+    dense.outputs.emplace_back(matrix_shape(problem, field::v, dense.n, dense.n, Use::written)).may_be = "a";
   return dense;
-}
-
-void check(const Problem& problem) {
-  if (!problem[vectors] && problem[v] != problem[field::a])
-    refuse("v has a layout, but no vectors are asked for: add vectors");
 }
 
 class Team final : public TeamNeeds {
@@ -84,7 +78,7 @@ constexpr KeyOf<Syev> keys[] = {key<&Syev::n>(field::n),
                                 key<&Syev::triangle>(field::triangle),
                                 key<&Syev::a>(field::a),
                                 key<&Syev::w>(w),
-                                key<&Syev::v>(v).following(field::a),
+                                key<&Syev::v>(field::v).following(field::a),
                                 key<&Syev::vectors>(vectors),
                                 key<&Syev::masked>(field::masked),
                                 key<&Syev::assembly, &Assembly::rhs>(field::rhs).not_in_text(),
@@ -99,7 +93,6 @@ constinit const Operation syev = {.name = "syev",
                                   .family = "eigen",
                                   .fields = fields<keys>(),
                                   .limit = {.largest = 128},
-                                  .check = check,
                                   .signature = dense_signature<describe>,
                                   .methods = methods};
 

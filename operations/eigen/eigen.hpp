@@ -5,7 +5,6 @@
 namespace shoal::generator::eigen {
 
 inline constexpr auto w = layout_field("w");
-inline constexpr auto v = layout_field("v");
 inline constexpr auto vectors = flag_field("vectors");
 
 extern const Operation syev;

@@ -109,7 +109,7 @@ TEST_CASE("a gap of 2^-30 is resolved, and a Hermitian matrix is not taken for a
 
 TEST_CASE("syev refuses an order past its limit, and a v that it would not write") {
   check_refused({"n is 129", "128"}, [] { return engine().plan(Syev{.n = 129}); });
-  check_refused({"no vectors"}, [] { return engine().plan(Syev{.n = 2, .v = Layout::row_major()}); });
+  check_refused({"v has a layout"}, [] { return engine().plan(Syev{.n = 2, .v = Layout::row_major()}); });
   double number = 0;
   check_refused({"v is given"}, [&] { engine().plan(Syev{}).run({.v = &number}); });
 }

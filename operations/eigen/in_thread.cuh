@@ -30,31 +30,19 @@ class ThreadEigen {
     return iterate(finite ? most_sweeps : 0);
   }
 
-  // By exchanges of neighbours, which keep every index a constant.
   SHOAL_DEVICE void sort() {
-    SHOAL_UNROLL
-    for (int round = 0; round < n; ++round) {
+    sort_by_neighbours<n>([&](int j) {
+      const bool wrong = d[j + 1] < d[j];
+      exchange_if(wrong, d[j], d[j + 1]);
       SHOAL_UNROLL
-      for (int j = round % 2; j + 1 < n; j += 2) {
-        const bool wrong = d[j + 1] < d[j];
-        exchange(wrong, d[j], d[j + 1]);
-        SHOAL_UNROLL
-        for (int i = 0; i < (K::vectors ? n : 0); ++i) exchange(wrong, z[j][i], z[j + 1][i]);
-      }
-    }
+      for (int i = 0; i < (K::vectors ? n : 0); ++i) exchange_if(wrong, z[j][i], z[j + 1][i]);
+    });
   }
 
   Real d[n];
   Entries<K> z[n];
 
  private:
-  template <class Number>
-  static SHOAL_DEVICE void exchange(bool wanted, Number& x, Number& y) {
-    const Number old = x;
-    x = pick(wanted, y, old);
-    y = pick(wanted, old, y);
-  }
-
   // Clears column k under its first entry below the diagonal, which it returns, and leaves the reflection
   // there.
   static SHOAL_DEVICE T reduce(Entries<K>* a, int k) {
@@ -120,8 +108,12 @@ class ThreadEigen {
       }
     }
     if constexpr (n > 1) {
-      if (!Level<Real>::is_negligible(e_[n - 2]))
-        rotate(n - 2, Rotation<Real>::diagonalising(d[n - 2], d[n - 1], e_[n - 2]));
+      if (!Level<Real>::is_negligible(e_[n - 2])) {
+        Real move;
+        rotate(n - 2, Rotation<Real>::jacobi(d[n - 2], d[n - 1], e_[n - 2], move));
+        d[n - 2] -= move;
+        d[n - 1] += move;
+      }
     }
     return info;
   }

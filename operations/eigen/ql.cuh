@@ -2,6 +2,7 @@
 // it.
 #pragma once
 
+#include "base/order.cuh"
 #include "base/rotation.cuh"
 
 namespace shoal::device {
@@ -12,9 +13,9 @@ constexpr int most_sweeps = 30;
 // Makes a reduction's next entry e real. The vectors' next column must then be multiplied by `phase`.
 template <class T>
 SHOAL_DEVICE RealOf<T> made_real(T beta, T& phase) {
-  const Polar<T> polar(beta);
-  phase = phase * polar.unit;
-  return polar.modulus;
+  const Phased<T> parts(beta);
+  phase = phase * parts.unit;
+  return parts.modulus;
 }
 
 // One sweep, from the last row up to the first unfinished one. Its shift is explicit and so survives zeros in
@@ -24,9 +25,10 @@ class QlSweep {
  public:
   // Wilkinson's shift, from the first unfinished rows [p g; g q].
   SHOAL_DEVICE QlSweep(Real p, Real q, Real g, Real last_d) {
-    Rotation<Real>::diagonalising(p, q, g);
-    shift_ = p;
-    pivot_ = last_d - p;
+    Real move;
+    Rotation<Real>::jacobi(p, q, g, move);
+    shift_ = p - move;
+    pivot_ = last_d - shift_;
   }
 
   // From d and e of row i, gives those of row i + 1, and the rotation of the vectors' columns i and i + 1.
@@ -54,16 +56,6 @@ class QlSweep {
   Real pivot_;
   Rotation<Real> last_{1, 0};
 };
-
-// Where value j goes in ascending order.
-template <int N, class Value>
-SHOAL_DEVICE int place_in_order(Value value, int j) {
-  const auto own = value(j);
-  int place = 0;
-  SHOAL_UNROLL_BY(N <= 32 ? N : 8)
-  for (int i = 0; i < N; ++i) place += i < j ? value(i) <= own : value(i) < own;
-  return place;
-}
 
 // Several threads that each repeat the iteration, for their own rows of the vectors. at(band, i) is a real
 // number in shared memory. A sweep reads one copy of d and e and writes the other, so the threads need a

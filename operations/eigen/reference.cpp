@@ -125,11 +125,7 @@ class Eigen final : public Reference {
     const Index n = problem.n();
     const Matrix& w = verdict["w"];
     const Matrix* v = verdict.find("v");
-    if (!all_finite(system.a)) {
-      if (!all_nan(generator::real_type(type), w) || (v != nullptr && !all_nan(type, *v)))
-        verdict.reject("a is not finite, but not all of the results are NaN");
-      return;
-    }
+    if (!all_finite(system.a)) return judge_not_finite(problem, verdict);
     for (Index i = 0; i < n; ++i)
       verdict.expect_entry("w", i, 0,
                            std::isfinite(w(i, 0).real()) && (i == 0 || w(i - 1, 0).real() <= w(i, 0).real()));

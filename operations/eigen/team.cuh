@@ -7,26 +7,10 @@
 
 #include "eigen/across_lanes.cuh"
 #include "eigen/in_thread.cuh"
+#include "team/level.cuh"
 #include "team/transfer.cuh"
 
 namespace shoal::device {
-
-template <class K>
-SHOAL_DEVICE Level<RealOf<typename K::Element>> bring_to_level(Entries<K>* a) {
-  unsigned size = 0;
-  SHOAL_UNROLL
-  for (int j = 0; j < K::n; ++j) {
-    SHOAL_UNROLL
-    for (int r = j / K::lanes; r < RowsOf<K>::slots; ++r) size = larger(size, rough_size(a[j][r]));
-  }
-  const Level<RealOf<typename K::Element>> level(Team<K::lanes>::max(size));
-  SHOAL_UNROLL
-  for (int j = 0; j < K::n; ++j) {
-    SHOAL_UNROLL
-    for (int r = 0; r < RowsOf<K>::slots; ++r) a[j][r] = level.raise(a[j][r]);
-  }
-  return level;
-}
 
 // Column j of z goes to column place(j). The team must have finished with the tile of A.
 template <class K, class PlaceOf>
@@ -66,7 +50,7 @@ SHOAL_DEVICE void syev(const Arguments& arguments) {
   const Share<K> share(arguments);
   Entries<K> a[K::n];
   form_matrix<K, K::whole>(share, arguments, a);
-  const Level<Real> level = bring_to_level<K>(a);
+  const Level<Real> level = bring_to_level<K, true>(a);
   const Access<K, typename K::W, Real, K::n, 1> w(share, arguments.operands[K::At::w]);
   const auto store_value = [&](int place, Real value, bool failed) {
     if (w.takes_stores()) w.store(place, 0, failed ? not_a_number<Real>() : level.restore(value));

@@ -26,7 +26,8 @@ class Level {
   SHOAL_DEVICE T raise(T x) const {
     return x * power_of_two<Real>(-own_) * power_of_two<Real>(exponent);
   }
-  SHOAL_DEVICE Real restore(Real x) const {
+  template <class T>
+  SHOAL_DEVICE T restore(T x) const {
     return x * power_of_two<Real>(-exponent) * power_of_two<Real>(own_);
   }
 
@@ -82,15 +83,14 @@ struct Rotation {
     return {f * inverse, g * inverse};
   }
 
-  // The smaller of those that make [p g; g q] diagonal. It leaves that diagonal in p and q.
-  static SHOAL_DEVICE Rotation diagonalising(Real& p, Real& q, Real g) {
+  // The smaller of those that make [p g; g q] diagonal. The diagonal becomes p - move and q + move.
+  static SHOAL_DEVICE Rotation jacobi(Real p, Real q, Real g, Real& move) {
     const Real gap = away_from_zero((q - p) * Real{0.5});
     const Real half = with_sign_of(Real{0.5}, gap) * inverse_root(combination(gap, gap, g, g));
     const Real cosine_squared = fused_multiply_add(gap, half, Real{0.5});
     const Real secant = inverse_root(cosine_squared);
     const Real sine = g * half * secant;
-    p = minus_product(p, sine * secant, g);
-    q = plus_product(q, sine * secant, g);
+    move = sine * secant * g;
     return {cosine_squared * secant, sine};
   }
 
@@ -105,8 +105,8 @@ struct Rotation {
 
 // x = modulus unit, where a real modulus keeps its sign. One that is tiny counts as zero.
 template <class T>
-struct Polar {
-  SHOAL_DEVICE explicit Polar(T x) {
+struct Phased {
+  SHOAL_DEVICE explicit Phased(T x) {
     if constexpr (Parts<T>::count == 1) {
       modulus = x;
     } else if (const auto square = squared(x); square > squared(Level<RealOf<T>>::tiny())) {
@@ -127,7 +127,7 @@ struct Reflection {
   using Real = RealOf<T>;
 
   SHOAL_DEVICE Reflection(T alpha, Real rest_squared) {
-    const Polar<T> head(alpha);
+    const Phased<T> head(alpha);
     const Real square = fused_multiply_add(head.modulus, head.modulus, rest_squared);
     const Real norm = with_sign_of(square * inverse_root(square), head.modulus);
     const bool needed = rest_squared > squared(Level<Real>::tiny());

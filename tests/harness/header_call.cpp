@@ -18,6 +18,7 @@ Recipe calling_header(const Problem& problem, std::optional<int> lanes) {
   std::string numbers;
   std::string reports;
   for (const generator::Shape& shape : signature.operands) {
+    if (shape.optional) continue;
     const std::string_view type = shape.element == ElementType::i32                          ? "int"
                                   : shape.element == generator::element_type(problem.type()) ? "Element"
                                                                                              : "Real";

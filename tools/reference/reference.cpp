@@ -128,6 +128,13 @@ Verdict judge(const Problem& problem, const System& system, const Operands& outp
   return verdict;
 }
 
+void judge_not_finite(const Problem& problem, Verdict& verdict) {
+  for (const generator::Shape& shape : signature_of(problem).operands) {
+    if (shape.written && !all_nan(static_cast<Type>(shape.element), verdict[shape.name]))
+      verdict.reject(fmt::format("a is not finite, but {} is not all NaN", shape.name));
+  }
+}
+
 void judge_solution(Type type, const System& system, Verdict& verdict) {
   const Matrix* x = verdict.find("x");
   if (x == nullptr || system.info != 0 || !all_finite(system.a) || !all_finite(system.b)) return;

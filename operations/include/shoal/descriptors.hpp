@@ -8,12 +8,13 @@
 #include <shoal/lu.hpp>
 #include <shoal/product.hpp>
 #include <shoal/qr.hpp>
+#include <shoal/svd.hpp>
 #include <shoal/triangular.hpp>
 
 namespace shoal {
 
 /// Any descriptor. Later releases add alternatives.
 using Descriptor = std::variant<Gesv, Getrf, Getrs, Trsm, Gemv, Gemm, Inverse, Getri, Det, Potrf, Potrs, Posv,
-                                Geqrf, Gels, Syev>;
+                                Geqrf, Gels, Syev, Gesvd, Polar, Pinv>;
 
 }  // namespace shoal

@@ -164,8 +164,16 @@ struct Arguments {
   UserData data = {};
   /// The n real eigenvalues of each system, in ascending order.
   Operand w = {};
-  /// Its columns are the eigenvectors. May be a itself, with the same layout and stride.
+  /// Its columns are the eigenvectors, or the right singular vectors. For Syev it may be a itself.
   Operand v = {};
+  /// The real singular values of each system, in descending order.
+  Operand s = {};
+  /// The left singular vectors, or the polar factor. It may be a itself if it has the shape of a.
+  Operand u = {};
+  /// The Hermitian factor of Polar.
+  Operand p = {};
+  /// Optional, with one real entry a system. Singular values of at most this times the largest count as zero.
+  Operand cutoff = {};
 };
 
 /// One of the operands of Arguments.
@@ -184,7 +192,9 @@ inline constexpr OperandField operand_fields[] = {
     {"rcond", &Arguments::rcond},   {"factors", &Arguments::factors},
     {"alphas", &Arguments::alphas}, {"betas", &Arguments::betas},
     {"mask", &Arguments::mask},     {"w", &Arguments::w},
-    {"v", &Arguments::v},
+    {"v", &Arguments::v},           {"s", &Arguments::s},
+    {"u", &Arguments::u},           {"p", &Arguments::p},
+    {"cutoff", &Arguments::cutoff},
 };
 
 }  // namespace shoal
