@@ -67,7 +67,7 @@ SHOAL_DEVICE void send_pinv(Svd& svd, const Arguments& arguments, Index system) 
       [&](Real value) { return value <= least  ? 0
                                : is_nan(least) ? least
                                                : normal_reciprocal(value); },
-      [&](T sum) { return svd.level.raise(sum); });
+      [&](T sum) { return svd.level.restore_inverse(sum); });
 }
 
 }  // namespace shoal::device

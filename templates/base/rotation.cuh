@@ -30,6 +30,11 @@ class Level {
   SHOAL_DEVICE T restore(T x) const {
     return x * power_of_two<Real>(-exponent) * power_of_two<Real>(own_);
   }
+  // Of the inverse of a matrix that was raised.
+  template <class T>
+  SHOAL_DEVICE T restore_inverse(T x) const {
+    return x * power_of_two<Real>(exponent) * power_of_two<Real>(-own_);
+  }
 
   // Comparing the words keeps this off the floating-point pipes.
   static SHOAL_DEVICE bool is_negligible(Real x) {

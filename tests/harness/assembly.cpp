@@ -4,8 +4,8 @@ namespace shoal::test {
 namespace {
 
 constexpr const char* array_reader =
-    R"(struct Data { Element* a; Element* b; Element* x; int* mask; int n; int nrhs; };
-__device__ Element matrix(const Data& d, long long k, int i, int j) { return d.a[(k * d.n + j) * d.n + i]; }
+    R"(struct Data { Element* a; Element* b; Element* x; int* mask; int n; int nrhs; int m; };
+__device__ Element matrix(const Data& d, long long k, int i, int j) { return d.a[(k * d.n + j) * d.m + i]; }
 __device__ Element rhs(const Data& d, long long k, int i, int j) { return d.b[(k * d.nrhs + j) * d.n + i]; }
 __device__ void consume(const Data& d, long long k, int i, int j, Element x) {
   const long long place = (k * d.nrhs + j) * d.n + i;
@@ -15,10 +15,14 @@ __device__ void consume(const Data& d, long long k, int i, int j, Element x) {
   d.a[(k * d.n + i) * d.n + i] = Element{};
 })";
 
+int rows_of(const Problem& problem) {
+  return static_cast<int>(problem.has(field::m) ? problem[field::m] : problem.n());
+}
+
 generator::Shape packed_shape(const Problem& problem, Index columns) {
   return {.name = {},
           .element = generator::element_type(problem.type()),
-          .rows = problem.n(),
+          .rows = rows_of(problem),
           .columns = columns};
 }
 
@@ -34,7 +38,13 @@ AssemblyArrays::AssemblyArrays(const Problem& problem, Index batch)
     : a_(packed_shape(problem, problem.n()), batch),
       b_(packed_shape(problem, problem[field::nrhs]), batch),
       x_(packed_shape(problem, problem[field::nrhs]), batch),
-      data_{{}, {}, {}, {}, static_cast<int>(problem.n()), static_cast<int>(problem[field::nrhs])} {
+      data_{{},
+            {},
+            {},
+            {},
+            static_cast<int>(problem.n()),
+            static_cast<int>(problem[field::nrhs]),
+            rows_of(problem)} {
   x_.fill(0);
 }
 
@@ -45,7 +55,7 @@ void AssemblyArrays::set(Index k, const Operands& inputs) {
 
 UserData AssemblyArrays::upload(const Engine& engine, void* mask) {
   for (Storage* array : {&a_, &b_, &x_}) array->upload(engine);
-  data_ = {a_.address(), b_.address(), x_.address(), mask, data_.n, data_.nrhs};
+  data_ = {a_.address(), b_.address(), x_.address(), mask, data_.n, data_.nrhs, data_.m};
   return &data_;
 }
 

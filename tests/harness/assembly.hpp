@@ -30,6 +30,7 @@ class AssemblyArrays {
     void* mask;
     int n;
     int nrhs;
+    int m;
   };
 
  private:

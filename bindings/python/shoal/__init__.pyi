@@ -2,10 +2,11 @@ from typing import Any, Literal, Protocol, TypeAlias, TypeVar, overload
 
 from numpy.typing import ArrayLike
 
-from shoal._linalg import EighResult as _EighResult
 from shoal._linalg import SlogdetResult as _SlogdetResult
+from shoal._spectral import EighResult as _EighResult
+from shoal._spectral import SVDResult as _SVDResult
 
-__all__ = ["cholesky", "det", "eigh", "eigvalsh", "inv", "lstsq", "lu_factor", "lu_solve", "slogdet", "solve"]
+__all__ = ["cholesky", "det", "eigh", "eigvalsh", "inv", "lstsq", "lu_factor", "lu_solve", "pinv", "polar", "slogdet", "solve", "svd", "svdvals"]
 __version__: str
 
 class _Array(Protocol):
@@ -14,6 +15,7 @@ class _Array(Protocol):
 _A = TypeVar("_A", bound=_Array)
 _Op: TypeAlias = Literal["none", "transpose", "adjoint"]
 _Uplo: TypeAlias = Literal["L", "U", "l", "u"]
+_Side: TypeAlias = Literal["right", "left"]
 _Device: TypeAlias = str | None
 
 # Each function's last overload is for nested lists, and for an `info` that is not a literal.
@@ -73,3 +75,19 @@ def eigvalsh(a: _A, UPLO: _Uplo = "L", *, info: Literal[False] = False, device: 
 def eigvalsh(a: _A, UPLO: _Uplo = "L", *, info: Literal[True], device: _Device = None) -> tuple[_A, _A]: ...
 @overload
 def eigvalsh(a: ArrayLike, UPLO: _Uplo = "L", *, info: bool = False, device: _Device = None) -> Any: ...
+@overload
+def svd(a: _A, full_matrices: bool = True, compute_uv: Literal[True] = True, *, info: Literal[False] = False, device: _Device = None) -> _SVDResult[_A]: ...
+@overload
+def svd(a: _A | ArrayLike, full_matrices: bool = True, compute_uv: bool = True, *, info: bool = False, device: _Device = None) -> Any: ...
+@overload
+def svdvals(a: _A, *, info: Literal[False] = False, device: _Device = None) -> _A: ...
+@overload
+def svdvals(a: _A | ArrayLike, *, info: bool = False, device: _Device = None) -> Any: ...
+@overload
+def polar(a: _A, side: _Side = "right", *, rotation: bool = False, info: Literal[False] = False, device: _Device = None) -> tuple[_A, _A]: ...
+@overload
+def polar(a: _A | ArrayLike, side: _Side = "right", *, rotation: bool = False, info: bool = False, device: _Device = None) -> Any: ...
+@overload
+def pinv(a: _A, rcond: float | _A | None = None, *, rtol: float | _A | None = None, info: Literal[False] = False, device: _Device = None) -> _A: ...
+@overload
+def pinv(a: _A | ArrayLike, rcond: Any = None, *, rtol: Any = None, info: bool = False, device: _Device = None) -> Any: ...

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shoal._devices import HOST, asked_for, describe
-from shoal._job import F32, INT32, Job, job_for
+from shoal._job import F32, F64, INT32, Job, job_for
 from shoal._library import Array, Library
 from shoal._numpy import NumPy
 from shoal._problems import Problem
@@ -18,6 +18,7 @@ _libraries: dict[type, Library] = {}
 
 _FAILURES = {
     "potrf": "is not positive definite: its leading minor of order {} is not positive to working precision",
+    **dict.fromkeys(("gesvd", "polar", "pinv"), "did not converge"),
     "syev": "did not converge, at eigenvalue {}",
     "gels": "does not have full rank: column {} depends on those before it to working precision",
 }
@@ -77,6 +78,7 @@ def call(
     device: str | None,
     raises: bool,
     finish: Callable[[Library, list[Array], list[Array]], list[Array]] | None = None,
+    cutoff: Any = None,
     **arguments: Any,
 ) -> list[Array]:
     """Returns the problem's outputs, or what `finish` makes of its inputs and outputs.
@@ -117,6 +119,10 @@ def call(
         dtype = library.dtypes[INT32 if name == "pivots" else element]
         if inputs[index].dtype != dtype:
             inputs[index] = library.cast(inputs[index], dtype)
+    if cutoff is not None and 0 not in inputs[0].shape:
+        # One for each system, in the matrix's real type and on its device.
+        zeros = library.module.zeros_like(inputs[0][..., 0, 0].real)
+        inputs.append(library.cast((zeros + cutoff)[..., None], library.dtypes[element & F64]))
     job = job_for(pose, option, element, *map(library.geometry, inputs))
     if pivots is not None:
         _check_pivots(library.to_numpy(pivots))

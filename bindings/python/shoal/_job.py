@@ -17,6 +17,10 @@ F32, F64, C64, C128, INT32 = range(5)
 Geometry = tuple[Shape, Shape | None, int]
 
 
+# The operands whose layouts are keys of the text form.
+_LAID_OUT = ("a", "b", "x", "u", "v", "p")
+
+
 class Copy(enum.Enum):
     """How an input is copied before the kernel runs. Every copy is packed."""
 
@@ -70,13 +74,13 @@ class Job:
             placed[0] = (Layout("shared", layout.ld), copy) if fits else (Layout("shared"), Copy.TRANSPOSE)
 
         self.copies = [(index, copy) for index, (_, copy) in enumerate(placed) if copy]
-        special = {"info": INT32, "pivots": INT32, "logarithm": element & F64, "w": element & F64}
+        special = {"info": INT32, "pivots": INT32, **dict.fromkeys(("logarithm", "w", "s"), element & F64)}
         self.outputs = [(problem.batch + out.core, special.get(out.name, element)) for out in problem.outputs]
 
         operands = problem.inputs + problem.outputs
         layouts = [layout for layout, _ in placed] + [_whole(problem, out) for out in problem.outputs]
         keys = [
-            f"{one.name}={layout}" for one, layout in zip(operands, layouts) if one.name in ("a", "b", "x", "v")
+            f"{one.name}={layout}" for one, layout in zip(operands, layouts) if one.name in _LAID_OUT
         ]
         self.text = " ".join([problem.operation, ("f32", "f64", "c64", "c128")[element], problem.keys, *keys])
 

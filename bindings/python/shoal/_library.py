@@ -59,6 +59,9 @@ class Library(abc.ABC):
         self.module.copyto(array, value, where=mask)
         return array
 
+    def adjoint(self, array: Array) -> Array:
+        return array.conj().swapaxes(-1, -2)
+
     def export(self, array: Array) -> object:
         """A DLPack capsule, or what gives one, with no work queued for it on any stream."""
         return array

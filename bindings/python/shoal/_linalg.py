@@ -16,17 +16,6 @@ class SlogdetResult(NamedTuple, Generic[T]):
     logabsdet: T
 
 
-class EighResult(NamedTuple, Generic[T]):
-    eigenvalues: T
-    eigenvectors: T
-
-
-def _triangle(uplo: str) -> str:
-    if uplo not in ("L", "U", "l", "u"):
-        raise ValueError(f'UPLO is {uplo!r}, but must be "L" or "U"')
-    return "lower" if uplo in "Ll" else "upper"
-
-
 def _nan_where_failed(library: Library, _: list[Array], outputs: list[Array]) -> list[Array]:
     factor, info = outputs
     nan = math.nan if library.elements[factor.dtype] < C64 else complex(math.nan, math.nan)
@@ -115,19 +104,3 @@ def lstsq(a: Any, b: Any, *, info: bool = False, device: str | None = None) -> A
     (..., k), holds the squared 2-norm of each column of a x - b. Both are NaN where a is short of full rank.
     """
     return tuple(call(_problems.lstsq, None, device, not info, _with_residuals, a=a, b=b))
-
-
-def eigh(a: Any, UPLO: str = "L", *, info: bool = False, device: str | None = None) -> Any:
-    """The eigenvalues and eigenvectors of a Hermitian a, of shape (..., n, n), from the triangle `UPLO` alone.
-
-    Returns (eigenvalues, eigenvectors), or with `info` (eigenvalues, eigenvectors, info). The values ascend,
-    and each column is the vector of one. Both are NaN where a is not finite.
-    """
-    results = call(_problems.eigh, (_triangle(UPLO), True), device, not info, a=a)
-    return tuple(results) if info else EighResult(*results)
-
-
-def eigvalsh(a: Any, UPLO: str = "L", *, info: bool = False, device: str | None = None) -> Any:
-    """The eigenvalues that `eigh` gives, without the vectors. With `info` it returns (eigenvalues, info)."""
-    results = call(_problems.eigh, (_triangle(UPLO), False), device, not info, a=a)
-    return tuple(results) if info else results[0]

@@ -9,7 +9,7 @@ Shape = tuple[int, ...]
 Part = Literal["whole", "lower", "upper"]
 
 MAX_ORDER = 512
-MAX_EIGH_ORDER = 128
+MAX_VALUES = 128  # eigenvalues or singular values of one system
 MAX_COUNT = 2**31 - 1  # of right-hand sides, and of a leading dimension
 
 
@@ -126,7 +126,41 @@ def lstsq(_: object, a: Shape, b: Shape) -> Problem:
 def eigh(option: tuple[Part, bool], a: Shape) -> Problem:
     triangle, vectors = option
     n = _order("a", a)
-    if n > MAX_EIGH_ORDER:
-        raise ValueError(f"a has shape {a}, but Shoal finds eigenvalues up to order {MAX_EIGH_ORDER}")
+    if n > MAX_VALUES:
+        raise ValueError(f"a has shape {a}, but Shoal finds eigenvalues up to order {MAX_VALUES}")
     outputs = (Operand("w", (n,)), Operand("v", (n, n)), INFO) if vectors else (Operand("w", (n,)), INFO)
     return Problem("syev", f"n={n} triangle={triangle} vectors={vectors}", a[:-2], (Operand("a", (n, n)),), outputs)
+
+
+def _singular(operation: str, keys: str, a: Shape, *outputs: Operand) -> Problem:
+    m, n = a[-2:]
+    if min(m, n) > MAX_VALUES:
+        raise ValueError(f"a has shape {a}, but one of its last two dimensions must be at most {MAX_VALUES}")
+    return Problem(operation, f"m={m} n={n} {keys}", a[:-2], (Operand("a", (m, n)),), (*outputs, INFO))
+
+
+def svd(vectors: str, a: Shape) -> Problem:
+    m, n = _matrix("a", a)
+    k = min(m, n)
+    outputs = [Operand("s", (k,))]
+    if vectors != "none":
+        full = vectors == "full"
+        outputs = [Operand("u", (m, m if full else k)), *outputs, Operand("v", (n, n if full else k))]
+    return _singular("gesvd", f"vectors={vectors}", a, *outputs)
+
+
+def polar(option: tuple[str, bool], a: Shape) -> Problem:
+    side, rotation = option
+    m, n = _matrix("a", a)
+    p = Operand("p", (n, n) if side == "right" else (m, m))
+    return _singular("polar", f"side={side} stretch rotation={rotation}", a, Operand("u", (m, n)), p)
+
+
+def pinv(_: object, a: Shape, cutoff: Shape | None = None) -> Problem:
+    m, n = _matrix("a", a)
+    problem = _singular("pinv", "", a, Operand("x", (n, m)))
+    if cutoff is None:
+        return problem
+    if cutoff[:-1] != a[:-2]:
+        raise ValueError(f"the cutoff makes a batch of {cutoff[:-1]}, but that of a is {a[:-2]}")
+    return problem._replace(inputs=(*problem.inputs, Operand("cutoff", (1,))))

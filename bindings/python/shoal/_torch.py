@@ -86,6 +86,10 @@ class PyTorch(Library):
         return array.masked_fill_(mask, value)
 
     # A tenth of the time of Tensor.__dlpack__, which also refuses a GPU that is not the current one.
+    # Tensor.conj only sets a flag, which the caller's other libraries would not see.
+    def adjoint(self, array: Array) -> Array:
+        return array.conj().resolve_conj().mT
+
     def export(self, array: Array) -> object:
         return to_dlpack(array)
 
