@@ -87,10 +87,11 @@ class Simulator final : public group::Port {
     for (int i = 0; i < machine_->order % 6; ++i) std::ranges::next_permutation(ranking);
     while (lane(target).done < count) {
       if (machine_->order >= 6) std::swap(ranking[0], ranking[bits_() % ranking.size()]);
-      Lane& next = lane(*std::ranges::find_if(ranking, [&](Queue queue) {
+      const auto* const ready = std::ranges::find_if(ranking, [&](Queue queue) {
         const std::deque<Item>& waiting = lane(queue).waiting;
         return !waiting.empty() && lane(waiting.front().after).done >= waiting.front().after_count;
-      }));
+      });
+      Lane& next = lane(ranking.at(ready - ranking.data()));
       const Item item = std::move(next.waiting.front());
       next.waiting.pop_front();
       ++next.done;
