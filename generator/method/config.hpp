@@ -33,7 +33,9 @@ struct TeamConfig {
   int steps_per_loop = 1;  // of an elimination across lanes, which share their instructions
   bool retires = false;    // whether its finished rows give up their slots
 
-  [[nodiscard]] int systems_per_block() const { return 32 % lanes == 0 ? threads / lanes : threads / 32 * (32 / lanes); }
+  [[nodiscard]] int systems_per_block() const {
+    return 32 % lanes == 0 ? threads / lanes : threads / 32 * (32 / lanes);
+  }
 
   friend bool operator==(const TeamConfig&, const TeamConfig&) = default;
 };

@@ -52,9 +52,8 @@ std::optional<Value> given_value(const std::optional<Member>& member) {
 template <auto Member, auto... Inner, class T>
 constexpr auto key(const FieldOf<T>& field) {
   using Descriptor = decltype(owner_of(Member));
-  return KeyOf<Descriptor>({&field}, [](const Descriptor& given) {
-    return given_value<T>(((given.*Member).*....*Inner));
-  });
+  return KeyOf<Descriptor>(
+      {&field}, [](const Descriptor& given) { return given_value<T>(((given.*Member).*....*Inner)); });
 }
 
 struct Fields {

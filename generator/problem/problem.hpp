@@ -21,7 +21,8 @@ class Problem {
   /// Has no operation, and may only be assigned to.
   Problem() = default;
   /// Asks `given` for each key, by its index. One that is not given follows another, or has its usual value.
-  Problem(const Operation& operation, Type type, const std::function<std::optional<Value>(std::size_t)>& given);
+  Problem(const Operation& operation, Type type,
+          const std::function<std::optional<Value>(std::size_t)>& given);
   Problem(const Operation& operation, Type type, std::int64_t n);
 
   [[nodiscard]] const Operation& operation() const { return *operation_; }

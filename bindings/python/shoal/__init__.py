@@ -14,5 +14,20 @@ from shoal import _core
 from shoal._linalg import cholesky, det, inv, lstsq, lu_factor, lu_solve, slogdet, solve
 from shoal._spectral import eigh, eigvalsh, pinv, polar, svd, svdvals
 
-__all__ = ["cholesky", "det", "eigh", "eigvalsh", "inv", "lstsq", "lu_factor", "lu_solve", "pinv", "polar", "slogdet", "solve", "svd", "svdvals"]
+__all__ = [
+    "cholesky",
+    "det",
+    "eigh",
+    "eigvalsh",
+    "inv",
+    "lstsq",
+    "lu_factor",
+    "lu_solve",
+    "pinv",
+    "polar",
+    "slogdet",
+    "solve",
+    "svd",
+    "svdvals",
+]
 __version__ = _core.version

@@ -6,7 +6,22 @@ from shoal._linalg import SlogdetResult as _SlogdetResult
 from shoal._spectral import EighResult as _EighResult
 from shoal._spectral import SVDResult as _SVDResult
 
-__all__ = ["cholesky", "det", "eigh", "eigvalsh", "inv", "lstsq", "lu_factor", "lu_solve", "pinv", "polar", "slogdet", "solve", "svd", "svdvals"]
+__all__ = [
+    "cholesky",
+    "det",
+    "eigh",
+    "eigvalsh",
+    "inv",
+    "lstsq",
+    "lu_factor",
+    "lu_solve",
+    "pinv",
+    "polar",
+    "slogdet",
+    "solve",
+    "svd",
+    "svdvals",
+]
 __version__: str
 
 class _Array(Protocol):
@@ -64,7 +79,9 @@ def lstsq(a: _A, b: _A, *, info: Literal[True], device: _Device = None) -> tuple
 @overload
 def lstsq(a: ArrayLike, b: ArrayLike, *, info: bool = False, device: _Device = None) -> Any: ...
 @overload
-def eigh(a: _A, UPLO: _Uplo = "L", *, info: Literal[False] = False, device: _Device = None) -> _EighResult[_A]: ...
+def eigh(
+    a: _A, UPLO: _Uplo = "L", *, info: Literal[False] = False, device: _Device = None
+) -> _EighResult[_A]: ...
 @overload
 def eigh(a: _A, UPLO: _Uplo = "L", *, info: Literal[True], device: _Device = None) -> tuple[_A, _A, _A]: ...
 @overload
@@ -76,18 +93,55 @@ def eigvalsh(a: _A, UPLO: _Uplo = "L", *, info: Literal[True], device: _Device =
 @overload
 def eigvalsh(a: ArrayLike, UPLO: _Uplo = "L", *, info: bool = False, device: _Device = None) -> Any: ...
 @overload
-def svd(a: _A, full_matrices: bool = True, compute_uv: Literal[True] = True, *, info: Literal[False] = False, device: _Device = None) -> _SVDResult[_A]: ...
+def svd(
+    a: _A,
+    full_matrices: bool = True,
+    compute_uv: Literal[True] = True,
+    *,
+    info: Literal[False] = False,
+    device: _Device = None,
+) -> _SVDResult[_A]: ...
 @overload
-def svd(a: _A | ArrayLike, full_matrices: bool = True, compute_uv: bool = True, *, info: bool = False, device: _Device = None) -> Any: ...
+def svd(
+    a: _A | ArrayLike,
+    full_matrices: bool = True,
+    compute_uv: bool = True,
+    *,
+    info: bool = False,
+    device: _Device = None,
+) -> Any: ...
 @overload
 def svdvals(a: _A, *, info: Literal[False] = False, device: _Device = None) -> _A: ...
 @overload
 def svdvals(a: _A | ArrayLike, *, info: bool = False, device: _Device = None) -> Any: ...
 @overload
-def polar(a: _A, side: _Side = "right", *, rotation: bool = False, info: Literal[False] = False, device: _Device = None) -> tuple[_A, _A]: ...
+def polar(
+    a: _A,
+    side: _Side = "right",
+    *,
+    rotation: bool = False,
+    info: Literal[False] = False,
+    device: _Device = None,
+) -> tuple[_A, _A]: ...
 @overload
-def polar(a: _A | ArrayLike, side: _Side = "right", *, rotation: bool = False, info: bool = False, device: _Device = None) -> Any: ...
+def polar(
+    a: _A | ArrayLike,
+    side: _Side = "right",
+    *,
+    rotation: bool = False,
+    info: bool = False,
+    device: _Device = None,
+) -> Any: ...
 @overload
-def pinv(a: _A, rcond: float | _A | None = None, *, rtol: float | _A | None = None, info: Literal[False] = False, device: _Device = None) -> _A: ...
+def pinv(
+    a: _A,
+    rcond: float | _A | None = None,
+    *,
+    rtol: float | _A | None = None,
+    info: Literal[False] = False,
+    device: _Device = None,
+) -> _A: ...
 @overload
-def pinv(a: _A | ArrayLike, rcond: Any = None, *, rtol: Any = None, info: bool = False, device: _Device = None) -> Any: ...
+def pinv(
+    a: _A | ArrayLike, rcond: Any = None, *, rtol: Any = None, info: bool = False, device: _Device = None
+) -> Any: ...

@@ -79,9 +79,7 @@ class Job:
 
         operands = problem.inputs + problem.outputs
         layouts = [layout for layout, _ in placed] + [_whole(problem, out) for out in problem.outputs]
-        keys = [
-            f"{one.name}={layout}" for one, layout in zip(operands, layouts) if one.name in _LAID_OUT
-        ]
+        keys = [f"{one.name}={layout}" for one, layout in zip(operands, layouts) if one.name in _LAID_OUT]
         self.text = " ".join([problem.operation, ("f32", "f64", "c64", "c128")[element], problem.keys, *keys])
 
         # Of the inputs and then the outputs. An empty array may have no address to export.

@@ -129,7 +129,9 @@ def eigh(option: tuple[Part, bool], a: Shape) -> Problem:
     if n > MAX_VALUES:
         raise ValueError(f"a has shape {a}, but Shoal finds eigenvalues up to order {MAX_VALUES}")
     outputs = (Operand("w", (n,)), Operand("v", (n, n)), INFO) if vectors else (Operand("w", (n,)), INFO)
-    return Problem("syev", f"n={n} triangle={triangle} vectors={vectors}", a[:-2], (Operand("a", (n, n)),), outputs)
+    return Problem(
+        "syev", f"n={n} triangle={triangle} vectors={vectors}", a[:-2], (Operand("a", (n, n)),), outputs
+    )
 
 
 def _singular(operation: str, keys: str, a: Shape, *outputs: Operand) -> Problem:

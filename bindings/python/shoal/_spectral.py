@@ -48,7 +48,12 @@ def eigvalsh(a: Any, UPLO: str = "L", *, info: bool = False, device: str | None 
 
 
 def svd(
-    a: Any, full_matrices: bool = True, compute_uv: bool = True, *, info: bool = False, device: str | None = None
+    a: Any,
+    full_matrices: bool = True,
+    compute_uv: bool = True,
+    *,
+    info: bool = False,
+    device: str | None = None,
 ) -> Any:
     """Factors a = U diag(S) Vh, for a of shape (..., m, n). The values S descend.
 
@@ -57,7 +62,9 @@ def svd(
     """
     if not compute_uv:
         return svdvals(a, info=info, device=device)
-    results = call(_problems.svd, "full" if full_matrices else "thin", device, not info, _with_adjoint_of_v, a=a)
+    results = call(
+        _problems.svd, "full" if full_matrices else "thin", device, not info, _with_adjoint_of_v, a=a
+    )
     return tuple(results) if info else SVDResult(*results)
 
 
@@ -80,7 +87,9 @@ def polar(
     return tuple(call(_problems.polar, (side, bool(rotation)), device, not info, a=a))
 
 
-def pinv(a: Any, rcond: Any = None, *, rtol: Any = None, info: bool = False, device: str | None = None) -> Any:
+def pinv(
+    a: Any, rcond: Any = None, *, rtol: Any = None, info: bool = False, device: str | None = None
+) -> Any:
     """The pseudo-inverse of a, of shape (..., m, n). With `info` it returns (inverse, info).
 
     Singular values of at most `rcond` times their system's largest count as zero. It is a number, or an array
