@@ -187,6 +187,10 @@ __device__ void multiply_add_16x8x8(double (&c)[4], const double (&a)[4], const 
 SHOAL_DEVICE float absolute(float x) { return fabsf(x); }
 SHOAL_DEVICE double absolute(double x) { return fabs(x); }
 
+// Not by comparing |x| with 0, which NVRTC 13.0 drops if x is itself an absolute value.
+SHOAL_DEVICE bool is_nan(float x) { return isnan(x); }
+SHOAL_DEVICE bool is_nan(double x) { return isnan(x); }
+
 SHOAL_DEVICE float square_root(float x) { return __fsqrt_rn(x); }
 SHOAL_DEVICE double square_root(double x) { return __dsqrt_rn(x); }
 SHOAL_DEVICE float with_sign_of(float x, float sign) { return copysignf(x, sign); }

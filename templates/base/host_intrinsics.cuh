@@ -122,6 +122,9 @@ inline void multiply_add_16x8x8(double (&c)[4], const double (&a)[4], const doub
 inline float absolute(float x) { return __builtin_fabsf(x); }
 inline double absolute(double x) { return __builtin_fabs(x); }
 
+inline bool is_nan(float x) { return __builtin_isnan(x) != 0; }
+inline bool is_nan(double x) { return __builtin_isnan(x) != 0; }
+
 inline float square_root(float x) { return __builtin_sqrtf(x); }
 inline double square_root(double x) { return __builtin_sqrt(x); }
 inline float with_sign_of(float x, float sign) { return __builtin_copysignf(x, sign); }
@@ -147,7 +150,7 @@ inline double rough_inverse_root(double x) { return double_from(high_word(1 / sq
 
 inline unsigned larger_size(unsigned size, unsigned word) {
   word &= ~0U >> 1;
-  if (__builtin_isnan(float_from(word)) != 0) return ~0U >> 1;
+  if (is_nan(float_from(word))) return ~0U >> 1;
   return word > size ? word : size;
 }
 

@@ -129,11 +129,6 @@ SHOAL_DEVICE RealOf<T> squared(T x) {
 }
 
 template <class Real>
-SHOAL_DEVICE bool is_nan(Real x) {
-  return !(absolute(x) >= 0);
-}
-
-template <class Real>
 SHOAL_DEVICE Complex<Real> operator+(Complex<Real> a, Complex<Real> b) {
   return {a.re + b.re, a.im + b.im};
 }
