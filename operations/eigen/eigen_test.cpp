@@ -83,7 +83,7 @@ TEST_CASE("the values of a diagonal matrix are exact, however far apart") {
     const Index n = problem.n();
     Matrix values(n, 1);
     for (Index i = 0; i < n; ++i)
-      values(i, 0) = i == 0 ? power_of_two(-135) : 0.375 * static_cast<double>(1 + i / 2);
+      values(i, 0) = i == 0 ? power_of_two(-135) : 0.375 * static_cast<double>(i - i % 2 + 1);
     const std::vector<Index> order = random.permutation(n);
     System system = made_of(
         problem, "diagonal", [&](Index i, Index j) { return i == j ? values(order[i], 0) : 0.0; }, random);

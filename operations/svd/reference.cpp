@@ -80,7 +80,7 @@ bool has_negative_determinant(const Matrix& matrix) {
     const auto best = std::max_element(a.begin() + k, a.end(), [k](const auto& x, const auto& y) {
       return std::abs(x[k]) < std::abs(y[k]);
     });
-    negative ^= (best != a.begin() + k) != ((*best)[k] < 0);
+    if ((best != a.begin() + k) != ((*best)[k] < 0)) negative = !negative;
     std::iter_swap(best, a.begin() + k);
     for (Index i = k + 1; a[k][k] != 0 && i < n; ++i) {
       for (Index j = n - 1; j >= k; --j) a[i][j] -= a[i][k] / a[k][k] * a[k][j];
