@@ -19,14 +19,15 @@ namespace shoal::generator {
 namespace {
 
 void check_embeddable(const Problem& problem) {
-  if (problem.n() == 0 || problem[field::nrhs] == 0)
+  if (problem.n() == 0 || problem[field::nrhs] == 0 || !work_of(problem))
     refuse("'{}' is empty, and has no header", abbreviated(to_text(problem)));
   if (forms_matrix(problem) || problem[field::masked] || problem[field::mixed])
     refuse("a header is not shifted, masked, mixed or assembled: the kernel that calls it makes the matrix");
   if (problem[field::algorithm] == Algorithm::block)
     refuse("a header is for a thread or lanes, not for algorithm=block");
   if (const int limit = order_limit(Algorithm::registers, problem); problem.n() > limit)
-    refuse("n is {}, but a warp holds this problem only to order {}: use a plan", problem.n(), limit);
+    refuse("n is {}, but a warp holds this problem only to order {}{}: use a plan", problem.n(), limit,
+           problem.has(field::m) ? fmt::format(" where m is {}", problem[field::m]) : "");
   for (const Shape& shape : signature_of(problem).operands) {
     const Layout::Kind kind = shape.layout.kind();
     if (kind != Layout::Kind::column_major && kind != Layout::Kind::row_major)

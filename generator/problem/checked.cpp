@@ -15,8 +15,8 @@ void check_size(const Problem& problem, std::string_view key, std::int64_t size)
   const Limit& limit = problem.operation().limit;
   if (size < 0) refuse("{} is {}, but {} cannot be negative", key, size, square ? "an order" : "a size");
   if (size > limit.largest) {
-    refuse("{} is {}, past the largest {} that Shoal takes, {}: use {}", key, size, square ? "order" : "size",
-           limit.largest, limit.instead);
+    refuse("{} is {}, past the largest {} that Shoal takes for {}, {}: use {}", key, size,
+           square ? "order" : "size", problem.operation().name, limit.largest, limit.instead);
   }
 }
 

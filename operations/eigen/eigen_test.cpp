@@ -77,7 +77,7 @@ TEST_CASE("ties, near ties, zeros and grading leave the vectors orthonormal") {
   });
 }
 
-TEST_CASE("the values of a diagonal matrix are exact, however far apart") {
+TEST_CASE("the values of a diagonal matrix are exact, even a subnormal one") {
   for_each_kernel(kernels(), [](const Kernel& kernel, Random& random) {
     const Problem& problem = kernel.problem;
     const Index n = problem.n();

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "catalogue.hpp"
+#include "emit/header.hpp"
 #include "errors.hpp"
 #include "lapack.hpp"
 #include "svd/svd.hpp"
@@ -106,6 +107,9 @@ TEST_CASE(
 
 TEST_CASE("the SVD refuses what it cannot answer") {
   check_refused({"m is 200 and n is 129", "128"}, [] { return engine().plan(Gesvd{.m = 200, .n = 129}); });
+  check_refused({"is empty"}, [] {
+    return generator::emit_header(Problem(generator::svd::gesvd, Type::f64, 3).with(field::m, 0), {});
+  });
   check_refused({"real square"}, [] { return engine().plan(Polar{.m = 4, .n = 3, .rotation = true}); });
   check_refused({"real square"},
                 [] { return engine().plan(Polar{.type = Type::c64, .n = 3, .rotation = true}); });

@@ -119,7 +119,7 @@ def call(
         dtype = library.dtypes[INT32 if name == "pivots" else element]
         if inputs[index].dtype != dtype:
             inputs[index] = library.cast(inputs[index], dtype)
-    if cutoff is not None and 0 not in inputs[0].shape:
+    if cutoff is not None and inputs[0].ndim > 1 and 0 not in inputs[0].shape:
         # One for each system, in the matrix's real type and on its device.
         zeros = library.module.zeros_like(inputs[0][..., 0, 0].real)
         inputs.append(library.cast((zeros + cutoff)[..., None], library.dtypes[element & F64]))

@@ -13,7 +13,7 @@ def _has_masked_entries(given: Any, axes: int) -> bool:
     """Looks into lists as far as their rows. NumPy itself makes NaN of a masked number."""
     if isinstance(given, (list, tuple)):
         return axes > 1 and any(_has_masked_entries(part, axes - 1) for part in given)
-    return bool(np.any(getattr(given, "mask", False)))
+    return isinstance(given, np.ma.MaskedArray) and bool(np.any(given.mask))
 
 
 class NumPy(Library):
