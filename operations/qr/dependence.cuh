@@ -36,8 +36,7 @@ SHOAL_DEVICE bool depends(int k, Entry entry, Divide divide) {
   SHOAL_UNROLL
   for (int slot = (N - 1) / lanes; slot >= 0; --slot) {
     const int last = smaller(slot * lanes + lanes - 1, InRegisters ? N - 1 : k);
-    SHOAL_UNROLL_BY(InRegisters ? lanes : 1)
-    for (int j = last; j >= slot * lanes; --j) {
+    const auto step = [&](int j) {
       const T factor = Held::Team::broadcast(divide(z[slot], slot, j), j - slot * lanes);
       SHOAL_UNROLL
       for (int r = 0; r <= slot; ++r) {
@@ -47,6 +46,14 @@ SHOAL_DEVICE bool depends(int k, Entry entry, Divide divide) {
         squares += squared(term);
         z[r] = z[r] + -term;
       }
+    };
+    // A count for the unrolling would come too late to keep R in the registers.
+    if constexpr (InRegisters) {
+      SHOAL_UNROLL
+      for (int j = last; j >= slot * lanes; --j) step(j);
+    } else {
+      SHOAL_UNROLL_BY(1)
+      for (int j = last; j >= slot * lanes; --j) step(j);
     }
   }
   // Members that have not passed the limit may have met NaN from one that has.

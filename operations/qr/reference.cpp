@@ -101,7 +101,7 @@ class Qr final : public Reference {
             .ranges = {"gels f64 m=16,32,64 n=4,8,16", "geqrf f32,c128 m=33,64,100,128 n=1,8,32"},
             .large = {"gels f32 m=140 n=9", "gels f64 m=300 n=150 nrhs=70", "gels f64 m=512 n=1,32",
                       "gels c128 n=128,512", "gels f64 m=300 n=200"},
-            .stackless = {"gels f64 m=8 n=4", "gels f64 m=64 n=16"},
+            .stackless = {"gels f64 m=8 n=4", "gels f64 m=64 n=16", "gels c128 m=96 n=10"},
             .timed = {"gels f32,f64,c128 m=8 n=4", "gels f64 m=32,64 n=8,16", "gels f64 m=128 n=32",
                       "geqrf f64 m=32,128 n=16"}};
   }
