@@ -196,6 +196,23 @@ def options(run: Run) -> Table:
             yield [label, named(orders), summary([a.time() / b.time() for a, b in pairs], "{:.2f}".format)]
 
 
+def spectral(run: Run, problem: str) -> Table:
+    yield ["Order", "f32, ns", "share", "f64, ns", "share"]
+    for n in (2, 3, 4, 6, 8, 12, 16, 24, 32, 64):
+        timed = [run.row(problem.format(type_, n)) for type_ in ("f32", "f64")]
+        yield [str(n), *(cell for row in timed for cell in (nanoseconds(row.time()), share([row])))]
+
+
+@table
+def eigenvalues(run: Run) -> Table:
+    return spectral(run, "syev {} n={} vectors=true")
+
+
+@table
+def singular_values(run: Run) -> Table:
+    return spectral(run, "gesvd {} n={} vectors=thin")
+
+
 @table
 def shifted(run: Run) -> Table:
     yield [
