@@ -16,7 +16,7 @@ Layout as_transposed(const Layout& layout) {
 Dense::Dense(const Problem& given, Input input, Result wanted)
     : problem(given),
       type(given.type()),
-      rows(static_cast<int>(given.has(field::m) ? given[field::m] : given.n())),
+      rows(static_cast<int>(rows_of(given))),
       n(static_cast<int>(given.n())),
       nrhs(given[field::nrhs]),
       a(given[field::a]),

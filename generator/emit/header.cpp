@@ -237,10 +237,9 @@ constexpr int lanes = {lanes};
       fmt::arg("problem", to_text(problem)), fmt::arg("name", header.name),
       fmt::arg("templates", inliner.text()), fmt::arg("masked", lanes > 1 && lanes < 32),
       fmt::arg("members", problem_members(problem) + team_members(*team, header.config, tiles)),
-      fmt::arg("m", problem.has(field::m) ? problem[field::m] : problem.n()), fmt::arg("n", problem.n()),
-      fmt::arg("nrhs", team->nrhs), fmt::arg("lanes", lanes),
-      fmt::arg("scratch", scratch_struct(problem, lanes, tiles)), fmt::arg("how", how_to_call(lanes)),
-      fmt::arg("function", function_text(problem, lanes)),
+      fmt::arg("m", rows_of(problem)), fmt::arg("n", problem.n()), fmt::arg("nrhs", team->nrhs),
+      fmt::arg("lanes", lanes), fmt::arg("scratch", scratch_struct(problem, lanes, tiles)),
+      fmt::arg("how", how_to_call(lanes)), fmt::arg("function", function_text(problem, lanes)),
       fmt::arg("undefinitions", inliner.undefinitions()));
   return header;
 }

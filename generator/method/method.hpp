@@ -2,7 +2,6 @@
 // fits neither writes a method of its own.
 #pragma once
 
-#include <memory>
 #include <vector>
 
 #include "emit/emit.hpp"
@@ -35,12 +34,6 @@ class Method {
  private:
   Algorithm algorithm_;
 };
-
-/// For the constructors of InTeam and InBlock.
-template <class Needs, class Own>
-std::unique_ptr<Needs> describe_as(const Problem& problem) {
-  return std::make_unique<Own>(problem);
-}
 
 /// Null if the operation has none.
 const Method* method_for(const Operation& operation, Algorithm algorithm);

@@ -89,6 +89,11 @@ std::int64_t padded_order(std::int64_t order);
 inline constexpr int last_exact_order = 32;
 inline bool pads(const Problem& problem) { return problem[field::mixed] && problem.n() > last_exact_order; }
 
+/// The rows of A.
+inline std::int64_t rows_of(const Problem& problem) {
+  return problem.has(field::m) ? problem[field::m] : problem.n();
+}
+
 inline bool assembles(const Problem& problem) { return !problem[field::assembly].empty(); }
 /// Whether the matrix that is worked on is never in memory.
 inline bool forms_matrix(const Problem& problem) { return problem[field::shifted] || assembles(problem); }

@@ -4,9 +4,8 @@
 
 #include <shoal/cholesky.hpp>
 
-#include "block/in_block.hpp"
+#include "method/usual_methods.hpp"
 #include "problem/text.hpp"
-#include "team/in_team.hpp"
 
 namespace shoal::generator::cholesky {
 namespace {
@@ -71,10 +70,7 @@ class Block final : public BlockNeeds {
   }
 };
 
-constexpr InTeam in_thread(Algorithm::unrolled, describe_as<TeamNeeds, Team>);
-constexpr InTeam in_lanes(Algorithm::registers, describe_as<TeamNeeds, Team>);
-constexpr InBlock in_block(describe_as<BlockNeeds, Block>);
-constexpr const Method* methods[] = {&in_thread, &in_lanes, &in_block};
+constexpr auto& methods = UsualMethods<Team, Block>::all;
 
 // Those that the text form does not take are for a posv with no right-hand sides.
 constexpr KeyOf<Potrf> potrf_keys[] = {key<&Potrf::n>(field::n),

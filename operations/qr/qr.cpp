@@ -4,9 +4,8 @@
 
 #include <shoal/qr.hpp>
 
-#include "block/in_block.hpp"
+#include "method/usual_methods.hpp"
 #include "refuse.hpp"
-#include "team/in_team.hpp"
 
 namespace shoal::generator::qr {
 namespace {
@@ -65,10 +64,7 @@ class Block final : public BlockNeeds {
   }
 };
 
-constexpr InTeam in_thread(Algorithm::unrolled, describe_as<TeamNeeds, Team>);
-constexpr InTeam in_lanes(Algorithm::registers, describe_as<TeamNeeds, Team>);
-constexpr InBlock in_block(describe_as<BlockNeeds, Block>);
-constexpr const Method* methods[] = {&in_thread, &in_lanes, &in_block};
+constexpr auto& methods = UsualMethods<Team, Block>::all;
 
 constexpr KeyOf<Geqrf> geqrf_keys[] = {key<&Geqrf::n>(field::n), key<&Geqrf::m>(field::m).following(field::n),
                                        key<&Geqrf::a>(field::a), key<&Geqrf::algorithm>(field::algorithm)};

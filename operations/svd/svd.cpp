@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include "block/in_block.hpp"
 #include "emit/spelling.hpp"
+#include "method/usual_methods.hpp"
 #include "refuse.hpp"
-#include "team/in_team.hpp"
 
 namespace shoal::generator::svd {
 namespace {
@@ -131,10 +130,7 @@ class Block final : public BlockNeeds {
   }
 };
 
-constexpr InTeam in_thread(Algorithm::unrolled, describe_as<TeamNeeds, Team>);
-constexpr InTeam in_lanes(Algorithm::registers, describe_as<TeamNeeds, Team>);
-constexpr InBlock in_block(describe_as<BlockNeeds, Block>);
-constexpr const Method* methods[] = {&in_thread, &in_lanes, &in_block};
+constexpr auto& methods = UsualMethods<Team, Block>::all;
 
 constexpr KeyOf<Gesvd> gesvd_keys[] = {
     key<&Gesvd::n>(field::n),

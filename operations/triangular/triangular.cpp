@@ -2,9 +2,8 @@
 
 #include <shoal/triangular.hpp>
 
-#include "block/in_block.hpp"
 #include "emit/spelling.hpp"
-#include "team/in_team.hpp"
+#include "method/usual_methods.hpp"
 
 namespace shoal::generator::triangular {
 namespace {
@@ -37,10 +36,7 @@ class Block final : public BlockNeeds {
   }
 };
 
-constexpr InTeam in_thread(Algorithm::unrolled, describe_as<TeamNeeds, Team>);
-constexpr InTeam in_lanes(Algorithm::registers, describe_as<TeamNeeds, Team>);
-constexpr InBlock in_block(describe_as<BlockNeeds, Block>);
-constexpr const Method* methods[] = {&in_thread, &in_lanes, &in_block};
+constexpr auto& methods = UsualMethods<Team, Block>::all;
 
 constexpr KeyOf<Trsm> keys[] = {key<&Trsm::n>(field::n),
                                 key<&Trsm::nrhs>(field::nrhs),

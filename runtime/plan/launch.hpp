@@ -2,7 +2,6 @@
 // check_call.
 #pragma once
 
-#include <cstdint>
 #include <span>
 
 #include "plan/check_arguments.hpp"
@@ -13,7 +12,5 @@ namespace shoal::detail {
 /// Needs has_work.
 void launch_by_systems(const PlanState& state, const Arguments& arguments, const Site& site);
 void launch_by_turns(const PlanState& state, std::span<const Arguments> batches, const Site& site);
-
-inline std::int64_t count_of(std::int64_t unit, std::int64_t size) { return (size + unit - 1) / unit; }
 
 }  // namespace shoal::detail

@@ -2,6 +2,7 @@
 
 #include "plan/launch.hpp"
 #include "plan/mixture.hpp"
+#include "rounding.hpp"
 
 namespace shoal::detail {
 namespace {
@@ -12,8 +13,8 @@ Grid grid_for(const PlanState& state, const Pass& pass, std::int64_t systems) {
   const auto& sharing = std::get<BySystems>(pass.entry.sharing);
   const std::int64_t nrhs = state.work.nrhs;
   const std::int64_t resident = std::min<std::int64_t>(pass.kernel->resident_blocks(), state.max_blocks);
-  std::int64_t blocks = sharing.turn_columns > 0 ? count_of(sharing.turn_columns, systems * nrhs)
-                                                 : count_of(sharing.systems, systems);
+  std::int64_t blocks = sharing.turn_columns > 0 ? generator::divide_up(systems * nrhs, sharing.turn_columns)
+                                                 : generator::divide_up(systems, sharing.systems);
   if (sharing.resident) blocks = std::min(resident, blocks);
   // Few systems with many right-hand sides would leave the card idle, so blocks also divide the columns.
   const std::int64_t slices =

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "plan/launch.hpp"
+#include "rounding.hpp"
 
 namespace shoal::detail {
 namespace {
@@ -90,7 +91,7 @@ void launch_by_turns(const PlanState& state, std::span<const Arguments> batches,
       turns = 0;
     }
     batch.first_turn = turns;
-    turns += count_of(sharing.systems, batch.systems) * sharing.tiles;
+    turns += generator::divide_up(batch.systems, sharing.systems) * sharing.tiles;
     batch.end_turn = turns;
     all.batches[pending.count() - 1] = batch;
   }

@@ -15,10 +15,6 @@ __device__ void consume(const Data& d, long long k, int i, int j, Element x) {
   d.a[(k * d.n + i) * d.n + i] = Element{};
 })";
 
-int rows_of(const Problem& problem) {
-  return static_cast<int>(problem.has(field::m) ? problem[field::m] : problem.n());
-}
-
 generator::Shape packed_shape(const Problem& problem, Index columns) {
   return {.name = {},
           .element = generator::element_type(problem.type()),
@@ -44,7 +40,7 @@ AssemblyArrays::AssemblyArrays(const Problem& problem, Index batch)
             {},
             static_cast<int>(problem.n()),
             static_cast<int>(problem[field::nrhs]),
-            rows_of(problem)} {
+            static_cast<int>(rows_of(problem))} {
   x_.fill(0);
 }
 
