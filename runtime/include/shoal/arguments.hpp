@@ -174,6 +174,9 @@ struct Arguments {
   Operand p = {};
   /// Optional, with one real entry a system. Singular values of at most this times the largest count as zero.
   Operand cutoff = {};
+  /// The factors of Qr. Either may be a itself if it has the shape of a.
+  Operand q = {};
+  Operand r = {};
 };
 
 /// One of the operands of Arguments.
@@ -194,7 +197,8 @@ inline constexpr OperandField operand_fields[] = {
     {"mask", &Arguments::mask},     {"w", &Arguments::w},
     {"v", &Arguments::v},           {"s", &Arguments::s},
     {"u", &Arguments::u},           {"p", &Arguments::p},
-    {"cutoff", &Arguments::cutoff},
+    {"cutoff", &Arguments::cutoff}, {"q", &Arguments::q},
+    {"r", &Arguments::r},
 };
 
 }  // namespace shoal
