@@ -94,6 +94,8 @@ class Eigen final : public Reference {
     return std::pow(problem.n(), 3) * (problem[generator::eigen::vectors] ? 9 : 4.0 / 3);
   }
 
+  [[nodiscard]] bool iterates() const override { return true; }
+
   [[nodiscard]] System regular(const Problem& problem, Random& random) const override {
     Matrix a = random.matrix(problem.type(), problem.n(), problem.n());
     for (Index j = 0; j < a.rows(); ++j) {

@@ -218,6 +218,8 @@ class Svd final : public Reference {
     return 24.0 * static_cast<double>(narrow * narrow * (tall + narrow));
   }
 
+  [[nodiscard]] bool iterates() const override { return true; }
+
   [[nodiscard]] System regular(const Problem& problem, Random& random) const override {
     return with_any_b(problem, "dense", random.matrix(problem.type(), problem[field::m], problem.n()),
                       random);

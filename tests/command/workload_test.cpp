@@ -58,6 +58,19 @@ TEST_CASE("a workload passes a right solver in every layout, and none that is id
   check("gels f32 m=2 n=2");
 }
 
+TEST_CASE("a leading part of a workload is run and judged alone") {
+  const Engine engine({.device = test::device()});
+  Arena arena(engine, 1 << 16);
+  const std::string text = "gels f32 m=2 n=2";
+  const Plan plan = engine.plan(text);
+  const Workload workload(arena, generator::parse_problem(text), 1100, 1);
+  const auto first_seven = [&](const Batch& batch) { plan.run(batch.part(0, 7).arguments()); };
+  CHECK(workload.time(first_seven, false, 7).worst_ratio < ratio_limit);
+  CHECK(workload.time(first_seven, false, 8).worst_ratio > ratio_limit);
+  CHECK(workload.systems_for(0, first_seven, false) == 1024);
+  CHECK(workload.systems_for(reference::infinite, first_seven, false) == 1100);
+}
+
 TEST_CASE("a Cholesky factor that is right fails if the other triangle is written") {
   const Engine engine({.device = test::device()});
   Arena arena(engine, 1 << 12);

@@ -33,14 +33,16 @@ class Kernel {
   }
 
   void run(const Batch& batch, std::int32_t* padded_info) const {
+    // Every kernel takes four operands, in these places.
+    constexpr std::pair<std::string_view, int> places[] = {{"a", 0}, {"pivots", 1}, {"w", 1}, {"s", 1},
+                                                           {"b", 2}, {"u", 2},      {"x", 3}, {"v", 3}};
     std::array<std::byte*, 4> operands{};
-    std::ranges::transform(std::array{"a", "pivots", "b", "x"}, operands.begin(), [&](const char* name) {
-      const Matrices* found = batch.find(name);
-      return found != nullptr ? found->data : nullptr;
-    });
-    auto& [a, pivots, b, x] = operands;
+    for (const auto& [name, place] : places) {
+      if (const Matrices* found = batch.find(name)) operands.at(place) = found->data;
+    }
+    auto& [a, vector, second, last] = operands;
     std::int64_t count = batch.count;
-    void* arguments[] = {&a, &pivots, &b, &x, &padded_info, &count};
+    void* arguments[] = {&a, &vector, &second, &last, &padded_info, &count};
     const auto blocks = static_cast<unsigned>((batch.count + systems_ - 1) / systems_);
     check(cudaLaunchKernel(kernel_, dim3(blocks), dim3(threads_), arguments, shared_bytes_, nullptr));
   }

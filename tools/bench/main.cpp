@@ -16,7 +16,7 @@
 using namespace shoal;
 
 int main(int argc, char** argv) try {
-  CLI::App app("Times Shoal beside a device-to-device copy and its peers. Exits 1 if a result is wrong.");
+  CLI::App app("Times Shoal beside a device-to-device copy and its peers. Exits 1 if Shoal is wrong.");
   std::vector<std::string> problems;
   std::int64_t batch = 0;
   std::string json;
@@ -86,11 +86,7 @@ int main(int argc, char** argv) try {
   const bench::Run run = bench::measure(cases, settings, bench::print_last_row);
   if (!json.empty()) bench::write_json(run, json);
   if (!run.failures.empty()) return 2;
-  const auto right = [](const bench::Row& row) {
-    return row.shoal.right() &&
-           std::ranges::all_of(row.peers, [](const auto& peer) { return !peer || peer->right(); });
-  };
-  return std::ranges::all_of(run.rows, right) ? 0 : 1;
+  return std::ranges::all_of(run.rows, &bench::Result::right, &bench::Row::shoal) ? 0 : 1;
 } catch (const std::exception& error) {
   std::cerr << "shoal_bench: " << error.what() << '\n';
   return 2;

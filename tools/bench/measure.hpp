@@ -33,8 +33,10 @@ struct Settings {
 struct Result {
   double nanoseconds = 0;  // a system
   double ratio = 0;
-  std::string solver;                          // which of a peer's
-  std::map<std::string, double> solvers = {};  // the nanoseconds of each of the peer's that is right
+  std::int64_t systems = 0;                          // that were timed
+  std::string solver;                                // which of a peer's
+  std::map<std::string, double> solvers = {};        // the nanoseconds of each of the peer's that is right
+  std::map<std::string, double> wrong_solvers = {};  // and of each that is not
 
   /// By LAPACK's threshold.
   [[nodiscard]] bool right() const { return ratio < 30; }

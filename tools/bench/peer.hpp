@@ -1,6 +1,7 @@
 // Other libraries' solvers, which are timed on Shoal's data.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -20,6 +21,9 @@ struct Solver {
   std::string name;
   /// Overwrites A, finds B in X, and reads pointer arrays.
   bool in_place = true;
+  /// Is so slow that only a leading part of the batch is timed. It reads no pointer arrays, and cuts what it
+  /// is given into calls of a size that it can take.
+  bool slow = false;
   /// Queues its work on the default stream.
   std::function<void(const Batch&)> run;
 };
@@ -106,6 +110,11 @@ inline bool is_conventional(const generator::Problem& problem) {
   return by_columns(field::a) && by_columns(field::b) && by_columns(field::x) &&
          (!problem.has(field::b) || problem[field::x] == problem[field::b]) &&
          !option<bool>(problem, "rcond");
+}
+
+inline bool is_packed(const generator::Problem& problem) {
+  return std::ranges::all_of(signature_of(problem).operands,
+                             [](const generator::Shape& shape) { return shape.layout == Layout{}; });
 }
 
 inline bool exchanges_rows(const generator::Problem& problem) {

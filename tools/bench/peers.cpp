@@ -47,7 +47,8 @@ std::optional<Result> attempt_solver(const std::string& what, const Workload& wo
   std::optional<Result> result;
   attempt(which, [&] { result = time_solver(workload, solver); });
   if (result && !result->right())
-    fmt::print(stderr, "shoal_bench: {} is wrong: its ratio is {:.3g}\n", which, result->ratio);
+    fmt::print(stderr, "shoal_bench: {} is wrong: its ratio is {:.3g}. It takes {:.4g} ns a system\n", which,
+               result->ratio, result->nanoseconds);
   return result;
 }
 
@@ -57,7 +58,7 @@ std::optional<Result> attempt_whole_then_split(const std::string& what, const Wo
                                                const Solver& solver) {
   static constexpr std::int64_t grid_limit = 65535;
   std::optional<Result> whole = attempt_solver(what, workload, solver);
-  if ((whole && whole->right()) || workload.batch() <= grid_limit) return whole;
+  if ((whole && whole->right()) || solver.slow || workload.batch() <= grid_limit) return whole;
   const Solver split{.name = fmt::format("{}, {} a call", solver.name, grid_limit),
                      .in_place = solver.in_place,
                      .run = [&](const Batch& batch) {
@@ -71,9 +72,13 @@ std::optional<Result> attempt_whole_then_split(const std::string& what, const Wo
 }  // namespace
 
 Result time_solver(const Workload& workload, const Solver& solver) {
-  const Workload::Timing timing = workload.time(solver.run, solver.in_place);
-  return {.nanoseconds = timing.seconds * 1e9 / static_cast<double>(workload.batch()),
+  constexpr double slow_seconds = 0.03;
+  const std::int64_t systems =
+      solver.slow ? workload.systems_for(slow_seconds, solver.run, solver.in_place) : workload.batch();
+  const Workload::Timing timing = workload.time(solver.run, solver.in_place, systems);
+  return {.nanoseconds = timing.seconds * 1e9 / static_cast<double>(systems),
           .ratio = timing.worst_ratio,
+          .systems = systems,
           .solver = solver.name};
 }
 
@@ -104,17 +109,20 @@ std::vector<std::optional<Result>> Peers::time(const generator::Problem& problem
     attempt(what, [&] { solvers = entry.peer->solvers(problem, workload.batch()); });
     std::optional<Result>& best = results.emplace_back();
     std::map<std::string, double> times;
+    std::map<std::string, double> wrong_times;
     for (const Solver& solver : solvers) {
-      if (solver.in_place && !has_pointers) {
+      if (solver.in_place && !solver.slow && !has_pointers) {
         workload.make_pointers();
         has_pointers = true;
       }
       const std::optional<Result> result = attempt_whole_then_split(what, workload, solver);
       if (!result) continue;
-      if (result->right()) times[result->solver] = result->nanoseconds;
+      (result->right() ? times : wrong_times)[result->solver] = result->nanoseconds;
       if (!best || better(*result, *best)) best = result;
     }
-    if (best) best->solvers = times;
+    if (!best) continue;
+    best->solvers = times;
+    best->wrong_solvers = wrong_times;
   }
   return results;
 }

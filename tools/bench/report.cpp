@@ -66,6 +66,8 @@ void write_json(const Run& run, const std::string& path) {
       peer = result(*row.peers[i]);
       peer["solver"] = row.peers[i]->solver;
       peer["solvers"] = row.peers[i]->solvers;
+      peer["wrong_solvers"] = row.peers[i]->wrong_solvers;
+      peer["systems"] = row.peers[i]->systems;
     }
   }
   write({{"version", json_version},

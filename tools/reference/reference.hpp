@@ -110,6 +110,9 @@ class Reference {
   /// The multiplications and additions of one system, counted as if it were real.
   [[nodiscard]] virtual double real_flops(const Problem& problem) const = 0;
 
+  /// Whether the time that a system takes depends on its entries.
+  [[nodiscard]] virtual bool iterates() const { return false; }
+
   /// A random system that succeeds.
   [[nodiscard]] virtual System regular(const Problem& problem, Random& random) const = 0;
   /// Makes some columns of a zero, which fails the system at the first of them.

@@ -20,11 +20,13 @@ std::int64_t entries_of(const Batch& batch) {
   return entries;
 }
 
-// A prime, so that a kernel which takes the wrong system seldom finds the same one.
+// A prime, so that a kernel which takes the wrong system seldom finds the same one. A few systems are a poor
+// sample of an iteration's time, so the host spends more to reach 61.
 std::int64_t period_of(const Batch& batch) {
+  const bool iterates = reference::reference_of(batch.problem).iterates();
   std::int64_t period = 3;
   for (const std::int64_t prime : {7, 13, 31, 61, 127, 251, 509, 1021, 2039, 4093, 8191}) {
-    if (prime * entries_of(batch) <= host_steps) period = prime;
+    if (prime * entries_of(batch) <= (iterates && prime <= 61 ? 32 : 1) * host_steps) period = prime;
   }
   return std::min(period, batch.count);
 }
@@ -142,8 +144,31 @@ double Workload::worst_ratio(const Batch& batch, bool strict) const {
   return worst;
 }
 
-Workload::Timing Workload::time(const std::function<void(const Batch&)>& solver, bool in_place) const {
+Batch Workload::leading(int turn, std::optional<std::int64_t> systems) const {
+  return systems && *systems < batch() ? batches_[turn].part(0, *systems) : batches_[turn];
+}
+
+std::int64_t Workload::systems_for(double seconds, const std::function<void(const Batch&)>& solver,
+                                   bool in_place) const {
+  // Several for each multiprocessor of a large card.
+  constexpr std::int64_t fewest = 1024;
+  std::int64_t systems = fewest;
+  while (systems < batch()) {
+    const Batch part = leading(0, systems);
+    const double taken = median_seconds(
+        arena_.backend, 1, [&](int) { restore(in_place); }, [&](int) { solver(part); });
+    if (2 * taken >= seconds) break;
+    systems *= taken * 8 < seconds ? 8 : 2;
+  }
+  return std::min(systems, batch());
+}
+
+Workload::Timing Workload::time(const std::function<void(const Batch&)>& solver, bool in_place,
+                                std::optional<std::int64_t> systems) const {
   const int turns = static_cast<int>(batches_.size());
+  std::vector<Batch> parts;
+  parts.reserve(turns);
+  for (int turn = 0; turn < turns; ++turn) parts.push_back(leading(turn, systems));
   const double seconds = median_seconds(
       arena_.backend, repeats_,
       [&](int run) {
@@ -152,8 +177,8 @@ Workload::Timing Workload::time(const std::function<void(const Batch&)>& solver,
         restore(in_place);
         if (turns > 1) arena_.flush();
       },
-      [&](int run) { solver(batches_[run % turns]); });
-  return {seconds, worst_ratio(batches_[repeats_ % turns], !in_place)};
+      [&](int run) { solver(parts[run % turns]); });
+  return {seconds, worst_ratio(parts[repeats_ % turns], !in_place)};
 }
 
 }  // namespace shoal::bench

@@ -29,7 +29,7 @@ class Workload {
   [[nodiscard]] double bytes_per_system() const { return batches_.front().bytes_per_system(); }
 
   struct Timing {
-    double seconds = 0;  // for one batch
+    double seconds = 0;  // for one batch, or the part of it that was run
     /// Of every output of some systems, from the batch's first to its last. Under ratio_limit if all are
     /// right.
     double worst_ratio = 0;
@@ -37,8 +37,14 @@ class Workload {
 
   /// Times a solver, and judges what it left. An in-place one gets fresh inputs before every run, and finds
   /// each also in the output that may replace it, as B in X. It is another library's, and is held only to
-  /// what every library gives.
-  [[nodiscard]] Timing time(const std::function<void(const Batch&)>& solver, bool in_place) const;
+  /// what every library gives. With `systems`, only so many from a batch's start are run and judged.
+  [[nodiscard]] Timing time(const std::function<void(const Batch&)>& solver, bool in_place,
+                            std::optional<std::int64_t> systems = {}) const;
+
+  /// How many systems keep a solver busy for about so long. They are enough to fill a card, or else the whole
+  /// batch.
+  [[nodiscard]] std::int64_t systems_for(double seconds, const std::function<void(const Batch&)>& solver,
+                                         bool in_place) const;
 
   /// Fills in the pointer arrays of every operand, which an in-place solver reads.
   void make_pointers() const;
@@ -48,6 +54,7 @@ class Workload {
   void fill();
   void restore(bool in_place) const;
   void wipe() const;
+  [[nodiscard]] Batch leading(int turn, std::optional<std::int64_t> systems) const;
   [[nodiscard]] double worst_ratio(const Batch& batch, bool strict) const;
 
   Arena& arena_;

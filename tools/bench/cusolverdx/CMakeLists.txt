@@ -6,9 +6,11 @@ find_path(SHOAL_MATHDX_INCLUDE_DIR libcusolverdx.h HINTS ${SHOAL_MATHDX_DIR}/inc
 find_library(SHOAL_MATHDX_LIBRARY NAMES mathdx libmathdx.so.0 HINTS ${SHOAL_MATHDX_DIR}/lib REQUIRED)
 find_library(SHOAL_NVJITLINK_LIBRARY nvJitLink HINTS ${CUDAToolkit_LIBRARY_DIR} REQUIRED)
 
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernel.cu)
-file(READ kernel.cu kernel)
-file(CONFIGURE OUTPUT kernel.inc CONTENT "R\"shoal(@kernel@)shoal\"\n" @ONLY)
+foreach(name staging lu spectral)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${name}.cu)
+  file(READ ${name}.cu text)
+  file(CONFIGURE OUTPUT ${name}.inc CONTENT "R\"shoal(@text@)shoal\"\n" @ONLY)
+endforeach()
 
 add_executable(shoal_cusolverdx link.cpp main.cpp mathdx.cpp)
 target_include_directories(shoal_cusolverdx SYSTEM PRIVATE ${SHOAL_MATHDX_INCLUDE_DIR} ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,7 +1,7 @@
 // The folder of kernels that shoal_cusolverdx writes and the benchmark reads:
 //
 //   FOLDER/version                 the release of cuSolverDx, on one line
-//   FOLDER/PROBLEM/VARIANT.cubin   kernel.cu, linked
+//   FOLDER/PROBLEM/VARIANT.cubin   lu.cu or spectral.cu, linked
 //   FOLDER/PROBLEM/VARIANT.launch  its threads, systems and bytes of shared memory a block, on one line
 #pragma once
 

@@ -13,26 +13,45 @@
 namespace shoal::bench::dx {
 namespace {
 
-constexpr std::string_view kernel =
-#include "kernel.inc"
+constexpr std::string_view staging =
+#include "staging.inc"
+    ;
+constexpr std::string_view lu =
+#include "lu.inc"
+    ;
+constexpr std::string_view spectral =
+#include "spectral.inc"
     ;
 
 std::string source_of(const Variant& variant) {
   constexpr const char* elements[] = {"float", "double", "float2", "double2"};
   const generator::Problem& problem = variant.problem;
   const generator::Signature signature = generator::signature_of(problem);
-  return fmt::format(
+  std::string text = fmt::format(
       "using Element = {};\n"
       "enum class Team {{ block, thread, thread_on_copy }};\n"
       "constexpr Team team = static_cast<Team>({});\n"
-      "constexpr bool factors = {}, solves = {}, writes_factors = {};\n"
-      "constexpr unsigned n = {}, nrhs = {}, threads = {}, systems = {}, ld = {};\n"
-      "constexpr unsigned a_stride = {}, b_stride = {}, b_offset = {}, pivots_offset = {};\n"
-      "#line 1\n{}",
-      elements[static_cast<int>(problem.type())], static_cast<int>(variant.team), signature.info,
-      variant.solves(), signature.find("a")->written, problem.n(), problem[generator::field::nrhs],
-      variant.threads, variant.systems, variant.ld, variant.a_stride(), variant.b_stride(),
-      variant.b_offset(), variant.pivots_offset(), kernel);
+      "constexpr unsigned n = {}, threads = {}, systems = {}, ld = {};\n",
+      elements[static_cast<int>(problem.type())], static_cast<int>(variant.team), problem.n(),
+      variant.threads, variant.systems, variant.ld);
+  for (const Region& region : variant.regions())
+    text += fmt::format("constexpr unsigned {0}_stride = {1}, {0}_offset = {2};\n", region.name,
+                        region.stride, region.offset);
+  if (variant.spectral()) {
+    text += fmt::format(
+        "using Real = {};\n"
+        "#define SHOAL_VECTORS {:d}\n"
+        "constexpr bool vectors = SHOAL_VECTORS, hermitian = {};\n"
+        "constexpr unsigned m = {}, ld_v = {}, work_size = {};\n",
+        elements[static_cast<int>(generator::real_type(problem.type()))], variant.has("v"), variant.has("w"),
+        rows_of(problem), variant.ld_v(), variant.work);
+  } else {
+    text += fmt::format(
+        "constexpr bool factors = {}, solves = {}, writes_factors = {};\n"
+        "constexpr unsigned nrhs = {};\n",
+        signature.info, variant.has("b"), signature.find("a")->written, problem[generator::field::nrhs]);
+  }
+  return fmt::format("{}{}#line 1\n{}", text, staging, variant.spectral() ? spectral : lu);
 }
 
 template <class Handle, class GetSize, class Get>

@@ -6,7 +6,7 @@
 
 namespace shoal::bench::dx {
 
-/// kernel.cu and cuSolverDx's routines, optimised together. Needs no GPU.
+/// The problem's kernel and cuSolverDx's routines, optimised together. Needs no GPU.
 std::string make_cubin(const Variant& variant);
 
 }  // namespace shoal::bench::dx

@@ -6,6 +6,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "../peer.hpp"
 #include "folder.hpp"
 #include "link.hpp"
 #include "mathdx.hpp"
@@ -20,7 +21,7 @@ namespace fs = std::filesystem;
 // thread for each system of up to about 100 entries, so those are built too and the benchmark reports the
 // fastest.
 std::vector<Variant> variants_of(const generator::Problem& problem, generator::Target target) {
-  const Variant suggested = with_suggestions({.problem = problem, .target = target, .ld = problem.n()});
+  const Variant suggested = with_suggestions({.problem = problem, .target = target, .ld = rows_of(problem)});
   std::vector<Variant> variants;
   for (const std::int64_t threads : {suggested.threads, suggested.threads / 2, suggested.threads * 2}) {
     if (threads % 32 != 0 || threads > 1024) continue;
@@ -30,7 +31,7 @@ std::vector<Variant> variants_of(const generator::Problem& problem, generator::T
     // An odd leading dimension spreads a row over the banks.
     if (++variant.ld % 2 == 1) variants.push_back(variant);
   }
-  if (problem.n() <= 12) {
+  if (rows_of(problem) * problem.n() <= 144) {
     for (const Team team : {Team::thread, Team::thread_on_copy}) {
       const std::int64_t threads = problem.n() <= 4 ? 128 : 32;
       variants.push_back({.problem = problem,
@@ -38,7 +39,7 @@ std::vector<Variant> variants_of(const generator::Problem& problem, generator::T
                           .team = team,
                           .threads = threads,
                           .systems = threads,
-                          .ld = problem.n()});
+                          .ld = rows_of(problem)});
     }
   }
   return variants;
@@ -63,9 +64,10 @@ bool build(const generator::Problem& problem, generator::Target target, std::int
   const std::string text = generator::to_text(problem);
   const fs::path folder = folder_of(root, problem);
   bool built = false;
-  for (const Variant& variant : variants_of(problem, target)) {
+  for (Variant& variant : variants_of(problem, target)) {
     const std::string name = name_of(variant);
     try {
+      variant.work = work_size(variant);
       if (variant.shared_bytes() > shared_bytes)
         refuse("it needs {} bytes of shared memory", variant.shared_bytes());
       write(folder / (name + ".cubin"), make_cubin(variant));
@@ -104,13 +106,15 @@ int main(int argc, char** argv) try {
   std::vector<generator::Problem> problems;
   for (const std::string& text : texts) {
     for (const generator::Problem& problem : generator::parse_problems(text)) {
-      if (problem.n() == 0 || problem[generator::field::nrhs] == 0)
+      if (problem.n() == 0 || rows_of(problem) == 0 || problem[generator::field::nrhs] == 0)
         refuse("'{}' is empty", generator::to_text(problem));
-      if (problem[generator::field::a] != Layout() || problem[generator::field::b] != Layout() ||
-          problem[generator::field::x] != Layout())
+      if (!bench::is_packed(problem))
         refuse("'{}' must be packed and column-major", generator::to_text(problem));
       if (!bench::dx::takes(problem))
-        refuse("'{}' must be a gesv, getrf or getrs with pivoting and no rcond", generator::to_text(problem));
+        refuse(
+            "'{}' must be a gesv, getrf or getrs with pivoting and no rcond, a syev, or a gesvd without full "
+            "vectors",
+            generator::to_text(problem));
       problems.push_back(problem);
     }
   }

@@ -33,21 +33,41 @@ struct Handle {
 constexpr std::pair<std::string_view, cusolverdxFunction> functions[] = {
     {"gesv", CUSOLVERDX_FUNCTION_GESV_PARTIAL_PIVOT},
     {"getrf", CUSOLVERDX_FUNCTION_GETRF_PARTIAL_PIVOT},
-    {"getrs", CUSOLVERDX_FUNCTION_GETRS_PARTIAL_PIVOT}};
+    {"getrs", CUSOLVERDX_FUNCTION_GETRS_PARTIAL_PIVOT},
+    {"syev", CUSOLVERDX_FUNCTION_HEEV},
+    {"gesvd", CUSOLVERDX_FUNCTION_GESVD}};
 
 void describe(const Handle& handle, const Variant& variant) {
   constexpr cusolverdxTransposeMode ops[] = {CUSOLVERDX_TRANSPOSE_MODE_NON_TRANSPOSED,
                                              CUSOLVERDX_TRANSPOSE_MODE_TRANSPOSED,
                                              CUSOLVERDX_TRANSPOSE_MODE_CONJ_TRANSPOSED};
   const auto set = [&](cusolverdxOperatorType name, std::initializer_list<long long> values) {
-    check(values.size() == 1
+    check(values.size() == 1 && name != CUSOLVERDX_OPERATOR_LEADING_DIMENSION
               ? cusolverdxSetOperatorInt64(handle.value, name, *values.begin())
               : cusolverdxSetOperatorInt64s(handle.value, name, values.size(), values.begin()));
   };
   const generator::Problem& problem = variant.problem;
   set(CUSOLVERDX_OPERATOR_FUNCTION, {routine_for(problem, functions).value()});
-  set(CUSOLVERDX_OPERATOR_SIZE, {problem.n(), problem.n(), problem[generator::field::nrhs]});
-  set(CUSOLVERDX_OPERATOR_LEADING_DIMENSION, {variant.ld, problem.n()});
+  if (!variant.spectral()) {
+    set(CUSOLVERDX_OPERATOR_SIZE, {problem.n(), problem.n(), problem[generator::field::nrhs]});
+    set(CUSOLVERDX_OPERATOR_LEADING_DIMENSION, {variant.ld, problem.n()});
+  } else if (variant.has("u")) {
+    set(CUSOLVERDX_OPERATOR_SIZE, {rows_of(problem), problem.n()});
+    set(CUSOLVERDX_OPERATOR_LEADING_DIMENSION, {variant.ld, variant.ld, variant.ld_v()});
+    set(CUSOLVERDX_OPERATOR_ARRANGEMENT, {CUSOLVERDX_ARRANGEMENT_COL_MAJOR, CUSOLVERDX_ARRANGEMENT_COL_MAJOR,
+                                          CUSOLVERDX_ARRANGEMENT_ROW_MAJOR});
+    set(CUSOLVERDX_OPERATOR_JOB, {CUSOLVERDX_JOB_SOME_VECTORS});
+  } else {
+    set(CUSOLVERDX_OPERATOR_SIZE, {rows_of(problem), problem.n()});
+    set(CUSOLVERDX_OPERATOR_LEADING_DIMENSION, {variant.ld});
+    set(CUSOLVERDX_OPERATOR_JOB,
+        {variant.has("v") ? CUSOLVERDX_JOB_OVERWRITE_VECTORS : CUSOLVERDX_JOB_NO_VECTORS});
+  }
+  if (variant.has("w")) {
+    set(CUSOLVERDX_OPERATOR_FILL_MODE,
+        {problem[generator::field::triangle] == Triangle::lower ? CUSOLVERDX_FILL_MODE_LOWER
+                                                                : CUSOLVERDX_FILL_MODE_UPPER});
+  }
   set(CUSOLVERDX_OPERATOR_TYPE,
       {generator::is_complex(problem.type()) ? CUSOLVERDX_TYPE_COMPLEX : CUSOLVERDX_TYPE_REAL});
   set(CUSOLVERDX_OPERATOR_PRECISION,
@@ -69,7 +89,8 @@ void describe(const Handle& handle, const Variant& variant) {
 }  // namespace
 
 bool takes(const generator::Problem& problem) {
-  return routine_for(problem, functions) && exchanges_rows(problem) && is_conventional(problem);
+  return routine_for(problem, functions) && exchanges_rows(problem) && is_conventional(problem) &&
+         option<SingularVectors>(problem, "vectors") != SingularVectors::full;
 }
 
 std::string version() {
@@ -97,6 +118,15 @@ Variant with_suggestions(Variant variant) {
     variant.threads = block[0] * block[1] * block[2];
   }
   return variant;
+}
+
+std::int64_t work_size(const Variant& variant) {
+  if (!variant.spectral()) return 0;
+  const Handle handle;
+  describe(handle, variant);
+  long long elements = 0;
+  check(cusolverdxGetTraitInt64(handle.value, CUSOLVERDX_TRAIT_WORKSPACE_SIZE, &elements));
+  return elements;
 }
 
 DeviceFunction device_function(const Variant& variant) {

@@ -15,8 +15,11 @@ std::string version();
 /// The variant, with what cuSolverDx suggests for the systems and threads that it leaves open.
 Variant with_suggestions(Variant variant);
 
+/// The elements of workspace that one call of the variant's function needs.
+std::int64_t work_size(const Variant& variant);
+
 struct DeviceFunction {
-  std::string lto_ir;  // of dx_gesv, dx_getrf or dx_getrs
+  std::string lto_ir;  // of the function named dx_ and the operation
   std::string fatbin;  // of the routines that it calls
 };
 

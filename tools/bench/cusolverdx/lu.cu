@@ -5,7 +5,7 @@
 // or each by one thread, where it lies or in a private copy. `info` must be padded to whole blocks.
 //
 // The builder puts these first: Element, n, nrhs, factors, solves, writes_factors, team, threads, systems, ld
-// (of A in shared memory), a_stride, b_stride, and the offsets in bytes b_offset and pivots_offset.
+// (of A in shared memory), and for each of a, b and pivots its stride in elements and its offset in bytes.
 
 extern "C" {
 __device__ void dx_gesv(Element* a, int* pivots, Element* b, int* info);
@@ -21,61 +21,6 @@ __device__ void execute(Element* a, int* pivots, Element* b, int* info) {
   } else {
     dx_getrs(a, pivots, b);
   }
-}
-
-template <class T>
-__device__ void start_copy(T* to, const T* from) {
-#if __CUDA_ARCH__ >= 800
-  const auto address = static_cast<unsigned>(__cvta_generic_to_shared(to));
-  asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(address),
-               "l"(__cvta_generic_to_global(from)), "n"(sizeof(T))
-               : "memory");
-#else
-  *to = *from;
-#endif
-}
-
-__device__ void finish_copies() {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-  __syncthreads();
-}
-
-/// One operand of the block's systems.
-template <class T, unsigned rows, unsigned columns, unsigned leading, unsigned stride>
-struct Staged {
-  static constexpr unsigned size = rows * columns;
-  T* data;
-
-  __device__ T* system(unsigned k) const { return data + k * stride; }
-
-  /// Where element e of the packed operand lies.
-  __device__ T* place(unsigned e) const {
-    if constexpr (leading == rows && stride == size) return data + e;
-    return system(e / size) + e % size / rows * leading + e % size % rows;
-  }
-
-  // cuSolverDx always solves a full block, so the last block repeats its systems.
-  __device__ void load(const T* from, unsigned present) const {
-    if (present == systems) {
-      for (unsigned e = threadIdx.x; e < systems * size; e += threads) start_copy(place(e), from + e);
-    } else {
-#pragma unroll 1
-      for (unsigned e = threadIdx.x; e < systems * size; e += threads)
-        start_copy(place(e), from + e % (present * size));
-    }
-  }
-
-  __device__ void store(T* to, unsigned present) const {
-    for (unsigned e = threadIdx.x; e < present * size; e += threads) to[e] = *place(e);
-  }
-};
-
-template <int count, class T>
-__device__ void copy(T* to, const T* from) {
-#pragma unroll
-  for (int e = 0; e < count; ++e) to[e] = from[e];
 }
 
 __device__ void execute_on_copy(Element* a, int* pivots, Element* b, int* info) {
@@ -98,9 +43,9 @@ extern "C" __global__ __launch_bounds__(threads) void solve(Element* a, int* piv
   extern __shared__ __align__(16) char shared[];
   const Staged<Element, n, n, ld, a_stride> staged_a{reinterpret_cast<Element*>(shared)};
   const Staged<Element, n, nrhs, n, b_stride> staged_b{reinterpret_cast<Element*>(shared + b_offset)};
-  const Staged<int, n, 1, n, n> staged_pivots{reinterpret_cast<int*>(shared + pivots_offset)};
-  const long long first = static_cast<long long>(blockIdx.x) * systems;
-  const unsigned present = systems == 1 || batch - first >= systems ? systems : batch - first;
+  const Staged<int, n, 1, n, pivots_stride> staged_pivots{reinterpret_cast<int*>(shared + pivots_offset)};
+  const long long first = first_system();
+  const unsigned present = systems_present(batch);
 
   staged_a.load(a + first * n * n, present);
   if constexpr (solves) staged_b.load(b + first * n * nrhs, present);
