@@ -20,7 +20,7 @@ std::span<const Operation* const> all_operations() {
   static constexpr const Operation* all[] = {
       &lu::gesv, &lu::getrf, &lu::getrs, &lu::inverse, &lu::getri, &lu::det,
       &cholesky::potrf, &cholesky::potrs, &cholesky::posv,
-      &qr::geqrf, &qr::gels,
+      &qr::geqrf, &qr::gels, &qr::qr,
       &triangular::trsm,
       &product::gemv, &product::gemm,
       &eigen::syev,

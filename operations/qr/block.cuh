@@ -1,4 +1,4 @@
-// geqrf and gels by a block, with the contracts of qr/team.cuh.
+// geqrf, gels and qr by a block, with the contracts of qr/team.cuh.
 //
 // Every warp makes each reflector for itself, with lane l on the rows l, l + 32, ..., and applies it to its
 // share of the columns. A step therefore takes only one barrier.
@@ -7,6 +7,7 @@
 #include "block/residence.cuh"
 #include "block/substitution.cuh"
 #include "qr/dependence.cuh"
+#include "qr/product.cuh"
 #include "qr/range.cuh"
 
 namespace shoal::device {
@@ -71,7 +72,7 @@ template <class K>
 SHOAL_DEVICE void factor_qr(const Block<K>& block, const Strip<K, K::n>& a, typename K::Element* taus) {
   using Step = typename WarpColumn<K>::Step;
   SHOAL_UNROLL_BY(1)
-  for (int k = 0; k < K::n; ++k) {
+  for (int k = 0; k < reflector_count<K>; ++k) {
     WarpColumn<K> pivot(a.column(k));
     const auto tau = Step::annihilate(pivot.values, k, a.load(k, k));
     const Step step(pivot.values, k, tau);
@@ -136,7 +137,7 @@ SHOAL_DEVICE bool all_zero(const Block<K>& block, const Strip<K, K::n>& r) {
 // Calls use(factors, taus, exponents). Each column of A was multiplied by two to its exponent.
 template <class K, class Use>
 SHOAL_DEVICE void with_qr(const Block<K>& block, const Arguments& arguments, Use use) {
-  auto* const taus = block.template region<typename K::Taus, typename K::Element[K::n]>();
+  auto* const taus = block.template region<typename K::Taus, typename K::Element[reflector_count<K>]>();
   short* const exponents = block.template region<typename K::ExponentsOfA, short[K::n]>();
   with_resident(block, arguments, [&](const Strip<K, K::n>& a) {
     bring_in_range(block, a, exponents);
@@ -144,9 +145,10 @@ SHOAL_DEVICE void with_qr(const Block<K>& block, const Arguments& arguments, Use
     if constexpr (K::writes_factors) {
       const Index system = own_system(arguments);
       store_strip(block, a, Unscaled<K>{{arguments.operands[K::At::a], system}, exponents});
-      auto* const tau = Global<typename K::Element, typename K::Tau, K::n>(arguments.operands[K::At::tau], 0)
-                            .system(system);
-      for (int k = block.thread; k < K::n; k += K::threads) tau[k] = taus[k];
+      auto* const tau =
+          Global<typename K::Element, typename K::Tau, reflector_count<K>>(arguments.operands[K::At::tau], 0)
+              .system(system);
+      for (int k = block.thread; k < reflector_count<K>; k += K::threads) tau[k] = taus[k];
     }
     use(a, taus, exponents);
   });
@@ -156,6 +158,47 @@ template <class K>
 SHOAL_DEVICE void geqrf_block(const Arguments& arguments) {
   const Block<K> block;
   with_qr(block, arguments, [&](const auto&... /*factors*/) { report_info(block, arguments, 0); });
+}
+
+template <class K>
+SHOAL_DEVICE void store_r(const Block<K>& block, const Arguments& arguments, const Strip<K, K::n>& a,
+                          const short* exponents) {
+  using T = typename K::Element;
+  using Memory = Global<T, typename K::R, K::inner>;
+  const Memory memory(arguments.operands[K::At::r], 0);
+  T* const r = memory.system(own_system(arguments));
+  for_each_entry<Memory::columns_adjacent>(block, a, [&](int i, int j, int di, int dj) {
+    if (i + di >= K::inner) return;
+    r[memory.offset(i + di, j + dj)] =
+        i + di > j + dj ? T{} : a.load(i + di, j + dj) * power_of_two<RealOf<T>>(-exponents[j + dj]);
+  });
+}
+
+// Each warp makes its own columns, so none waits for another.
+template <class K>
+SHOAL_DEVICE void store_q(const Block<K>& block, const Arguments& arguments, const Strip<K, K::n>& a,
+                          const typename K::Element* taus) {
+  const InMemory<K, typename K::Q> q(arguments.operands[K::At::q], own_system(arguments));
+  SHOAL_UNROLL_BY(1)
+  for (int first = block.warp * K::q_group; first < K::inner; first += Block<K>::warps * K::q_group) {
+    ColumnsOfQ<K, typename WarpColumn<K>::Held> columns(first);
+    SHOAL_UNROLL_BY(1)
+    for (int k = smaller(first + K::q_group, reflector_count<K>) - 1; k >= 0; --k)
+      columns.reflect(WarpColumn<K>(a.column(k)).values, k, taus[k]);
+    columns.store(q);
+  }
+}
+
+template <class K>
+SHOAL_DEVICE void qr_block(const Arguments& arguments) {
+  const Block<K> block;
+  with_qr(
+      block, arguments,
+      [&](const Strip<K, K::n>& a, [[maybe_unused]] const typename K::Element* taus, const short* exponents) {
+        report_info(block, arguments, 0);
+        store_r(block, arguments, a, exponents);
+        if constexpr (K::forms_q) store_q(block, arguments, a, taus);
+      });
 }
 
 template <class K>

@@ -1,11 +1,17 @@
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <complex>
 #include <cstdint>
+#include <string>
+#include <string_view>
 #include <utility>
 
+#include <fmt/format.h>
+
+#include "all.hpp"
 #include "catalogue.hpp"
 #include "errors.hpp"
 #include "lapack.hpp"
@@ -16,6 +22,15 @@ namespace {
 
 bool solves(const Problem& problem) { return problem.has(field::b); }
 bool writes_factors(const Problem& problem) { return signature_of(problem).find("tau") != nullptr; }
+bool is_explicit(const Problem& problem) { return signature_of(problem).find("r") != nullptr; }
+bool writes_r(const Problem& problem) { return writes_factors(problem) || is_explicit(problem); }
+std::string_view holder_of_r(const Problem& problem) { return is_explicit(problem) ? "r" : "a"; }
+Index diagonal_size(const Problem& problem) { return std::min(problem[field::m], problem.n()); }
+
+void expect_own_r(const Problem& problem, System& system) {
+  system.exact[holder_of_r(problem)] =
+      is_explicit(problem) ? leading(system.a, diagonal_size(problem), problem.n()) : system.a;
+}
 
 // Its condition is 2, and no entry stands out.
 System general(const Problem& problem, Random& random) {
@@ -26,7 +41,7 @@ System general(const Problem& problem, Random& random) {
 Matrix real_upper_triangle(const Problem& problem, Random& random) {
   Matrix a =
       only(Portion::of(Triangle::upper), random.matrix(problem.type(), problem[field::m], problem.n()));
-  for (Index j = 0; j < problem.n(); ++j) a(j, j) = (random.coin() ? 2.0 : -2.0) * problem.n();
+  for (Index j = 0; j < diagonal_size(problem); ++j) a(j, j) = (random.coin() ? 2.0 : -2.0) * problem.n();
   return a;
 }
 
@@ -73,10 +88,10 @@ TEST_CASE("a triangle with a real diagonal is its own R, and a zero on that diag
     const Problem& problem = kernel.problem;
     const Batch batch = batch_of(problem.n() > 1 ? 3 : 1, [&](Index k) {
       Matrix a = real_upper_triangle(problem, random);
-      const Index zero = random.below(problem.n());
+      const Index zero = random.below(diagonal_size(problem));
       if (k > 0) a(zero, zero) = 0;
       System system = system_of(problem, "real diagonal", a, random);
-      system.exact["a"] = system.a;
+      expect_own_r(problem, system);
       if (k > 0 && solves(problem)) system.info = static_cast<std::int32_t>(zero + 1);
       return system;
     });
@@ -88,13 +103,13 @@ TEST_CASE("a matrix of zeros gives info 0, x = 0 and the residual of b") {
   for_each_kernel(kernels(), [](const Kernel& kernel, Random& random) {
     Batch batch = batch_of(3, [&](Index) { return general(kernel.problem, random); });
     batch[1].a = Matrix(kernel.problem[field::m], kernel.problem.n());
-    batch[1].exact["a"] = batch[1].a;
+    expect_own_r(kernel.problem, batch[1]);
     verify_each(kernel, batch, random);
   });
 }
 
 TEST_CASE("R's diagonal has the sign opposite to the entry that it replaces, and is negative over a zero") {
-  const auto wanted = [](const Problem& problem) { return writes_factors(problem) && problem[field::m] > 1; };
+  const auto wanted = [](const Problem& problem) { return writes_r(problem) && problem[field::m] > 1; };
   for_each_kernel(kernels(wanted), [](const Kernel& kernel, Random& random) {
     const Problem& problem = kernel.problem;
     for (const double corner : {3.0, -3.0, 0.0}) {
@@ -103,7 +118,7 @@ TEST_CASE("R's diagonal has the sign opposite to the entry that it replaces, and
       a(0, 0) = corner;
       a(random.between(1, problem[field::m] - 1), 0) = corner == 0 ? 5 : 4;
       const Value found = verify_each(kernel, {system_of(problem, "first column of norm 5", a, random)},
-                                      random)[0]["a"](0, 0);
+                                      random)[0][holder_of_r(problem)](0, 0);
       require(std::abs(found - (corner < 0 ? 5.0 : -5.0)) < 1e-5,
               "R(0, 0) is " + to_text(found) + " over " + to_text(corner));
     }
@@ -171,7 +186,7 @@ TEST_CASE("least squares is right among the subnormal numbers, and where a colum
 }
 
 TEST_CASE("R is right where the steps to it would overflow") {
-  for_each_kernel(kernels(writes_factors), [](const Kernel& kernel, Random& random) {
+  for_each_kernel(kernels(writes_r), [](const Kernel& kernel, Random& random) {
     const Problem& problem = kernel.problem;
     Matrix a = general(problem, random).a;
     if (problem.n() > 1 && problem[field::m] > 2) {
@@ -217,6 +232,26 @@ TEST_CASE("tau must be given, writable and of the matrix's type, and only where 
   check_refused({"tau points to const"}, [&] { run(&constant); });
   check_refused({"tau is a itself"}, [&] { run(a.data()); });
   check_refused({"tau is given"}, [&] { engine().plan(Gels{.type = Type::f32}).run({.tau = &real}); });
+}
+
+TEST_CASE("qr's mode gives the shapes of Q and R, and the first with the shape of A may replace it") {
+  const auto shapes = [](const Qr& descriptor) {
+    std::string text;
+    for (const generator::Shape& shape : signature_of(generator::make_problem(descriptor)).operands) {
+      if (shape.written)
+        text += fmt::format("{} {}x{}{}; ", shape.name, shape.rows, shape.columns,
+                            shape.may_be.empty() ? "" : " or a");
+    }
+    return text;
+  };
+  CHECK(shapes({.n = 3}) == "q 3x3 or a; r 3x3; ");
+  CHECK(shapes({.m = 5, .n = 3}) == "q 5x3 or a; r 3x3; ");
+  CHECK(shapes({.m = 5, .n = 3, .mode = QrMode::full}) == "q 5x5; r 5x3 or a; ");
+  CHECK(shapes({.m = 5, .n = 3, .mode = QrMode::r}) == "r 3x3; ");
+  CHECK(shapes({.m = 2, .n = 3}) == "q 2x2; r 2x3 or a; ");
+  CHECK(shapes({.m = 0, .n = 3}) == "q 0x0; r 0x3 or a; ");
+  check_refused({"n is 0", "no matrix"}, [&] { shapes({.m = 2, .n = 0, .mode = QrMode::full}); });
+  check_refused({"no q"}, [&] { shapes({.n = 2, .mode = QrMode::r, .q = Layout::row_major()}); });
 }
 
 TEST_CASE("the largest sizes are right at either end of the range" * doctest::test_suite("large")) {

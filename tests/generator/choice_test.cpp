@@ -195,7 +195,7 @@ TEST_CASE("every card gets a block kernel that fits it for the rest of the famil
     for (const std::string& text :
          {"inverse" + rest + " rcond=false,true", "getri" + rest, "det" + rest, "getrf" + rest + " rcond",
           "gesv" + rest + " nrhs=4,5 rcond", "potrs" + rest + " nrhs=4,5", "posv" + rest + " nrhs=4,5",
-          "geqrf" + rest, "gels" + rest + " m=512 nrhs=4,5"}) {
+          "geqrf" + rest, "qr" + rest + " m=2,512 mode=full", "gels" + rest + " m=512 nrhs=4,5"}) {
       for (const Problem& problem : parse_problems(text)) {
         INFO(to_text(problem), " for sm_", sm);
         // The notes of both a solve and an inverse do not fit beside the largest strip in 64 KiB.
@@ -311,8 +311,9 @@ TEST_CASE("problems that need different kernels never share a source") {
        {"inverse c64 rcond=false,true pivoting=partial,none", "getri c64 pivoting=partial,none",
         "det c64 logarithm=false,true", "potrf c64 triangle=lower,upper", "potrs c64 triangle=lower,upper",
         "posv c64 triangle=lower,upper keep_factors=false,true", "geqrf c64 m=40,41",
-        "gels c64 m=40,41 keep_factors=false,true", "gesv c64 rcond=false,true pivoting=partial,none",
-        "getrf c64 rcond=false,true pivoting=partial,none", "getrs c64 pivoting=partial,none"}) {
+        "qr c64 m=41,42 mode=thin,full,r", "gels c64 m=40,41 keep_factors=false,true",
+        "gesv c64 rcond=false,true pivoting=partial,none", "getrf c64 rcond=false,true pivoting=partial,none",
+        "getrs c64 pivoting=partial,none"}) {
     for (const Problem& problem : parse_problems(text + " n=3,12,40 a=column-major,row-major"))
       sources.push_back(chosen_source(problem).text);
   }

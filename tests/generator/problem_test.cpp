@@ -117,6 +117,7 @@ TEST_CASE("each descriptor of the family names its own operation, and passes on 
       {Potrs{.n = 3, .nrhs = 2, .b = rows}, "potrs f64 n=3 nrhs=2 b=row-major"},
       {Posv{.n = 3, .x = rows, .keep_factors = true}, "posv f64 n=3 x=row-major keep_factors=true"},
       {Geqrf{.n = 3, .algorithm = Algorithm::block}, "geqrf f64 n=3 algorithm=block"},
+      {Qr{.m = 2, .n = 3, .mode = QrMode::full, .r = rows}, "qr f64 n=3 m=2 mode=full r=row-major"},
       {Gels{.m = 5, .n = 3, .b = Layout::pointers(5)}, "gels f64 n=3 m=5 b=pointers"}};
   for (const auto& each : cases) {
     CHECK(to_text(make_problem(each.first)) == each.second);
@@ -126,7 +127,7 @@ TEST_CASE("each descriptor of the family names its own operation, and passes on 
 
 TEST_CASE("the family refuses wide matrices, sizes past the limit, shared outputs and an rcond of nothing") {
   const std::pair<std::string, Texts> cases[] = {
-      {"geqrf f64 m=2 n=3", {"m is 2 and n is 3", "as many rows"}},
+      {"gels f64 m=2 n=3", {"m is 2 and n is 3", "as many rows"}},
       {"gels f64 m=0 n=1", {"m is 0 and n is 1", "as many rows"}},
       {"gels f64 m=513 n=3", {"m is 513", "512", "cuSOLVER"}},
       {"gels f64 m=5 n=3 a=column-major:4", {"leading dimension of a is 4", "at least 5"}},

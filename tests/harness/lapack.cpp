@@ -48,7 +48,7 @@ Matrix generate(lapack_int n, const Shape& shape, Random& random, Routine routin
   Matrix matrix(m, n);
   std::vector<double> singular_values(n);
   std::vector<T> values(matrix.values().size());
-  std::vector<T> work(3 * m);
+  std::vector<T> work(3 * std::max(m, n));
   const lapack_int info =
       routine(LAPACK_COL_MAJOR, m, n, 'S', seed.data(), shape.positive_definite ? 'P' : 'N',
               singular_values.data(), static_cast<lapack_int>(shape.spectrum), shape.condition, 1.0,
@@ -83,7 +83,7 @@ Matrix potrf(Type type, Triangle triangle, const Matrix& a) {
 Matrix ungqr(const Matrix& factors, const Matrix& tau) {
   const auto m = static_cast<lapack_int>(factors.rows());
   Matrix q(m, m);
-  std::ranges::copy(factors.values(), q.values().begin());
+  std::ranges::copy(leading(factors, m, tau.rows()).values(), q.values().begin());
   // Room for one column keeps it from blocking, and so from starting a tuned library's threads.
   std::vector<Value> work(m);
   const lapack_int info = LAPACKE_zungqr_work(LAPACK_COL_MAJOR, m, m, static_cast<lapack_int>(tau.rows()),

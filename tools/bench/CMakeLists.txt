@@ -17,7 +17,7 @@ target_link_libraries(shoal_bench PRIVATE shoal_workload CUDA::cublas CUDA::cuda
                                           nlohmann_json::nlohmann_json)
 target_link_options(shoal_bench PRIVATE LINKER:--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/magma_memory.exports)
 if(TARGET CUDA::cusolver)
-  target_sources(shoal_bench PRIVATE cusolver_peer.cpp cusolver_spectral.cpp)
+  target_sources(shoal_bench PRIVATE cusolver_peer.cpp cusolver_spectral_peer.cpp)
   target_link_libraries(shoal_bench PRIVATE CUDA::cusolver)
   target_compile_definitions(shoal_bench PRIVATE SHOAL_HAS_CUSOLVER)
 endif()

@@ -1,7 +1,7 @@
 // cuSOLVER's batched Cholesky routines, which use the other triangle as their workspace.
 #include <fmt/format.h>
 
-#include "cusolver_spectral.hpp"
+#include "cusolver_spectral_peer.hpp"
 
 namespace shoal::bench {
 namespace {

@@ -12,6 +12,7 @@ call does not wait, and also returns an int32 for each system: 0, or the column 
 
 from shoal import _core
 from shoal._linalg import cholesky, det, inv, lstsq, lu_factor, lu_solve, slogdet, solve
+from shoal._qr import qr
 from shoal._spectral import eigh, eigvalsh, pinv, polar, svd, svdvals
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "lu_solve",
     "pinv",
     "polar",
+    "qr",
     "slogdet",
     "solve",
     "svd",

@@ -3,6 +3,7 @@ from typing import Any, Literal, Protocol, TypeAlias, TypeVar, overload
 from numpy.typing import ArrayLike
 
 from shoal._linalg import SlogdetResult as _SlogdetResult
+from shoal._qr import QRResult as _QRResult
 from shoal._spectral import EighResult as _EighResult
 from shoal._spectral import SVDResult as _SVDResult
 
@@ -17,6 +18,7 @@ __all__ = [
     "lu_solve",
     "pinv",
     "polar",
+    "qr",
     "slogdet",
     "solve",
     "svd",
@@ -78,6 +80,16 @@ def lstsq(a: _A, b: _A, *, info: Literal[False] = False, device: _Device = None)
 def lstsq(a: _A, b: _A, *, info: Literal[True], device: _Device = None) -> tuple[_A, _A, _A]: ...
 @overload
 def lstsq(a: ArrayLike, b: ArrayLike, *, info: bool = False, device: _Device = None) -> Any: ...
+@overload
+def qr(
+    a: _A, mode: Literal["reduced", "complete"] = "reduced", *, device: _Device = None
+) -> _QRResult[_A]: ...
+@overload
+def qr(a: _A, mode: Literal["r"], *, device: _Device = None) -> _A: ...
+@overload
+def qr(a: _A, mode: Literal["raw"], *, device: _Device = None) -> tuple[_A, _A]: ...
+@overload
+def qr(a: _A | ArrayLike, mode: str = "reduced", *, device: _Device = None) -> Any: ...
 @overload
 def eigh(
     a: _A, UPLO: _Uplo = "L", *, info: Literal[False] = False, device: _Device = None

@@ -18,7 +18,7 @@ Geometry = tuple[Shape, Shape | None, int]
 
 
 # The operands whose layouts are keys of the text form.
-_LAID_OUT = ("a", "b", "x", "u", "v", "p")
+_LAID_OUT = ("a", "b", "x", "u", "v", "p", "q", "r")
 
 
 class Copy(enum.Enum):

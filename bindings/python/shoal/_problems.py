@@ -123,6 +123,20 @@ def lstsq(_: object, a: Shape, b: Shape) -> Problem:
     )
 
 
+def qr(mode: str, a: Shape) -> Problem:
+    m, n = _matrix("a", a)
+    inner = m if mode == "full" else min(m, n)
+    q, r = Operand("q", (m, inner)), Operand("r", (inner, n))
+    outputs = (r,) if mode == "r" else (q, r)
+    return Problem("qr", f"m={m} n={n} mode={mode}", a[:-2], (Operand("a", (m, n)),), outputs)
+
+
+def reflectors(_: object, a: Shape) -> Problem:
+    m, n = _matrix("a", a)
+    tau = Operand("tau", (min(m, n),))
+    return Problem("geqrf", f"m={m} n={n}", a[:-2], (Operand("a", (m, n)),), (tau,), "whole")
+
+
 def eigh(option: tuple[Part, bool], a: Shape) -> Problem:
     triangle, vectors = option
     n = _order("a", a)

@@ -144,7 +144,7 @@ struct Arguments {
   Scalar alpha = {};
   /// In a product, 0 unless given, and at 0 the output is not read. In a shift, 1 unless given.
   Scalar beta = {};
-  /// The n scalars a system of LAPACK's reflectors, whatever a's layout.
+  /// The min(m, n) scalars a system of LAPACK's reflectors, whatever a's layout.
   Operand tau = {};
   /// One entry a system.
   Operand det = {};
@@ -174,7 +174,7 @@ struct Arguments {
   Operand p = {};
   /// Optional, with one real entry a system. Singular values of at most this times the largest count as zero.
   Operand cutoff = {};
-  /// The factors of Qr. Either may be a itself if it has the shape of a.
+  /// The factors of Qr. The first of them that has the shape of a may be a itself.
   Operand q = {};
   Operand r = {};
 };

@@ -31,6 +31,10 @@ std::vector<Variant> variants_of(const generator::Problem& problem, generator::T
     // An odd leading dimension spreads a row over the banks.
     if (++variant.ld % 2 == 1) variants.push_back(variant);
   }
+  // Each of these can take a minute to build.
+  if (suggested.spectral() && rows_of(problem) * problem.n() > 512)
+    std::erase_if(variants,
+                  [&](const Variant& one) { return one.ld % 2 == 0 || one.threads < suggested.threads; });
   if (rows_of(problem) * problem.n() <= 144) {
     for (const Team team : {Team::thread, Team::thread_on_copy}) {
       const std::int64_t threads = problem.n() <= 4 ? 128 : 32;

@@ -5,7 +5,7 @@
 
 namespace shoal {
 
-/// Factors an m x n A = Q R in place, for m >= n, into R and LAPACK's reflectors.
+/// Factors an m x n A = Q R in place, into R and LAPACK's reflectors.
 /// Takes a and tau, and optionally info, which is always 0.
 struct Geqrf {
   Type type = Type::f64;
@@ -13,6 +13,24 @@ struct Geqrf {
   std::int64_t n = 0;
   Layout a = {};
   Algorithm algorithm = Algorithm::automatic;
+};
+
+/// With k the smaller of m and n, `thin` gives an m x k Q and a k x n R, and `full` an m x m Q and an m x n
+/// R. `r` gives only the R of `thin`.
+enum class QrMode { thin, full, r };
+
+/// A = Q R with both factors written out, for any m x n A. R is that of Geqrf, with zeros below its diagonal.
+/// Takes a and r, q unless the mode is `r`, and optionally info, which is always 0.
+struct Qr {
+  Type type = Type::f64;
+  std::optional<std::int64_t> m = {};  ///< Follows n unless given.
+  std::int64_t n = 0;
+  QrMode mode = QrMode::thin;
+  Layout a = {};
+  Layout q = {};
+  Layout r = {};
+  Algorithm algorithm = Algorithm::automatic;
+  bool masked = false;
 };
 
 /// Least squares for an m x n A, m >= n, by factoring and solving in one kernel. As in LAPACK, B and X are

@@ -1,4 +1,4 @@
-#include "cusolver_spectral.hpp"
+#include "cusolver_spectral_peer.hpp"
 
 #include <algorithm>
 #include <map>
