@@ -123,7 +123,8 @@ class TypedRoutines {
   [[nodiscard]] T* hermitian(const Batch& batch) const { return matrices(batch, vectors_ ? "v" : "a"); }
 
   // The routines write to U and V even for values alone.
-  T* vectors(const Batch& batch, std::string_view name, std::int64_t rows, std::int64_t columns) const {
+  [[nodiscard]] T* vectors(const Batch& batch, std::string_view name, std::int64_t rows,
+                           std::int64_t columns) const {
     const Matrices* own = batch.find(name);
     if (own != nullptr && own->columns == columns) return matrices(batch, name);
     return reinterpret_cast<T*>(
