@@ -24,7 +24,7 @@ std::span<const Operation* const> all_operations() {
       &triangular::trsm,
       &product::gemv, &product::gemm,
       &eigen::syev,
-      &svd::gesvd, &svd::polar, &svd::pinv,
+      &svd::gesvd, &svd::polar, &svd::pinv, &svd::gelss,
   };
   // clang-format on
   static_assert(std::size(all) == std::variant_size_v<Descriptor>, "each has a descriptor");

@@ -54,9 +54,6 @@ class BlockNeeds : public Dense {
   Residence residence;
   /// Whether it works by updates of a panel's rank, which can look ahead and can use the tensor cores.
   bool updates_by_panels = residence != Residence::read_only;
-  /// Of a matrix with Residence::whole, which the kernel keeps under it and after it.
-  int further_rows = 0;
-  int further_columns = 0;
   /// Whether it works out an inverse, BlockConfig::inverse_rows rows at a time beside the matrix.
   bool forms_inverse = inverts();
 };

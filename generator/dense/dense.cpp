@@ -40,7 +40,8 @@ void Dense::solve_from_the_right() {
 }
 
 bool Dense::shares_matrix() const {
-  return a.kind() == Layout::Kind::shared && solves() && !problem[field::shifted] && !problem[field::masked];
+  return a.kind() == Layout::Kind::shared && problem.has(field::b) && !problem[field::shifted] &&
+         !problem[field::masked];
 }
 
 bool Dense::any_interleaved() const {

@@ -22,7 +22,7 @@ std::string kernel_text(const Problem& problem, const Draft& draft, const Entry&
                                      : assembles(problem)  ? "__grid_constant__ AssemblyArguments"
                                                            : "Arguments";
   std::string opening = draft.opening;
-  if (problem[field::masked] && problem.n() > 0 && by_systems != nullptr)
+  if (problem[field::masked] && problem.n() > 0 && by_systems != nullptr && !by_systems->resident)
     opening += fmt::format("  if (count_wanted<Kernel, {}>(arguments) == 0) return;\n", by_systems->systems);
   return fmt::format(R"(
 namespace {space} {{

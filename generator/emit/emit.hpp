@@ -15,8 +15,7 @@ namespace shoal::generator {
 /// The blocks share out the systems of one batch. The kernel takes device::Arguments.
 struct BySystems {
   int systems = 1;  // in each block
-  /// Each block prepares one matrix for itself and then takes systems in turn, so no more are started than
-  /// can run at once.
+  /// Each block takes systems in turn, so no more are started than can run at once.
   bool resident = false;
   /// If it is not 0, a resident block's turn is this many right-hand sides, of whichever systems.
   int turn_columns = 0;

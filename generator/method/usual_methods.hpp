@@ -8,21 +8,27 @@
 
 namespace shoal::generator {
 
-/// Team derives from TeamNeeds and Block from BlockNeeds. Each is made from a problem.
+template <class Needs, class Own>
+std::unique_ptr<Needs> make_needs(const Problem& problem) {
+  return std::make_unique<Own>(problem);
+}
+
+/// Team derives from TeamNeeds, and is made from a problem.
+template <class Team>
+struct TeamMethods {
+  static constexpr InTeam in_thread{Algorithm::unrolled, make_needs<TeamNeeds, Team>};
+  static constexpr InTeam in_lanes{Algorithm::registers, make_needs<TeamNeeds, Team>};
+};
+
+/// Block derives from BlockNeeds.
 template <class Team, class Block>
 class UsualMethods {
-  template <class Needs, class Own>
-  static std::unique_ptr<Needs> describe(const Problem& problem) {
-    return std::make_unique<Own>(problem);
-  }
-
-  static constexpr InTeam in_thread{Algorithm::unrolled, describe<TeamNeeds, Team>};
-  static constexpr InTeam in_lanes{Algorithm::registers, describe<TeamNeeds, Team>};
-  static constexpr InBlock in_block{describe<BlockNeeds, Block>};
+  static constexpr InBlock in_block{make_needs<BlockNeeds, Block>};
 
  public:
   /// For Operation::methods.
-  static constexpr const Method* all[] = {&in_thread, &in_lanes, &in_block};
+  static constexpr const Method* all[] = {&TeamMethods<Team>::in_thread, &TeamMethods<Team>::in_lanes,
+                                          &in_block};
 };
 
 }  // namespace shoal::generator

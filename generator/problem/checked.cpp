@@ -91,6 +91,9 @@ void check_algorithm(const Problem& problem) {
            operations_where([&](const Operation& other) { return method_for(other, algorithm) != nullptr; }));
   }
   if (const int limit = method->limit(problem); problem.n() > limit) {
+    if (limit == 0 && problem.has(field::m))
+      refuse("m is {}, which is too large for algorithm={}: use algorithm=automatic", problem[field::m],
+             name(algorithm));
     refuse("n is {}, but algorithm={} takes {} orders up to {}{}: use algorithm=automatic", problem.n(),
            name(algorithm), name(problem.type()), limit,
            problem.has(field::m) ? fmt::format(" where m is {}", problem[field::m]) : "");

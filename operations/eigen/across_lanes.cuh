@@ -49,7 +49,7 @@ class LanesEigen {
     SHOAL_UNROLL_BY(1)
     for (bool more = ql.deflate(); warp_any(more); more = ql.deflate()) {
       if (more) {
-        ql.template sweep<K::vectors>([&](int j, const Rotation<Real>& rotation) {
+        ql.sweep([&](int j, const Rotation<Real>& rotation) {
           SHOAL_UNROLL
           for (int r = 0; r < (K::vectors ? Held::slots : 0); ++r) rotation.apply(a[j][r], a[j + 1][r]);
         });

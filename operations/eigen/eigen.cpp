@@ -5,6 +5,7 @@
 #include "emit/spelling.hpp"
 #include "method/usual_methods.hpp"
 #include "problem/text.hpp"
+#include "spectral/in_groups.hpp"
 
 namespace shoal::generator::eigen {
 namespace {
@@ -13,8 +14,8 @@ Dense describe(const Problem& problem) {
   Dense dense(problem, Input::matrix, Result::other);
   const std::string_view triangle = name(problem[field::triangle]);
   dense.part = triangle;
-  dense.constants =
-      constant("Op whole", fmt::format("Op::from_{}", triangle)) + constant("bool vectors", problem[vectors]);
+  dense.constants = constant("Op whole", fmt::format("Op::from_{}", triangle)) +
+                    constant("bool vectors", problem[vectors]) + constant("bool iterates", true);
   dense.outputs.emplace_back(matrix_shape(problem, w, dense.n, 1, Use::written)).element =
       element_type(real_type(dense.type));
   if (problem[vectors])
@@ -26,7 +27,9 @@ class Team final : public TeamNeeds {
  public:
   explicit Team(const Problem& given) : TeamNeeds(describe(given), "eigen/team.cuh") {
     // Its code grows with the cube of the order.
-    for (thread_limit = 12; thread_entries(thread_limit) * bytes() > thread_bytes + 128;) --thread_limit;
+    for (thread_limit = given[vectors] ? 10 : 12;
+         thread_entries(thread_limit) * bytes() > thread_bytes + 128;)
+      --thread_limit;
     thread_room = 200;
   }
 
@@ -36,6 +39,10 @@ class Team final : public TeamNeeds {
 
   // Every lane repeats the scalar work of each rotation, so the fewer the better.
   [[nodiscard]] bool lanes_suffice(int lanes) const override { return data_registers(lanes) <= 144; }
+
+  [[nodiscard]] bool beats_block(const Target& /*target*/) const override {
+    return n <= (!problem[vectors] ? 9 : type == Type::f32 ? 22 : type == Type::c128 ? 12 : 16);
+  }
 
   // Lanes read each entry twice, and store the vectors in an order of their own.
   [[nodiscard]] bool stages_matrix(int lanes) const override {
@@ -53,22 +60,12 @@ class Team final : public TeamNeeds {
   }
 };
 
-class Block final : public BlockNeeds {
- public:
-  explicit Block(const Problem& given) : BlockNeeds(describe(given), "eigen/block.cuh", Residence::whole) {
-    updates_by_panels = false;
-  }
+GroupNeeds in_a_group(const Problem& problem) {
+  return {describe(problem), "eigen/block.cuh", false, problem[vectors]};
+}
 
-  // A thread takes each row.
-  [[nodiscard]] int warps() const override { return divide_up(n, 32); }
-
-  [[nodiscard]] std::vector<Region> regions(const BlockConfig& config) const override {
-    return {elements("Vectors", type, 3 * n), elements("Bands", real_type(type), 5 * n),
-            array_of<short>("Ranks", n), votes("Votes", config.threads)};
-  }
-};
-
-constexpr auto& methods = UsualMethods<Team, Block>::all;
+constexpr InGroups in_groups{in_a_group};
+constexpr const Method* methods[] = {&TeamMethods<Team>::in_thread, &TeamMethods<Team>::in_lanes, &in_groups};
 
 constexpr KeyOf<Syev> keys[] = {key<&Syev::n>(field::n),
                                 key<&Syev::triangle>(field::triangle),

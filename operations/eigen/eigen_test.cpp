@@ -5,9 +5,11 @@
 #include <vector>
 
 #include "catalogue.hpp"
+#include "depth.hpp"
 #include "eigen/eigen.hpp"
 #include "errors.hpp"
 #include "lapack.hpp"
+#include "spectral.hpp"
 #include "verify.hpp"
 
 namespace shoal::test {
@@ -30,22 +32,61 @@ System made_of(const Problem& problem, std::string_view kind, const std::functio
   return hermitian(problem, kind, a, random);
 }
 
+void verify_spectra(const Kernel& kernel, Random& random) {
+  const Problem& problem = kernel.problem;
+  const Precision format = precision(problem.type());
+  Batch batch;
+  for (const auto spectrum :
+       {lapack::Spectrum::one_large, lapack::Spectrum::one_small, lapack::Spectrum::geometric}) {
+    const Matrix a = lapack::latms(
+        problem.type(), problem.n(),
+        {.condition = 1 / format.eps(), .spectrum = spectrum, .positive_definite = true}, random);
+    for (const double scale : {1.0, -format.huge(), power_of_two(format.normal_exponent),
+                               power_of_two(format.subnormal_exponent + 8)})
+      batch.push_back(hermitian(problem, "latms", a * scale, random));
+  }
+  verify_each(kernel, batch, random);
+}
+
 TEST_CASE("syev meets its ratios on LAPACK's kinds of spectrum, to the ends of the range") {
+  for_each_kernel(kernels(), verify_spectra);
+}
+
+TEST_CASE("so it does at every order (GPU only)" * doctest::test_suite("large") * doctest::skip(!on_gpu())) {
+  for_each_kernel(recipes_of(reference_of(family()).samples().ranges), verify_spectra);
+}
+
+TEST_CASE("small matrices that defeat closed forms are right, alone or repeated down a diagonal") {
   for_each_kernel(kernels(), [](const Kernel& kernel, Random& random) {
     const Problem& problem = kernel.problem;
-    const Precision format = precision(problem.type());
+    const bool single = is_single(problem.type());
+    const auto by_rows = Matrix::by_rows;
+    const double e = power_of_two(-30);
+    const double t = power_of_two(-75);
+    const Matrix plain = by_rows({{5, 2}, {2, 2}});
     Batch batch;
-    for (const auto spectrum :
-         {lapack::Spectrum::one_large, lapack::Spectrum::one_small, lapack::Spectrum::geometric}) {
-      const Matrix a = lapack::latms(
-          problem.type(), problem.n(),
-          {.condition = 1 / format.eps(), .spectrum = spectrum, .positive_definite = true}, random);
-      for (const double scale : {1.0, -format.huge(), power_of_two(format.normal_exponent),
-                                 power_of_two(format.subnormal_exponent + 8)})
-        batch.push_back(hermitian(problem, "latms", a * scale, random));
-    }
+    for (const Matrix& block :
+         {by_rows({{7, 0, 0}, {0, 0, 0}, {0, 0, 7}}), by_rows({{3, 1, 1}, {1, 3, 1}, {1, 1, 3}}),
+          by_rows({{2, e}, {e, 2}}), by_rows({{3 + e, 1, 1}, {1, 3, 1}, {1, 1, 3}}),
+          by_rows({{2, t}, {t, 2}}), by_rows({{0, 3, 0}, {3, 0, 4}, {0, 4, 0}}),
+          plain * power_of_two(single ? 70 : 600), plain * power_of_two(single ? -80 : -600),
+          plain * power_of_two(single ? 124 : 1020)})
+      batch.push_back(hermitian(problem, "repeated", repeated(block, problem.n(), problem.n()), random));
     verify_each(kernel, batch, random);
   });
+}
+
+TEST_CASE("each of 2^21 + 1 different matrices gets its own values (GPU only)" *
+          doctest::test_suite("large") * doctest::skip(!on_gpu())) {
+  for (const Algorithm algorithm : {Algorithm::automatic, Algorithm::block}) {
+    const Pairs pairs;
+    Buffer<double> w(engine(), 2 * Pairs::count);
+    Buffer<double> v(engine(), 4 * Pairs::count);
+    engine()
+        .plan(Syev{.n = 2, .vectors = true, .algorithm = algorithm})
+        .run({.batch = Pairs::count, .a = pairs.a.data(), .w = w.data(), .v = v.data()});
+    CHECK(Pairs::faults(w, v, v, false) == 0);
+  }
 }
 
 TEST_CASE("ties, near ties, zeros and grading leave the vectors orthonormal") {

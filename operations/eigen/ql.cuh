@@ -7,29 +7,14 @@
 
 namespace shoal::device {
 
-// For each eigenvalue, on average, as in LAPACK.
-constexpr int most_sweeps = 30;
-
-// Makes a reduction's next entry e real. The vectors' next column must then be multiplied by `phase`.
-template <class T>
-SHOAL_DEVICE RealOf<T> made_real(T beta, T& phase) {
-  const Phased<T> parts(beta);
-  phase = phase * parts.unit;
-  return parts.modulus;
-}
-
 // One sweep, from the last row up to the first unfinished one. Its shift is explicit and so survives zeros in
 // e, which it therefore never looks for.
 template <class Real>
 class QlSweep {
  public:
-  // Wilkinson's shift, from the first unfinished rows [p g; g q].
-  SHOAL_DEVICE QlSweep(Real p, Real q, Real g, Real last_d) {
-    Real move;
-    Rotation<Real>::jacobi(p, q, g, move);
-    shift_ = p - move;
-    pivot_ = last_d - shift_;
-  }
+  // From the first unfinished rows [p g; g q].
+  SHOAL_DEVICE QlSweep(Real p, Real q, Real g, Real last_d)
+      : shift_(wilkinson_shift(p, q, g)), pivot_(last_d - shift_) {}
 
   // From d and e of row i, gives those of row i + 1, and the rotation of the vectors' columns i and i + 1.
   SHOAL_DEVICE Rotation<Real> step(Real d, Real e, Real& next_d, Real& next_e) {
@@ -82,8 +67,8 @@ class SharedQl {
     return finite_ && first_ < N && sweeps_ < most_sweeps * N;
   }
 
-  // Calls rotate(i, rotation), where i is a constant if the loop is Unrolled.
-  template <bool Unrolled, class Rotate>
+  // Calls rotate(i, rotation), where i is a constant.
+  template <class Rotate>
   SHOAL_DEVICE void sweep(Rotate rotate) {
     if constexpr (N > 1) {
       QlSweep<Real> ql(d(first_), d(first_ + 1), e(first_), d(N - 1));
@@ -92,22 +77,14 @@ class SharedQl {
       // A step's loads come before the last one's stores, which the compiler could not move them past.
       Real coming_d = d(N - 2);
       Real coming_e = e(N - 2);
-      const auto step = [&](int i) {
+      SHOAL_UNROLL
+      for (int i = N - 2; i >= 0; --i) {
+        if (i < first_) break;
         const Rotation<Real> rotation = ql.step(coming_d, coming_e, new_d, new_e);
         coming_d = d(larger(i - 1, 0));
         coming_e = e(larger(i - 1, 0));
         write(i + 1, new_d, new_e);
         rotate(i, rotation);
-      };
-      if constexpr (Unrolled) {
-        SHOAL_UNROLL
-        for (int i = N - 2; i >= 0; --i) {
-          if (i < first_) break;
-          step(i);
-        }
-      } else {
-        SHOAL_UNROLL_BY(2)
-        for (int i = N - 2; i >= first_; --i) step(i);
       }
       ql.finish(new_d, new_e);
       write(first_, new_d, new_e);

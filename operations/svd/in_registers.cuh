@@ -36,10 +36,14 @@ struct TeamJacobi {
       for (int j = 0; j < n; ++j) values[j] = squared_norm(b[j]);
       if (sweep == most_jacobi_sweeps || !Members::must_detour(active)) break;
       bool rough = false;
-      SHOAL_UNROLL_BY(n <= 4 ? 2 : 1)
-      for (int step = 0; step < n; step += 2) {
-        turn_pairs<0>(active, rough);
-        turn_pairs<1>(active, rough);
+      if constexpr (K::lanes == 1 && n <= 6) {
+        turn_all_pairs(rough);
+      } else {
+        SHOAL_UNROLL_BY(1)
+        for (int step = 0; step < n; step += 2) {
+          turn_pairs<0>(active, rough);
+          turn_pairs<1>(active, rough);
+        }
       }
       active = Members::max(active && rough) != 0;
     }
@@ -93,12 +97,19 @@ struct TeamJacobi {
     }
   }
 
+  SHOAL_DEVICE Real largest() const {
+    Real value = values[0];
+    SHOAL_UNROLL
+    for (int j = 1; j < n; ++j) value = larger(value, values[j]);
+    return value;
+  }
+
   // In descending order.
   SHOAL_DEVICE void sort() {
     sort_by_neighbours<n>([&](int j) {
       const bool wrong = values[j] < values[j + 1];
       exchange_if(wrong, values[j], values[j + 1]);
-      for_each_row(j, [&](T& x, T& y) { exchange_if(wrong, x, y); });
+      for_each_row(j, j + 1, [&](T& x, T& y) { exchange_if(wrong, x, y); });
     });
   }
 
@@ -122,13 +133,28 @@ struct TeamJacobi {
     return Members::sum(sum);
   }
 
-  // Of columns j and j + 1.
+  // Of the columns j and k.
   template <class Visit>
-  SHOAL_DEVICE void for_each_row(int j, Visit visit) {
+  SHOAL_DEVICE void for_each_row(int j, int k, Visit visit) {
     SHOAL_UNROLL
-    for (int r = 0; r < Held::slots; ++r) visit(b[j][r], b[j + 1][r]);
+    for (int r = 0; r < Held::slots; ++r) visit(b[j][r], b[k][r]);
     SHOAL_UNROLL
-    for (int r = 0; r < (K::vectors ? Turned::slots : 0); ++r) visit(turns[j][r], turns[j + 1][r]);
+    for (int r = 0; r < (K::vectors ? Turned::slots : 0); ++r) visit(turns[j][r], turns[k][r]);
+  }
+
+  // A few columns can stay where they are. Pairs with the same sum are disjoint, so their work overlaps.
+  SHOAL_DEVICE void turn_all_pairs(bool& rough) {
+    SHOAL_UNROLL
+    for (int pair = 0; pair < n * n; ++pair) {
+      const int j = pair % n;
+      const int k = (pair / n + n + 1 - j) % n;
+      if (j >= k) continue;
+      const PairTurn<T, n> turn(values[j], values[k], product(b[j], b[k]));
+      rough |= turn.rough;
+      values[j] -= turn.move;
+      values[k] += turn.move;
+      for_each_row(j, k, [&](T& x, T& y) { turn_pair(turn.rotation, turn.phase, x, y); });
+    }
   }
 
   // Each lane works out the rotation of one pair for all. A team that has finished changes nothing.
@@ -159,7 +185,7 @@ struct TeamJacobi {
         const Real first = values[j];
         values[j] = values[j + 1] + move;
         values[j + 1] = first - move;
-        for_each_row(j, [&](T& x, T& y) { turn_pair(rotation, phase, x, y); });
+        for_each_row(j, j + 1, [&](T& x, T& y) { turn_pair(rotation, phase, x, y); });
       }
     }
   }

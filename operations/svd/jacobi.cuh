@@ -14,33 +14,35 @@ struct PairTurn {
   using Real = RealOf<T>;
 
   SHOAL_DEVICE PairTurn(Real p, Real q, T product) {
-    const Real eps = power_of_two<Real>(-Format<Real>::digits);
+    constexpr int digits = Format<Real>::digits;
     const Phased<T> g(product);
-    const Real square = g.modulus * g.modulus;
+    // A number's high word is nearly its logarithm, so these compare squared cosines with powers of two.
+    const auto is_oblique = [&](int exponent) {
+      return high_word(g.modulus) * 2 > high_word(p) + high_word(q) + exponent * Format<Real>::exponent_unit;
+    };
     // Rotating through rounding error alone would stir columns of equal norm, and slow the others down.
     const bool needed =
-        square > 36 * eps * eps * p * q && !is_negligible_square(p, 0) && !is_negligible_square(q, 0);
+        is_oblique(5 - 2 * digits) && !is_negligible_square(p, 0) && !is_negligible_square(q, 0);
     const auto found = Rotation<Real>::jacobi(p, q, g.modulus, move);
-    if (needed) {
-      rotation = found;
-      phase = conjugate(g.unit);
-    } else {
-      move = 0;
-    }
+    rotation = {needed ? found.c : 1, needed ? found.s : 0};
+    phase = needed ? conjugate(g.unit) : one<T>();
+    move = needed ? move : 0;
     // Small cosines that are rotated through small angles leave only their products behind.
-    rough = needed && (square > eps / N * p * q || found.s * found.s > eps / N);
+    constexpr int small = -digits - (N <= 4 ? 0 : N <= 16 ? 2 : 4);
+    rough =
+        (needed & is_oblique(small)) | (rough_size(rotation.s) > rough_size(power_of_two<Real>(small / 2)));
   }
 
-  // Of a norm, times two to `slack`.
+  // Of a norm, times two to `slack`. An update may have made it negative.
   static SHOAL_DEVICE bool is_negligible_square(Real square, int slack) {
-    return rough_size(square) <=
-           rough_size(power_of_two<Real>(2 * (Level<Real>::exponent + 1 - Format<Real>::digits + slack)));
+    const Real limit = power_of_two<Real>(2 * (Level<Real>::exponent + 1 - Format<Real>::digits + slack));
+    return static_cast<int>(high_word(square)) <= static_cast<int>(high_word(limit));
   }
 
-  Rotation<Real> rotation{1, 0};
-  T phase = one<T>();  // by which the second column is multiplied first
-  Real move;           // from the first squared norm to the second
-  bool rough;          // another sweep must follow
+  Rotation<Real> rotation;
+  T phase;     // by which the second column is multiplied first
+  Real move;   // from the first squared norm to the second
+  bool rough;  // another sweep must follow
 };
 
 template <class T>

@@ -17,6 +17,8 @@ Wide dot(const Column& x, const Column& y, Index rows) {
   return sum;
 }
 
+Real length(const Column& x) { return std::sqrt(dot(x, x, std::ssize(x)).real()); }
+
 // Jacobi's method in extended precision, on A or its adjoint, whichever is tall.
 class Truth {
  public:
@@ -47,6 +49,26 @@ class Truth {
           (wide_ ? x[i] * std::conj(x[rows_ + j]) : x[rows_ + i] * std::conj(x[j])) / (values[k] * values[k]);
     }
     return sum;
+  }
+
+  // The shortest solution from the first `rank` values. Leaves the residual in b.
+  [[nodiscard]] Column solve(Column& b, Index rank) const {
+    const Index n = std::ssize(values);
+    Column x(wide_ ? rows_ : n);
+    for (Index k = 0; k < rank; ++k) {
+      const auto left = [&](Index i) { return wide_ ? columns_[k][rows_ + i] : columns_[k][i] / values[k]; };
+      Wide part = 0;
+      for (Index i = 0; i < std::ssize(b); ++i) part += std::conj(left(i)) * b[i];
+      for (Index i = 0; i < std::ssize(b); ++i) b[i] -= left(i) * part;
+      for (Index i = 0; i < std::ssize(x); ++i)
+        x[i] += (wide_ ? columns_[k][i] / values[k] : columns_[k][rows_ + i]) * (part / values[k]);
+    }
+    return x;
+  }
+
+  // From the last value that counts to the next.
+  [[nodiscard]] Real gap(Index rank) const {
+    return values[rank - 1] - (rank < std::ssize(values) ? values[rank] : 0);
   }
 
   std::vector<Real> values;
@@ -137,12 +159,42 @@ class Judge {
     }
   }
 
-  // Any rank serves that rounding error could give. A value moves x by its error over the square of the
-  // least.
+  // A value moves the pseudo-inverse by its error over the square of the least.
   void pinv() const {
     const Precision format = precision(problem_.type());
     const Matrix& x = verdict_["x"];
     const Truth truth(a_);
+    const auto [fewest, most] = ranks(truth);
+    double best = infinite;
+    for (Index rank = fewest; rank <= most; ++rank) {
+      const Real least = rank == 0 ? 1 : truth.values[rank - 1];
+      if (1 / least > format.huge() / 1024) return;
+      double worst = 0;
+      for (Index e = 0; e < std::ssize(x.values()); ++e) {
+        const Real error =
+            modulus(Wide(x.values()[e]) - truth.inverse_entry(e % x.rows(), e / x.rows(), rank));
+        const Real allowed =
+            rank == 0 ? 0 : scale_ / (least * truth.gap(rank)) + power_of_two(format.normal_exponent);
+        worst = worse(worst, in_round_offs(problem_.type(), error, allowed));
+      }
+      best = std::min(best, worst);
+    }
+    verdict_.measure("the pseudo-inverse", best);
+  }
+
+  // By the bound of perturbation theory, in which only the residual meets the square of the condition number.
+  void gelss() const {
+    const Truth truth(a_);
+    const auto [fewest, most] = ranks(truth);
+    const auto rank = static_cast<Index>(verdict_["rank"](0, 0).real());
+    if (rank < fewest || rank > most) return verdict_.expect_entry("rank", 0, 0, false);
+    for (Index j = 0; j < system_.b.columns(); ++j) gelss_column(truth, rank, j);
+  }
+
+ private:
+  // Any serves that rounding error could give.
+  [[nodiscard]] std::pair<Index, Index> ranks(const Truth& truth) const {
+    const Precision format = precision(problem_.type());
     const auto given = system_.given.find("cutoff");
     const Real cutoff =
         (given != system_.given.end() ? given->second(0, 0).real() : 2 * size_ * format.eps()) *
@@ -152,24 +204,30 @@ class Judge {
     };
     const Real doubt =
         8 * format.eps() * std::max<Real>(truth.values[0], power_of_two(format.normal_exponent));
-    double best = infinite;
-    for (Index rank = above(cutoff + doubt); rank <= above(std::max<Real>(0, cutoff - doubt)); ++rank) {
-      const Real least = rank == 0 ? 1 : truth.values[rank - 1];
-      if (1 / least > format.huge() / 1024) return;
-      const Real gap = least - (rank > 0 && rank < std::ssize(truth.values) ? truth.values[rank] : 0);
-      double worst = 0;
-      for (Index e = 0; e < std::ssize(x.values()); ++e) {
-        const Real error =
-            modulus(Wide(x.values()[e]) - truth.inverse_entry(e % x.rows(), e / x.rows(), rank));
-        const Real allowed = rank == 0 ? 0 : scale_ / (least * gap) + power_of_two(format.normal_exponent);
-        worst = worse(worst, in_round_offs(problem_.type(), error, allowed));
-      }
-      best = std::min(best, worst);
-    }
-    verdict_.measure("the pseudo-inverse", best);
+    return {above(cutoff + doubt), above(std::max<Real>(0, cutoff - doubt))};
   }
 
- private:
+  void gelss_column(const Truth& truth, Index rank, Index j) const {
+    const Matrix& x = verdict_["x"];
+    Column rest(a_.rows());
+    for (Index i = 0; i < a_.rows(); ++i) rest[i] = system_.b(i, j);
+    const Real of_b = length(rest);
+    if (!std::isfinite(of_b)) {
+      for (Index i = 0; i < x.rows(); ++i) verdict_.expect_entry("x", i, j, std::isnan(x(i, j).real()));
+      return;
+    }
+    const Column right = truth.solve(rest, rank);
+    const Precision format = precision(problem_.type());
+    const Real tiny = power_of_two(format.normal_exponent);
+    const Real stirred = rank == 0 ? 0 : scale_ / truth.gap(rank);
+    const Real allowed =
+        rank == 0 ? 0 : stirred * (length(right) + length(rest) / truth.values[rank - 1]) + tiny;
+    if (length(right) + allowed * format.eps() > format.huge() / 1024) return;
+    for (Index i = 0; i < x.rows(); ++i) measure("the solution", modulus(Wide(x(i, j)) - right[i]), allowed);
+    measure("the residual's norm", std::abs(verdict_["residuals"](j, 0).real() - length(rest)),
+            (size_ + stirred) * of_b + tiny);
+  }
+
   void measure(std::string_view subject, Real error, Real scale) const {
     verdict_.measure(subject, in_round_offs(problem_.type(), error, scale));
   }
@@ -199,17 +257,21 @@ class Svd final : public Reference {
  public:
   [[nodiscard]] Samples samples() const override {
     return {.forms = {"gesvd vectors=thin,full", "gesvd vectors=full,none", "polar stretch side=right,left",
-                      "pinv"},
-            .corners = {"gesvd f64 n=3 vectors=thin", "polar f32 n=3 rotation stretch",
-                        "polar f64 n=11 rotation", "polar f64 n=6 rotation algorithm=block",
+                      "pinv", "gelss"},
+            .corners = {"gesvd f64 n=2,3 m=3 vectors=thin", "gesvd f32,f64 n=2 vectors=thin",
+                        "polar f32 n=3 rotation stretch", "polar f64 n=3 stretch side=left",
+                        "polar f64 n=11 rotation", "gelss f64 n=3 m=12 a=shared",
+                        "polar f64 n=6 rotation algorithm=block",
                         "gesvd c64 n=9 m=5 vectors=full algorithm=block"},
             .ranges = {"gesvd f64 n=1..64 vectors=thin"},
             .large = {"gesvd f64 n=40 m=300 vectors=thin", "gesvd c128 n=128 m=512 vectors=full",
-                      "pinv f32 n=512 m=128"},
-            .stackless = {"gesvd f64 n=3,6,16 vectors=thin", "polar f64 n=3 rotation"},
+                      "pinv f32 n=512 m=128", "gelss c64 n=128 m=200"},
+            .stackless = {"gesvd f64 n=3,6,12,32 vectors=thin", "polar f64 n=3 rotation",
+                          "gelss f64 n=3 m=12", "gelss f64 n=16 m=64"},
             .timed = {"gesvd f64,f32 n=2,3,4,6,8,12,16,24,32,64 vectors=thin",
                       "gesvd f64 n=16 m=64 vectors=thin", "gesvd f64 n=32 m=128 vectors=thin",
-                      "gesvd c128 n=4,16 vectors=thin", "polar f64,f32 n=3 rotation", "pinv f64 n=3 m=12"}};
+                      "gesvd c128 n=4,16 vectors=thin", "polar f64,f32 n=3 rotation", "pinv f64 n=3 m=12",
+                      "gelss f64 n=3 m=12", "gelss f64 n=16 m=64", "gelss f64 n=32 m=128"}};
   }
 
   // About six sweeps.
@@ -236,6 +298,7 @@ class Svd final : public Reference {
     const Judge judge(problem, system, verdict);
     if (&problem.operation() == &own::gesvd) return judge.gesvd();
     if (&problem.operation() == &own::polar) return judge.polar();
+    if (&problem.operation() == &own::gelss) return judge.gelss();
     judge.pinv();
   }
 };

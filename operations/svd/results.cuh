@@ -54,14 +54,25 @@ SHOAL_DEVICE void send_polar(Svd& svd, const Arguments& arguments) {
   }
 }
 
+template <class K, class Real = RealOf<typename K::Element>>
+SHOAL_DEVICE Real cutoff_of(const Arguments& arguments, Index system) {
+  const Operand& given = arguments.operands[K::At::cutoff];
+  return given.data == nullptr ? K::m * power_of_two<Real>(1 - Format<Real>::digits)
+                               : static_cast<const Real*>(given.data)[system * given.stride];
+}
+
+// Values up to this count as zero. It is NaN if the cutoff is.
+template <class K, class Real>
+SHOAL_DEVICE Real least_value(const Arguments& arguments, Index system, Real largest) {
+  return larger(power_of_two<Real>(Level<Real>::exponent + 2 - Format<Real>::digits),
+                cutoff_of<K>(arguments, system) * largest);
+}
+
 template <class K, class Svd>
 SHOAL_DEVICE void send_pinv(Svd& svd, const Arguments& arguments, Index system) {
   using T = typename K::Element;
   using Real = RealOf<T>;
-  const Operand& given = arguments.operands[K::At::cutoff];
-  const Real cutoff = given.data == nullptr ? K::m * power_of_two<Real>(1 - Format<Real>::digits)
-                                            : static_cast<const Real*>(given.data)[system * given.stride];
-  const Real least = larger(Level<Real>::tiny(), cutoff * svd.largest());
+  const Real least = least_value<K>(arguments, system, svd.largest());
   svd.template send_product<Factor::v, Factor::u, typename K::X>(
       arguments.operands[K::At::x],
       [&](Real value) { return value <= least  ? 0

@@ -5,6 +5,7 @@
 #include "emit/spelling.hpp"
 #include "method/usual_methods.hpp"
 #include "refuse.hpp"
+#include "spectral/in_groups.hpp"
 
 namespace shoal::generator::svd {
 namespace {
@@ -13,9 +14,27 @@ bool has_vectors(const Problem& problem) {
   return !problem.has(vectors) || problem[vectors] != SingularVectors::none;
 }
 
+bool has_sides(const Problem& problem) { return problem.has(field::b); }
+
 // Of the tall matrix that is worked on, with those that full vectors add.
 int width_of(const Problem& problem, int rows, int columns) {
   return problem[vectors] == SingularVectors::full ? rows : columns;
+}
+
+// The kernels read and write these where they lie. A count that comes with the launch is 0 to them.
+void add_sides(Dense& dense) {
+  const Problem& problem = dense.problem;
+  const std::int64_t count = dense.many_rhs() ? 0 : dense.nrhs;
+  const auto add = [&](std::string_view name, const FieldOf<Layout>& layout, std::int64_t rows, Use use) {
+    dense.numbers.push_back(matrix_shape(problem, layout, rows, dense.nrhs, use));
+    dense.constants += operand_struct(name, matrix_shape(problem, layout, rows, count, use));
+  };
+  add("B", field::b, problem[field::m], Use::read);
+  add("X", field::x, problem.n(), Use::written);
+  dense.constants += constant("int nrhs", count);
+  dense.numbers.emplace_back(number_shape("rank", ElementType::i32, Use::written)).optional = true;
+  const ElementType real = element_type(real_type(dense.type));
+  dense.numbers.emplace_back(vector_shape("residuals", real, dense.nrhs, Use::written)).optional = true;
 }
 
 void add_outputs(Dense& dense) {
@@ -39,7 +58,11 @@ void add_outputs(Dense& dense) {
     const std::int64_t order = problem[side] == Side::right ? n : m;
     if (problem[stretch]) add(p, order, order);
   } else {
-    add(field::x, n, m);
+    if (&problem.operation() == &pinv) {
+      add(field::x, n, m);
+    } else {
+      add_sides(dense);
+    }
     dense.numbers.emplace_back(number_shape("cutoff", real, Use::read)).optional = true;
   }
 }
@@ -48,9 +71,9 @@ Dense describe(const Problem& problem) {
   Dense dense(problem, Input::matrix, Result::other);
   if (dense.rows < dense.n) dense.transpose_a();
   add_outputs(dense);
-  dense.constants = constant("bool wide", dense.transposes_a) +
-                    constant("bool vectors", has_vectors(problem)) +
-                    constant("int width", width_of(problem, dense.rows, dense.n));
+  dense.constants += constant("bool iterates", true) + constant("bool wide", dense.transposes_a) +
+                     constant("bool vectors", has_vectors(problem)) +
+                     constant("int width", width_of(problem, dense.rows, dense.n));
   if (&problem.operation() == &polar) {
     dense.constants += constant("bool stretch", problem[stretch]) +
                        constant("bool rotation", problem[rotation]) +
@@ -70,25 +93,36 @@ void check(const Problem& problem) {
   if (problem[rotation] && (m != n || is_complex(problem.type())))
     refuse("rotation is only for a real square matrix");
   if (std::min(m, n) > 0) return;
-  for (const Shape& shape : describe(problem).outputs) {
-    if (shape.rows * shape.columns > 0)
+  for (const Shape& shape : dense_signature<describe>(problem).operands) {
+    if (shape.written && shape.field != nullptr && shape.rows * shape.columns > 0)
       refuse("m is {} and n is {}, so {} has no matrix to make its {} from", m, n, name, shape.name);
   }
 }
 
 class Team final : public TeamNeeds {
  public:
-  explicit Team(const Problem& given) : TeamNeeds(describe(given), "svd/team.cuh") {
+  explicit Team(const Problem& given)
+      : TeamNeeds(describe(given), has_sides(given) ? "svd/gelss.cuh" : "svd/team.cuh") {
     thread_room = 176;
     thread_limit = largest_n(1, 16, thread_room);
     lanes_limit = largest_n(32, 128, 200);
   }
 
   [[nodiscard]] int entries(int lanes) const override { return entries_of(rows, n, lanes); }
-  [[nodiscard]] bool lanes_suffice(int lanes) const override { return data_registers(lanes) <= 170; }
+  [[nodiscard]] bool lanes_suffice(int lanes) const override {
+    // Only doubtful systems need more than the matrix.
+    return data_registers(lanes) <= (has_sides(problem) ? 200 : 170);
+  }
+
+  [[nodiscard]] bool beats_block(const Target& /*target*/) const override {
+    if (has_sides(problem)) return n <= (is_complex(type) ? 16 : 18);
+    if (!has_vectors(problem)) return n <= 8;
+    return n <= (is_complex(type) ? 9 : rows > 16 ? 10 : type == Type::f32 ? 14 : 12);
+  }
 
   // Its outputs are several times its input, and go in an order of each team's own.
   [[nodiscard]] bool stages_matrix(int lanes) const override {
+    if (has_sides(problem)) return TeamNeeds::stages_matrix(lanes);
     return lanes > 1 || (rows > 1 && !interleaved());
   }
 
@@ -112,25 +146,13 @@ class Team final : public TeamNeeds {
   }
 };
 
-class Block final : public BlockNeeds {
- public:
-  explicit Block(const Problem& given) : BlockNeeds(describe(given), "svd/block.cuh", Residence::whole) {
-    updates_by_panels = false;
-    further_rows = has_vectors(given) ? n : 0;
-    further_columns = given[rotation] ? n : width_of(given, rows, n) - n;
-  }
+GroupNeeds in_a_group(const Problem& problem) {
+  return {describe(problem), has_sides(problem) ? "svd/gelss_block.cuh" : "svd/block.cuh", true,
+          has_vectors(problem)};
+}
 
-  // Each takes four pairs of columns at a time.
-  [[nodiscard]] int warps() const override { return std::clamp(divide_up(n + further_columns, 8), 2, 8); }
-
-  [[nodiscard]] std::vector<Region> regions(const BlockConfig& config) const override {
-    return {elements("Values", real_type(type), n), elements("Weights", real_type(type), rows),
-            elements("Dots", type, width_of(problem, rows, n)), array_of<short>("Ranks", n),
-            votes("Votes", config.threads)};
-  }
-};
-
-constexpr auto& methods = UsualMethods<Team, Block>::all;
+constexpr InGroups in_groups{in_a_group};
+constexpr const Method* methods[] = {&TeamMethods<Team>::in_thread, &TeamMethods<Team>::in_lanes, &in_groups};
 
 constexpr KeyOf<Gesvd> gesvd_keys[] = {
     key<&Gesvd::n>(field::n),
@@ -168,6 +190,12 @@ constexpr KeyOf<Pinv> pinv_keys[] = {
     key<&Pinv::a>(field::a),           key<&Pinv::x>(field::x),
     key<&Pinv::masked>(field::masked), key<&Pinv::algorithm>(field::algorithm)};
 
+constexpr KeyOf<Gelss> gelss_keys[] = {
+    key<&Gelss::n>(field::n),           key<&Gelss::m>(field::m).following(field::n),
+    key<&Gelss::nrhs>(field::nrhs),     key<&Gelss::a>(field::a),
+    key<&Gelss::b>(field::b),           key<&Gelss::x>(field::x),
+    key<&Gelss::masked>(field::masked), key<&Gelss::algorithm>(field::algorithm)};
+
 }  // namespace
 
 constinit const Operation gesvd = {.name = "gesvd",
@@ -190,5 +218,12 @@ constinit const Operation pinv = {.name = "pinv",
                                   .check = check,
                                   .signature = dense_signature<describe>,
                                   .methods = methods};
+
+constinit const Operation gelss = {.name = "gelss",
+                                   .family = "svd",
+                                   .fields = fields<gelss_keys>(),
+                                   .check = check,
+                                   .signature = dense_signature<describe>,
+                                   .methods = methods};
 
 }  // namespace shoal::generator::svd

@@ -20,5 +20,6 @@ inline constexpr auto p = layout_field("p");
 extern const Operation gesvd;
 extern const Operation polar;
 extern const Operation pinv;
+extern const Operation gelss;
 
 }  // namespace shoal::generator::svd

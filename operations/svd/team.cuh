@@ -2,11 +2,23 @@
 #pragma once
 
 #include "svd/in_registers.cuh"
+#include "svd/polar_3.cuh"
 #include "svd/results.cuh"
 #include "team/level.cuh"
 #include "team/transfer.cuh"
 
 namespace shoal::device {
+
+template <Factor Which, class K>
+SHOAL_DEVICE typename K::Element entry_of(const TeamJacobi<K>& svd, int slot, int j) {
+  typename K::Element value;
+  if constexpr (is_of_columns<K, Which>) {
+    value = svd.b[j][slot];
+  } else {
+    value = svd.turns[j][slot];
+  }
+  return K::wide ? conjugate(value) : value;
+}
 
 template <class K>
 class TeamSvd : public TeamJacobi<K> {
@@ -23,13 +35,6 @@ class TeamSvd : public TeamJacobi<K> {
     if (failed_) this->missing = 0;
     // An output may take the tile of A.
     Members::barrier();
-  }
-
-  SHOAL_DEVICE Real largest() const {
-    Real value = this->values[0];
-    SHOAL_UNROLL
-    for (int j = 1; j < n; ++j) value = larger(value, this->values[j]);
-    return value;
   }
 
   SHOAL_DEVICE void send_values(const Operand& operand) {
@@ -54,7 +59,7 @@ class TeamSvd : public TeamJacobi<K> {
     for (int j = 0; j < factor_columns<K, Which>; ++j) {
       SHOAL_UNROLL
       for (int r = 0; r < Held::slots; ++r) {
-        if (Held::holds(r)) put(out, Held::number(r), j < n ? places_[j] : j, entry<Which>(r, j));
+        if (Held::holds(r)) put(out, Held::number(r), j < n ? places_[j] : j, entry_of<Which>(*this, r, j));
       }
     }
     finish(out);
@@ -73,9 +78,10 @@ class TeamSvd : public TeamJacobi<K> {
       Column<T, Held::slots> sums{};
       SHOAL_UNROLL
       for (int k = 0; k < n; ++k) {
-        const T right = conjugate(Members::broadcast(entry<Right>(slot, k), j)) * weights[k];
+        const T right = conjugate(Members::broadcast(entry_of<Right>(*this, slot, k), j)) * weights[k];
         SHOAL_UNROLL
-        for (int r = 0; r < Held::slots; ++r) sums[r] = plus_product(sums[r], entry<Left>(r, k), right);
+        for (int r = 0; r < Held::slots; ++r)
+          sums[r] = plus_product(sums[r], entry_of<Left>(*this, r, k), right);
       }
       SHOAL_UNROLL
       for (int r = 0; r < Held::slots; ++r) {
@@ -101,17 +107,6 @@ class TeamSvd : public TeamJacobi<K> {
     return bring_to_level<K>(this->b);
   }
 
-  template <Factor Which>
-  SHOAL_DEVICE T entry(int slot, int j) const {
-    T value;
-    if constexpr (is_of_columns<K, Which>) {
-      value = this->b[j][slot];
-    } else {
-      value = this->turns[j][slot];
-    }
-    return K::wide ? conjugate(value) : value;
-  }
-
   template <class Target, class Number>
   SHOAL_DEVICE void put(const Target& out, int i, int j, Number value) const {
     if (out.takes_stores()) out.store(i, j, failed_ ? not_a_number<Number>() : value);
@@ -135,8 +130,12 @@ SHOAL_DEVICE void gesvd(const Arguments& arguments) {
 
 template <class K>
 SHOAL_DEVICE void polar(const Arguments& arguments) {
-  TeamSvd<K> svd(arguments);
-  send_polar<K>(svd, arguments);
+  if constexpr (K::m == 3 && K::n == 3 && K::lanes == 1 && Parts<typename K::Element>::count == 1) {
+    polar_of_order_3<K>(arguments);
+  } else {
+    TeamSvd<K> svd(arguments);
+    send_polar<K>(svd, arguments);
+  }
 }
 
 template <class K>

@@ -51,7 +51,7 @@ class HostKernel final : public Kernel {
   [[nodiscard]] std::shared_ptr<const Kernel> with_workspace(std::int64_t /*cap*/) const override {
     return nullptr;
   }
-  [[nodiscard]] int workspace_slots() const override { return workspace_bytes_ > 0 ? 1 : 0; }
+  [[nodiscard]] int workspace_slots() const override { return workspace_bytes_ > 0 ? resident_blocks() : 0; }
   [[nodiscard]] std::int64_t workspace_bytes() const override { return workspace_bytes_; }
 
  private:

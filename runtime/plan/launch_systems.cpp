@@ -12,7 +12,10 @@ using generator::BySystems;
 Grid grid_for(const PlanState& state, const Pass& pass, std::int64_t systems) {
   const auto& sharing = std::get<BySystems>(pass.entry.sharing);
   const std::int64_t nrhs = state.work.nrhs;
-  const std::int64_t resident = std::min<std::int64_t>(pass.kernel->resident_blocks(), state.max_blocks);
+  std::int64_t resident = std::min<std::int64_t>(pass.kernel->resident_blocks(), state.max_blocks);
+  // A block without a slot would wait until another had done all of its share.
+  if (sharing.resident && pass.kernel->workspace_slots() > 0)
+    resident = std::min<std::int64_t>(resident, pass.kernel->workspace_slots());
   std::int64_t blocks = sharing.turn_columns > 0 ? generator::divide_up(systems * nrhs, sharing.turn_columns)
                                                  : generator::divide_up(systems, sharing.systems);
   if (sharing.resident) blocks = std::min(resident, blocks);

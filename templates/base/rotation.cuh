@@ -36,6 +36,13 @@ class Level {
     return x * power_of_two<Real>(exponent) * power_of_two<Real>(-own_);
   }
 
+  // Of a quotient of this and another that was raised.
+  template <class T>
+  SHOAL_DEVICE T restore_quotient(T x, const Level& divisor) const {
+    const int half = (own_ - divisor.own_) / 2;
+    return x * power_of_two<Real>(half) * power_of_two<Real>(own_ - divisor.own_ - half);
+  }
+
   // Comparing the words keeps this off the floating-point pipes.
   static SHOAL_DEVICE bool is_negligible(Real x) {
     return rough_size(x) <= rough_size(power_of_two<Real>(exponent + 1 - F::digits));
@@ -48,6 +55,9 @@ class Level {
   int own_;
   bool finite_;
 };
+
+// Of an iteration on a band: for each value, on average, as in LAPACK.
+constexpr int most_sweeps = 30;
 
 // 1 / sqrt(x) to about an ulp, for a normal x.
 template <class Real>
@@ -108,6 +118,17 @@ struct Rotation {
   }
 };
 
+// The eigenvalue of [p g; g q] that is nearer to p. Its distance from p has about 20 bits, which slows no
+// iteration by much.
+template <class Real>
+SHOAL_DEVICE Real wilkinson_shift(Real p, Real q, Real g) {
+  const Real gap = (q - p) * Real{0.5};
+  const Real square = fused_multiply_add(gap, gap, fused_multiply_add(g, g, squared(Level<Real>::tiny())));
+  const Real ratio =
+      g * rough_inverse_root(fused_multiply_add(square, rough_inverse_root(square), absolute(gap)));
+  return fused_multiply_add(-absolute(ratio), with_sign_of(ratio, gap), p);
+}
+
 // x = modulus unit, where a real modulus keeps its sign. One that is tiny counts as zero.
 template <class T>
 struct Phased {
@@ -124,6 +145,14 @@ struct Phased {
   RealOf<T> modulus = 0;
   T unit = one<T>();
 };
+
+// Makes a reduction's next entry real. The vectors' next column must then be multiplied by `phase`.
+template <class T>
+SHOAL_DEVICE RealOf<T> made_real(T beta, T& phase) {
+  const Phased<T> parts(beta);
+  phase = phase * parts.unit;
+  return parts.modulus;
+}
 
 // I - u u' takes a column (alpha, rest) to (beta, 0), where u = (first, rest factor). If the rest is tiny, u
 // is 0.

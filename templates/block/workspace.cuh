@@ -68,16 +68,18 @@ class Granules {
 template <class K>
 class WorkspaceSlot {
  public:
-  SHOAL_DEVICE WorkspaceSlot(const Block<K>& block, const Workspace& workspace)
+  // It looks first at the slot `likely`, if it is given one.
+  SHOAL_DEVICE WorkspaceSlot(const Block<K>& block, const Workspace& workspace, int likely = -1)
       : block_(block), workspace_(workspace), number_(block.template region<typename K::SlotNumber, int>()) {
     if (block.thread == 0) {
       const int slots = workspace.ends[Workspace::max_parts - 1];
       // The block that this one replaces has most likely left a slot there.
-      int number = multiprocessor_index() * slots / workspace.multiprocessors % slots;
+      int number = (likely < 0 ? multiprocessor_index() * slots / workspace.multiprocessors : likely) % slots;
       while (!Granules(workspace, number).try_take()) number = (number + 1) % slots;
       number_ = number;
     }
-    Block<K>::barrier();
+    // After a warp's barrier alone, the compiler would doubt at every shuffle that the lanes have met again.
+    block_barrier();
   }
   WorkspaceSlot(const WorkspaceSlot&) = delete;
   WorkspaceSlot& operator=(const WorkspaceSlot&) = delete;

@@ -33,8 +33,9 @@ class Stage {
  public:
   static SHOAL_DEVICE void copy(const Share<K>& share, const Memory& memory, Panel panel) {
     const bool full = share.full();
-    // A kernel for a tiny order has instructions to spare, and an unrolled copy only slows its compilation.
-    constexpr bool unroll = K::m > 4;
+    // Most kernels for a tiny order have instructions to spare, and an unrolled copy only slows their
+    // compilation.
+    constexpr bool unroll = K::m > 4 || K::iterates;
     if constexpr (unroll && !Sliding && Memory::template may_be_dense<Width>) {
       if (full && memory.dense(Width)) {
         if constexpr (P::part == Part::whole) {

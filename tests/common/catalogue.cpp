@@ -7,6 +7,7 @@
 
 #include "block/in_block.hpp"
 #include "depth.hpp"
+#include "spectral/in_groups.hpp"
 
 namespace shoal::test {
 
@@ -14,6 +15,33 @@ namespace {
 
 using generator::BlockConfig;
 using generator::Config;
+using generator::Grouping;
+
+const Grouping* grouping_of(const Config& config) {
+  const auto* own = std::get_if<generator::OwnConfig>(&config);
+  return own == nullptr ? nullptr : std::any_cast<Grouping>(&own->parameters);
+}
+
+// Grids of several warps, small groups, logs that fill up, short rings, and rows too long for the registers.
+Config any_grouping(const Problem& problem, Grouping grouping, bool off_chip, Random& random) {
+  const int n = static_cast<int>(problem.n());
+  grouping.in_registers = !off_chip;
+  grouping.reflections_on_chip = !off_chip && random.coin();
+  if (off_chip || n <= 26) {
+    grouping.down = random.pick({8, 16, 32});
+    grouping.across = random.pick({2, 4});
+  }
+  grouping.near_columns = off_chip ? random.pick({0, 1}) : 0;
+  grouping.stage = std::min(grouping.down, grouping.across) * random.pick({1, 2, 8});
+  const int grid = grouping.down * grouping.across;
+  grouping.threads = std::max(grid, random.pick({32, 64}));
+  grouping.group = grouping.threads / grid * random.pick({1, 2});
+  grouping.copies = random.pick({1, 2, 4});
+  grouping.log_chunks = std::min(grouping.log_chunks, n * random.pick({1, 3, n}));
+  grouping.ring_chunks = (n + 3) / 4 * 2 + random.pick({2, 9});
+  grouping.registers = off_chip ? 80 : 255;
+  return config_of(grouping);
+}
 
 void add(Recipes& recipes, const Recipe& recipe) {
   if (std::ranges::count(recipes, recipe) == 0) recipes.push_back(recipe);
@@ -107,9 +135,12 @@ Index rounds() { return by_depth({2, 2, 4, 12}); }
 Index largest_size(Index round) { return round % 2 == 0 ? 36 : round < 4 ? 72 : 128; }
 
 Config any_blocking(const Problem& problem, bool off_chip, Random& random) {
+  const Config usual = generator::choose(problem, target()).config;
+  if (const Grouping* grouping = grouping_of(usual))
+    return any_grouping(problem, *grouping, off_chip, random);
   const auto& method =
       dynamic_cast<const generator::InBlock&>(*generator::method_for(problem.operation(), Algorithm::block));
-  BlockConfig config = std::get<BlockConfig>(method.choose(problem, target()).config);
+  BlockConfig config = std::get<BlockConfig>(usual);
   const int n = static_cast<int>(problem.n());
   config.panel_width = random.pick({4, 8, 8, 8});
   config.tensor_cores = config.tensor_cores && config.panel_width == 8;
@@ -130,6 +161,7 @@ Config any_blocking(const Problem& problem, bool off_chip, Random& random) {
 
 bool is_off_chip(const Recipe& recipe) {
   const Config config = config_of(recipe);
+  if (const Grouping* grouping = grouping_of(config)) return !grouping->in_registers;
   const auto* block = std::get_if<BlockConfig>(&config);
   return block != nullptr && block->strip < recipe.problem.n();
 }

@@ -5,7 +5,7 @@ find_path(SHOAL_CBLAS_INCLUDE_DIR cblas.h REQUIRED)
 find_library(SHOAL_BLAS_LIBRARY blas REQUIRED)
 
 add_library(shoal_harness STATIC assembly.cpp dealer.cpp header_call.cpp kernel.cpp lapack.cpp launch.cpp
-                                 mixture.cpp scalars.cpp storage.cpp system.cpp verify.cpp)
+                                 mixture.cpp scalars.cpp spectral.cpp storage.cpp system.cpp verify.cpp)
 target_include_directories(shoal_harness PUBLIC .)
 target_include_directories(shoal_harness SYSTEM PUBLIC ${SHOAL_CBLAS_INCLUDE_DIR} PRIVATE ${SHOAL_LAPACKE_INCLUDE_DIR})
 # Unoptimised, placing the systems costs more than solving them.

@@ -137,7 +137,7 @@ class Launch {
   }
 
   void add(const Shape& shape) {
-    if (shape.optional && !batch_.front().given.contains(shape.name)) return;
+    if (shape.optional && !shape.written && !batch_.front().given.contains(shape.name)) return;
     const Shape* input = placement_.in_place ? replaced_by(shape, signature_) : nullptr;
     homes_[shape.name] = input != nullptr ? input->name : shape.name;
     if (shape.written || (shape.name == "mask" && consumes())) written_.insert(homes_[shape.name]);

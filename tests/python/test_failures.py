@@ -67,20 +67,22 @@ def test_a_graph_can_capture_cholesky_with_info(side):
     side.check(factor, np.full((2, 2), np.nan))
 
 
-@pytest.mark.parametrize("m", [3, 5])
+@pytest.mark.parametrize("m", [2, 5])
 @pytest.mark.parametrize("columns", [(), (2,)])
-def test_lstsq_claims_no_residual_that_its_x_does_not_have(side, m, columns):
-    a, b = regular(4, m, 3), random(m, *columns)
+def test_lstsq_gives_the_shortest_x_of_any_rank_and_its_true_residual(side, m, columns):
+    a, b = random(4, m, 3), random(m, *columns)
     a[1] = 0
     a[2, :, 2] = a[2, :, 0]
     a[3, 1, 1] = np.nan
     x, residuals, info = side.lstsq(side.put(a), side.put(b), info=True)
-    side.check(info, np.array([0, 0, 3, 0], np.int32))
-    x = side.get(x).reshape(4, 3, -1)
-    assert (x[1] == 0).all() and np.isnan(x[2:]).all()
-    side.check(residuals, ((a @ x - b.reshape(m, -1)) ** 2).sum(1))
+    side.check(info, np.zeros(4, np.int32))
+    x = side.get(x)
+    np.testing.assert_allclose(x[:3], [np.linalg.lstsq(one, b, rcond=None)[0] for one in a[:3]], atol=1e-12)
+    assert np.isnan(x[3]).all()
+    expected = ((a @ x.reshape(4, 3, -1) - b.reshape(m, -1)) ** 2).sum(1)
+    np.testing.assert_allclose(side.get(residuals), expected, atol=1e-12)
 
 
-def test_lstsq_raises_for_columns_that_are_equal(side):
+def test_lstsq_past_128_columns_raises_for_columns_that_are_equal(side):
     with pytest.raises(LinAlgError, match="^a does not have full rank: column 2 "):
-        side.lstsq(side.put(np.ones((3, 2))), side.put(np.array([1.0, 2, 6])))
+        side.lstsq(side.put(np.ones((130, 129))), side.put(np.ones(130)))

@@ -134,20 +134,18 @@ def test_info_reports_a_singular_system_and_spares_the_others(side):
 
 
 @pytest.mark.parametrize(
-    "name, dtype, rows, fault",
+    "name, dtype, fault",
     [
-        ("inv", float, 3, "is singular"),
-        ("lu_factor", complex, 3, "is singular"),
-        ("cholesky", complex, 3, "is not positive definite"),
-        ("lstsq", float, 5, "does not have full rank"),
+        ("inv", float, "is singular"),
+        ("lu_factor", complex, "is singular"),
+        ("cholesky", complex, "is not positive definite"),
     ],
 )
-def test_the_other_factorisations_raise_or_report(side, name, dtype, rows, fault):
-    a = np.tile(np.eye(rows, 3, dtype=dtype), (4, 1, 1))
+def test_the_other_factorisations_raise_or_report(side, name, dtype, fault):
+    a = np.tile(np.eye(3, dtype=dtype), (4, 1, 1))
     a[1, 1, 1] = a[3, 0, 0] = 0
-    arguments = [side.put(a), side.put(random(5, 2))] if name == "lstsq" else [side.put(a)]
     with pytest.raises(
         np.linalg.LinAlgError, match=rf"a of system 1 {fault}.* 2 .*\(2 of 4 systems failed\)"
     ):
-        getattr(side, name)(*arguments)
-    side.check(getattr(side, name)(*arguments, info=True)[-1], np.array([0, 2, 0, 1], np.int32))
+        getattr(side, name)(side.put(a))
+    side.check(getattr(side, name)(side.put(a), info=True)[-1], np.array([0, 2, 0, 1], np.int32))

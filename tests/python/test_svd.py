@@ -1,4 +1,4 @@
-"""svd, svdvals, polar and pinv against numpy.linalg."""
+"""svd, svdvals, polar, pinv and lstsq against numpy.linalg."""
 
 import numpy as np
 import pytest
@@ -54,6 +54,13 @@ def test_pinv_takes_one_cutoff_or_one_for_each_system(side):
     side.check(side.pinv(side.put(a), 0.1), np.linalg.pinv(a, 0.1))
     cutoffs = np.array([0.1, 0.001])
     side.check(side.pinv(side.put(a), rtol=side.put(cutoffs)), np.linalg.pinv(a, cutoffs))
+
+
+def test_lstsq_takes_a_cutoff_and_one_matrix_for_a_batch(side):
+    a, b = np.array([[1.0, 0], [0, 0.01], [0, 0]]), random(4, 3, 1)
+    x, residuals = map(side.get, side.lstsq(side.put(a), side.put(b), 0.1))
+    close(x, b[:, :2] * [[1], [0]])
+    close(residuals, (b[:, 1:] ** 2).sum(1))
 
 
 def test_bad_arguments_are_named(side):

@@ -62,6 +62,20 @@ void add_family(std::vector<Case>& cases) {
     add_cases(cases, fmt::format("gels f32,c64,c128 {}", size));
 }
 
+void add_spectral(std::vector<Case>& cases) {
+  for (const std::string_view operation : {"syev {} vectors", "gesvd {} vectors=thin"}) {
+    add_cases(cases, fmt::format(fmt::runtime(operation), "f32,f64 n=2,3,4,6,8,12,16,24,32,64,128"));
+    add_cases(cases, fmt::format(fmt::runtime(operation), "c64,c128 n=2,4,8,16,32,64,128"));
+  }
+  for (const std::string_view size : {"m=64 n=16", "m=128 n=32"})
+    add_cases(cases, fmt::format("gesvd f32,f64 {} vectors=thin", size));
+  add_cases(cases, "polar f32,f64 n=3 rotation");
+  for (const std::string_view size : {"m=12 n=3", "m=64 n=16", "m=128 n=32"}) {
+    add_cases(cases, fmt::format("gels f64 {}", size));
+    add_cases(cases, fmt::format("gelss f64 {}", size));
+  }
+}
+
 void add_blas(std::vector<Case>& cases) {
   add_cases(cases, "gemv f32 n=128 a=shared", 144'000, 9);
   add_cases(cases, "gemv f32,f64 n=2..128,256,512");
@@ -92,6 +106,7 @@ std::vector<Case> suite_of(std::string_view name) {
   std::vector<Case> all;
   if (name.empty() || name == "solvers") add_solvers(all);
   if (name.empty() || name == "family") add_family(all);
+  if (name.empty() || name == "spectral") add_spectral(all);
   if (name.empty() || name == "blas") add_blas(all);
   std::vector<Case> distinct;
   for (const Case& one : all) {

@@ -196,21 +196,59 @@ def options(run: Run) -> Table:
             yield [label, named(orders), summary([a.time() / b.time() for a, b in pairs], "{:.2f}".format)]
 
 
-def spectral(run: Run, problem: str) -> Table:
-    yield ["Order", "f32, ns", "share", "f64, ns", "share"]
-    for n in (2, 3, 4, 6, 8, 12, 16, 24, 32, 64):
-        timed = [run.row(problem.format(type_, n)) for type_ in ("f32", "f64")]
-        yield [str(n), *(cell for row in timed for cell in (nanoseconds(row.time()), share([row])))]
+def spectral(run: Run, problem: str, shapes: Sequence[tuple[int, int]] = ()) -> Table:
+    yield ["Size", "f32, ns", "share", "cuSOLVER", "f64, ns", "share", "cuSOLVER"]
+    sizes = {str(n): f"n={n}" for n in (2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128)}
+    for name, size in (sizes | {f"{m}×{n}": f"m={m} n={n}" for m, n in shapes}).items():
+        timed = [run.row(f"{problem} {type_} {size}") for type_ in ("f32", "f64")]
+        cells = [(nanoseconds(row.time()), share([row]), gain_if_right(row, "cusolver")) for row in timed]
+        yield [name, *cells[0], *cells[1]]
+
+
+def gain_if_right(row: Row, peer: str) -> str:
+    return gain([row], [peer]) if peer in row.timings else ""
+
+
+SYEV, GESVD = "syev vectors=true", "gesvd vectors=thin"
 
 
 @table
 def eigenvalues(run: Run) -> Table:
-    return spectral(run, "syev {} n={} vectors=true")
+    return spectral(run, SYEV)
 
 
 @table
 def singular_values(run: Run) -> Table:
-    return spectral(run, "gesvd {} n={} vectors=thin")
+    return spectral(run, GESVD, [(64, 16), (128, 32)])
+
+
+@table
+def complex_spectra(run: Run) -> Table:
+    bands = [[2, 4, 8, 16, 32], [64, 128]]
+    yield ["Gain over cuSOLVER", *(f"At {listed(orders)}" for orders in bands)]
+    for problem in (SYEV, GESVD):
+        for type_ in ("c64", "c128"):
+            gains = [gain(rows(run, f"{problem} {type_}", orders), ["cusolver"]) for orders in bands]
+            yield [f"`{problem.split()[0]}`, {type_}", *gains]
+
+
+@table
+def spectra_against_cusolverdx(run: Run) -> Table:
+    bands = [[2, 3, 4], [6, 8, 12], [16, 24, 32], [64]]
+    yield ["Gain in f64", *(f"At {listed(orders)}" for orders in bands)]
+    for problem in (SYEV, GESVD):
+        gains = [gain(rows(run, f"{problem} f64", orders), ["cusolverdx"]) for orders in bands]
+        yield [f"`{problem.split()[0]}`", *gains]
+
+
+@table
+def from_singular_values(run: Run) -> Table:
+    yield ["Problem", "ns", "Share", "Time, as a multiple of `gels`'s"]
+    for problem in ("polar f32 n=3 rotation", "polar f64 n=3 rotation"):
+        yield [f"`{problem}`", nanoseconds(run.row(problem).time()), share([run.row(problem)]), ""]
+    for size in ("m=12 n=3", "m=64 n=16", "m=128 n=32"):
+        ours, plain = run.row(f"gelss f64 {size}"), run.row(f"gels f64 {size}")
+        yield [f"`gelss f64 {size}`", nanoseconds(ours.time()), share([ours]), f"{ours.time() / plain.time():.2f}"]
 
 
 @table

@@ -130,8 +130,12 @@ Verdict judge(const Problem& problem, const System& system, const Operands& outp
 
 void judge_not_finite(const Problem& problem, Verdict& verdict) {
   for (const generator::Shape& shape : signature_of(problem).operands) {
-    if (shape.written && !all_nan(static_cast<Type>(shape.element), verdict[shape.name]))
+    if (!shape.written) continue;
+    if (shape.element == ElementType::i32) {
+      verdict.compare(shape.name, Matrix(shape.rows, shape.columns));
+    } else if (!all_nan(static_cast<Type>(shape.element), verdict[shape.name])) {
       verdict.reject(fmt::format("a is not finite, but {} is not all NaN", shape.name));
+    }
   }
 }
 

@@ -173,7 +173,8 @@ System with_any_b(const Problem& problem, std::string_view kind, const Matrix& a
 Verdict judge(const Problem& problem, const System& system, const Operands& outputs,
               const Scrutiny& scrutiny = {});
 
-/// For Reference::judge, where a matrix that is not finite must make every output NaN.
+/// For Reference::judge, where a matrix that is not finite must make every output NaN, or 0 if it holds
+/// integers.
 void judge_not_finite(const Problem& problem, Verdict& verdict);
 
 /// For Reference::judge: holds the output x, if there is one and the system can succeed, to a x = b.

@@ -102,7 +102,7 @@ Batch Batch::unplaced(const generator::Problem& problem, std::int64_t count, con
   const generator::Signature signature = signature_of(problem);
   Batch batch{.problem = problem, .count = count, .has_info = signature.info};
   for (const generator::Shape& shape : signature.operands) {
-    if (!shape.optional) batch.operands.push_back({shape, backend, count});
+    if (!shape.optional || shape.written) batch.operands.push_back({shape, backend, count});
   }
   return batch;
 }

@@ -18,7 +18,7 @@ _libraries: dict[type, Library] = {}
 
 _FAILURES = {
     "potrf": "is not positive definite: its leading minor of order {} is not positive to working precision",
-    **dict.fromkeys(("gesvd", "polar", "pinv"), "did not converge"),
+    **dict.fromkeys(("gesvd", "polar", "pinv", "gelss"), "did not converge"),
     "syev": "did not converge, at eigenvalue {}",
     "gels": "does not have full rank: column {} depends on those before it to working precision",
 }

@@ -67,14 +67,15 @@ class Job:
 
         # One matrix for many right-hand sides is not factored or loaded again for each. That layout is
         # column-major, and well worth a copy of one matrix.
-        solves = problem.inputs[-1].name == "b" and self.systems > 1
-        if solves and all(layout.stride == 0 for layout, _ in placed[:-1]):
+        names = [operand.name for operand in problem.inputs]
+        solves = "b" in names and self.systems > 1
+        if solves and all(layout.stride == 0 for layout, _ in placed[: names.index("b")]):
             layout, copy = placed[0]
             fits = layout.kind == "column-major"
             placed[0] = (Layout("shared", layout.ld), copy) if fits else (Layout("shared"), Copy.TRANSPOSE)
 
         self.copies = [(index, copy) for index, (_, copy) in enumerate(placed) if copy]
-        special = {"info": INT32, "pivots": INT32, **dict.fromkeys(("logarithm", "w", "s"), element & F64)}
+        special = {"info": INT32, "pivots": INT32, **dict.fromkeys(("logarithm", "w", "s", "residuals"), element & F64)}
         self.outputs = [(problem.batch + out.core, special.get(out.name, element)) for out in problem.outputs]
 
         operands = problem.inputs + problem.outputs

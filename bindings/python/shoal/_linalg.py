@@ -23,9 +23,11 @@ def _nan_where_failed(library: Library, _: list[Array], outputs: list[Array]) ->
 
 
 def _with_residuals(library: Library, inputs: list[Array], outputs: list[Array]) -> list[Array]:
-    """Splits what gels writes: the solution in n rows, and below them rows with the residual's norm."""
-    (a, b), (x, *codes) = inputs, outputs
+    (a, b, *_), (x, *codes) = inputs, outputs
     m, n = a.shape[-2:]
+    if min(m, n) <= _problems.MAX_VALUES:
+        return [x, codes[0] ** 2, *codes[1:]]
+    # gels writes the solution in n rows, and below them rows with the residual's norm.
     vector = b.ndim == 1
     columns, sides = (x[..., None], b[..., None]) if vector else (x, b)
     rest = columns[..., n:, :]
@@ -97,10 +99,11 @@ def cholesky(a: Any, *, upper: bool = False, info: bool = False, device: str | N
     return tuple(results) if info else results[0]
 
 
-def lstsq(a: Any, b: Any, *, info: bool = False, device: str | None = None) -> Any:
-    """Minimises |a x - b| by QR, for a of shape (..., m, n) and b of (m,) or (..., m, k).
+def lstsq(a: Any, b: Any, rcond: Any = None, *, info: bool = False, device: str | None = None) -> Any:
+    """The shortest x that minimises |a x - b|, for a of shape (..., m, n) and b of (m,) or (..., m, k).
 
-    a must have rank n. Returns (x, residuals), or with `info` (x, residuals, info). `residuals`, of shape
-    (..., k), holds the squared 2-norm of each column of a x - b. Both are NaN where a is short of full rank.
+    Returns (x, residuals), or with `info` (x, residuals, info). `residuals`, of shape (..., k), holds the
+    squared 2-norm of each column of a x - b. `rcond` is as in `pinv`. If m and n are both above 128, a must
+    have rank n.
     """
-    return tuple(call(_problems.lstsq, None, device, not info, _with_residuals, a=a, b=b))
+    return tuple(call(_problems.lstsq, None, device, not info, _with_residuals, rcond, a=a, b=b))

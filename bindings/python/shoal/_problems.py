@@ -110,31 +110,31 @@ def cholesky(triangle: Part, a: Shape) -> Problem:
     return Problem("potrf", f"n={n} triangle={triangle}", a[:-2], (Operand("a", (n, n)),), (INFO,), triangle)
 
 
-def lstsq(_: object, a: Shape, b: Shape) -> Problem:
+def lstsq(_: object, a: Shape, b: Shape, cutoff: Shape | None = None) -> Problem:
     m, n = _matrix("a", a)
-    if m < n:
-        raise ValueError(f"a has shape {a}, but lstsq needs at least as many rows as columns")
-    if n == 0:
-        raise ValueError(f"a has shape {a}, but lstsq needs at least one column")
+    if m == 0 or n == 0:
+        raise ValueError(f"a has shape {a}, but lstsq needs at least one row and one column")
     batch, core = _sides("a", a, b)
     inputs = Operand("a", (m, n)), Operand("b", core)
-    return Problem(
-        "gels", f"m={m} n={n} nrhs={math.prod(core[1:])}", batch, inputs, (Operand("x", core), INFO)
-    )
+    count = math.prod(core[1:])
+    keys = f"m={m} n={n} nrhs={count}"
+    if min(m, n) <= MAX_VALUES:
+        outputs = Operand("x", (n, *core[1:])), Operand("residuals", (count,)), INFO
+        return _with_cutoff(Problem("gelss", keys, batch, inputs, outputs), a, cutoff)
+    if m < n or cutoff is not None:
+        raise ValueError(
+            f"a has shape {a}, but with more than {MAX_VALUES} rows and columns lstsq takes no rcond,"
+            " and needs at least as many rows as columns"
+        )
+    return Problem("gels", keys, batch, inputs, (Operand("x", core), INFO))
 
 
-def qr(mode: str, a: Shape) -> Problem:
-    m, n = _matrix("a", a)
-    inner = m if mode == "full" else min(m, n)
-    q, r = Operand("q", (m, inner)), Operand("r", (inner, n))
-    outputs = (r,) if mode == "r" else (q, r)
-    return Problem("qr", f"m={m} n={n} mode={mode}", a[:-2], (Operand("a", (m, n)),), outputs)
-
-
-def reflectors(_: object, a: Shape) -> Problem:
-    m, n = _matrix("a", a)
-    tau = Operand("tau", (min(m, n),))
-    return Problem("geqrf", f"m={m} n={n}", a[:-2], (Operand("a", (m, n)),), (tau,), "whole")
+def _with_cutoff(problem: Problem, a: Shape, cutoff: Shape | None) -> Problem:
+    if cutoff is None:
+        return problem
+    if cutoff[:-1] != a[:-2]:
+        raise ValueError(f"the cutoff makes a batch of {cutoff[:-1]}, but that of a is {a[:-2]}")
+    return problem._replace(inputs=(*problem.inputs, Operand("cutoff", (1,))))
 
 
 def eigh(option: tuple[Part, bool], a: Shape) -> Problem:
@@ -174,9 +174,4 @@ def polar(option: tuple[str, bool], a: Shape) -> Problem:
 
 def pinv(_: object, a: Shape, cutoff: Shape | None = None) -> Problem:
     m, n = _matrix("a", a)
-    problem = _singular("pinv", "", a, Operand("x", (n, m)))
-    if cutoff is None:
-        return problem
-    if cutoff[:-1] != a[:-2]:
-        raise ValueError(f"the cutoff makes a batch of {cutoff[:-1]}, but that of a is {a[:-2]}")
-    return problem._replace(inputs=(*problem.inputs, Operand("cutoff", (1,))))
+    return _with_cutoff(_singular("pinv", "", a, Operand("x", (n, m))), a, cutoff)

@@ -15,6 +15,6 @@ namespace shoal {
 
 /// Any descriptor. Later releases add alternatives.
 using Descriptor = std::variant<Gesv, Getrf, Getrs, Trsm, Gemv, Gemm, Inverse, Getri, Det, Potrf, Potrs, Posv,
-                                Geqrf, Gels, Syev, Gesvd, Polar, Pinv, Qr>;
+                                Geqrf, Gels, Syev, Gesvd, Polar, Pinv, Qr, Gelss>;
 
 }  // namespace shoal

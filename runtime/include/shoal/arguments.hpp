@@ -177,6 +177,11 @@ struct Arguments {
   /// The factors of Qr. The first of them that has the shape of a may be a itself.
   Operand q = {};
   Operand r = {};
+  /// Optional, with one int32_t a system: the number of its singular values that Gelss does not count as
+  /// zero.
+  Operand rank = {};
+  /// Optional, with nrhs real entries a system: the 2-norm of each column of A X - B.
+  Operand residuals = {};
 };
 
 /// One of the operands of Arguments.
@@ -187,18 +192,31 @@ struct OperandField {
 
 /// All of them. Later releases add to the end.
 inline constexpr OperandField operand_fields[] = {
-    {"a", &Arguments::a},           {"pivots", &Arguments::pivots},
-    {"b", &Arguments::b},           {"x", &Arguments::x},
-    {"y", &Arguments::y},           {"c", &Arguments::c},
-    {"tau", &Arguments::tau},       {"det", &Arguments::det},
-    {"sign", &Arguments::sign},     {"logarithm", &Arguments::logarithm},
-    {"rcond", &Arguments::rcond},   {"factors", &Arguments::factors},
-    {"alphas", &Arguments::alphas}, {"betas", &Arguments::betas},
-    {"mask", &Arguments::mask},     {"w", &Arguments::w},
-    {"v", &Arguments::v},           {"s", &Arguments::s},
-    {"u", &Arguments::u},           {"p", &Arguments::p},
-    {"cutoff", &Arguments::cutoff}, {"q", &Arguments::q},
+    {"a", &Arguments::a},
+    {"pivots", &Arguments::pivots},
+    {"b", &Arguments::b},
+    {"x", &Arguments::x},
+    {"y", &Arguments::y},
+    {"c", &Arguments::c},
+    {"tau", &Arguments::tau},
+    {"det", &Arguments::det},
+    {"sign", &Arguments::sign},
+    {"logarithm", &Arguments::logarithm},
+    {"rcond", &Arguments::rcond},
+    {"factors", &Arguments::factors},
+    {"alphas", &Arguments::alphas},
+    {"betas", &Arguments::betas},
+    {"mask", &Arguments::mask},
+    {"w", &Arguments::w},
+    {"v", &Arguments::v},
+    {"s", &Arguments::s},
+    {"u", &Arguments::u},
+    {"p", &Arguments::p},
+    {"cutoff", &Arguments::cutoff},
+    {"q", &Arguments::q},
     {"r", &Arguments::r},
+    {"rank", &Arguments::rank},
+    {"residuals", &Arguments::residuals},
 };
 
 }  // namespace shoal

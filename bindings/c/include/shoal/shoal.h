@@ -83,7 +83,7 @@ typedef struct {
   /** The struct Data of an assembly, in host memory. */
   const void* data;
   size_t data_bytes;
-  shoalOperand_t w, v, s, u, p, cutoff, q, r;
+  shoalOperand_t w, v, s, u, p, cutoff, q, r, rank, residuals;
 } shoalArguments_t;
 
 /** Does all the slow work for a problem in the text form, such as "gesv f64 n=3". */

@@ -54,4 +54,18 @@ struct Pinv {
   bool masked = false;
 };
 
+/// The shortest n x nrhs X that minimises |A X - B|, for a B of m x nrhs and an A of any shape and rank.
+/// Takes a, b and x, and optionally cutoff, rank, residuals, info and failures.
+struct Gelss {
+  Type type = Type::f64;
+  std::optional<std::int64_t> m = {};  ///< Follows n unless given.
+  std::int64_t n = 0;
+  std::int64_t nrhs = 1;
+  Layout a = {};
+  Layout b = {};
+  Layout x = {};
+  Algorithm algorithm = Algorithm::automatic;
+  bool masked = false;
+};
+
 }  // namespace shoal
