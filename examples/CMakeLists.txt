@@ -1,4 +1,4 @@
-foreach(example assembled_newton block_jacobi normals quickstart robertson tutorial)
+foreach(example adi_heat assembled_newton block_jacobi normals quickstart robertson tutorial)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE shoal::shoal)
 endforeach()
@@ -12,6 +12,7 @@ file(CONFIGURE OUTPUT readme.cpp CONTENT "@program@" @ONLY)
 add_executable(readme ${CMAKE_CURRENT_BINARY_DIR}/readme.cpp)
 target_link_libraries(readme PRIVATE shoal::shoal)
 
+add_test(NAME example.adi_heat COMMAND adi_heat)
 add_test(NAME example.assembled_newton COMMAND assembled_newton)
 add_test(NAME example.block_jacobi COMMAND block_jacobi)
 add_test(NAME example.normals COMMAND normals)
@@ -20,8 +21,8 @@ add_test(NAME example.readme COMMAND readme)
 add_test(NAME example.robertson COMMAND robertson)
 # AddressSanitizer may print a notice first.
 set_tests_properties(example.quickstart example.readme PROPERTIES PASS_REGULAR_EXPRESSION "(^|\n)1\n2\n3\n4\n$")
-set_tests_properties(example.assembled_newton example.block_jacobi example.normals example.quickstart example.readme
-                     example.robertson PROPERTIES ENVIRONMENT SHOAL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
+set_tests_properties(example.adi_heat example.assembled_newton example.block_jacobi example.normals example.quickstart
+                     example.readme example.robertson PROPERTIES ENVIRONMENT SHOAL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
 
 add_test(NAME example.tutorial
          COMMAND ${CMAKE_COMMAND} -DTUTORIAL=$<TARGET_FILE:tutorial> -DSHOAL=$<TARGET_FILE:shoal_command>

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "band/band.hpp"
 #include "cholesky/cholesky.hpp"
 #include "eigen/eigen.hpp"
 #include "lu/lu.hpp"
@@ -25,6 +26,7 @@ std::span<const Operation* const> all_operations() {
       &product::gemv, &product::gemm,
       &eigen::syev,
       &svd::gesvd, &svd::polar, &svd::pinv, &svd::gelss,
+      &band::gtsv, &band::gttrf, &band::gttrs, &band::gbsv, &band::gbtrf, &band::gbtrs, &band::btsv,
   };
   // clang-format on
   static_assert(std::size(all) == std::variant_size_v<Descriptor>, "each has a descriptor");

@@ -6,10 +6,10 @@
 namespace shoal::generator {
 namespace {
 
-std::string kernel_name(const Problem& problem) {
+std::string kernel_name(const Problem& problem, bool any_size) {
   std::string text = fmt::format("shoal_{}_{}", problem.operation().name, name(problem.type()));
   for (const Key& key : problem.operation().fields.keys) {
-    if (key.field->kind == Field::Kind::size)
+    if (key.field->kind == Field::Kind::size && !any_size)
       text += fmt::format("_{}{}", key.field->name, std::get<std::int64_t>(problem.value(*key.field)));
   }
   return text;
@@ -54,7 +54,7 @@ Source write_source(const Problem& problem, const std::vector<Draft>& drafts, st
     Entry& entry = i == 0 ? source : source.later.emplace_back();
     entry = draft.entry;
     const std::string step = fmt::format("step{}", i + 1);
-    entry.name = kernel_name(problem) + (i == 0 ? "" : "_" + step);
+    entry.name = kernel_name(problem, draft.any_size) + (i == 0 ? "" : "_" + step);
     source.bounds_blocks |= draft.blocks > 0;
     for (const std::string& header : draft.headers) source.text += fmt::format("#include \"{}\"\n", header);
     kernels += kernel_text(problem, draft, entry, i == 0 ? "shoal::device" : "shoal::device::" + step);

@@ -16,6 +16,7 @@ struct Draft {
   Entry entry;               // less its name
   int blocks = 0;            // that a multiprocessor's registers must hold, unless it is 0
   std::string opening = {};  // statements that come before the call
+  bool any_size = false;     // it serves many sizes, so its name has none
 };
 
 /// The kernels run in this order. `handed_bytes` is as in Source.

@@ -197,7 +197,7 @@ std::string how_to_call(int lanes) {
 DeviceHeader emit_header(const Problem& problem, const HeaderOptions& options) {
   const auto* method = dynamic_cast<const InTeam*>(method_for(problem.operation(), Algorithm::registers));
   if (method == nullptr)
-    refuse("{} has no header: it is worked out by whole blocks", problem.operation().name);
+    refuse("{} has no header: no team holds a whole system of it in registers", problem.operation().name);
   check_embeddable(problem);
   const auto team = method->needs(problem);
   DeviceHeader header{

@@ -42,9 +42,11 @@ std::string problem_members(const Problem& problem) {
   std::string text =
       fmt::format("  using Element = {};\n  struct At : Absent {{\n", element_name(problem.type()));
   int position = 0;
-  for (const Shape& shape : signature_of(problem).operands)
+  const Signature signature = signature_of(problem);
+  for (const Shape& shape : signature.operands)
     text += "  " + constant(fmt::format("int {}", shape.name), position++);
   text += "  };\n";
+  if (signature.lines > 1) text += constant("int lines", signature.lines);
   if (forms_matrix(problem))
     text += constant("Form form", assembles(problem) ? "Form::assembled" : "Form::shifted");
   for (const auto& [option, chosen] : {std::pair{"assembles_rhs", problem[field::rhs]},

@@ -41,7 +41,8 @@ Signature signature_of(const Problem& problem) {
     if (masked) shape.read = true;
     if (!mixed) shape.places = Places::none;
   }
-  if (masked) signature.operands.push_back(number_shape("mask", ElementType::i32, Use::read));
+  if (masked)
+    signature.operands.emplace_back(number_shape("mask", ElementType::i32, Use::read)).rows = signature.lines;
   return signature;
 }
 

@@ -67,6 +67,10 @@ struct Signature {
   bool info = false;
   std::optional<ScalarUse> alpha = {};
   std::optional<ScalarUse> beta = {};
+  /// A size that kernels may take from their launch, so that one serves many problems.
+  std::int64_t length = 0;
+  /// The systems in each member of a batch. A launch counts systems, and so do info and the mask.
+  std::int64_t lines = 1;
 
   /// Null if there is none.
   [[nodiscard]] const Shape* find(std::string_view name) const;

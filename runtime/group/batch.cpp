@@ -42,11 +42,12 @@ std::vector<Binding> bindings_of(const PlanState& state, const Arguments& argume
   }
   if (arguments.info != nullptr) {
     bindings.push_back({{.layout = {},
+                         .rows = state.asked.lines,
                          .element = sizeof(std::int32_t),
                          .read = state.asked.problem[generator::field::masked],
                          .written = true,
                          .data = reinterpret_cast<std::byte*>(arguments.info),
-                         .stride = 1},
+                         .stride = state.asked.lines},
                         {}});
   }
   return bindings;

@@ -182,7 +182,7 @@ void check_memory(const Contract& contract, const PerOperand<device::Operand>& o
     add({role.name, &role, operands[i].stride, footprint});
   }
   constexpr int word = sizeof(std::int32_t);
-  add({.name = "info", .footprint = {arguments.info, word, {.length = arguments.batch}}});
+  add({.name = "info", .footprint = {arguments.info, word, {.length = arguments.batch * contract.lines}}});
   add({.name = "failures", .footprint = {arguments.failures, word}});
   if (site.backend != nullptr) site.backend->check_reach({addresses.data(), count}, site.stream);
 }
@@ -211,7 +211,7 @@ void check_scalar(std::string_view name, const Scalar& scalar, Type type) {
 
 void check_call(const Contract& contract, const Arguments& arguments) {
   if (arguments.batch < 0) refuse("batch is {}, but cannot be negative", arguments.batch);
-  if (arguments.batch > INT64_MAX / std::int64_t{sizeof(void*)}) {
+  if (Wide{arguments.batch} * contract.lines > INT64_MAX / std::int64_t{sizeof(void*)}) {
     refuse("batch is {}: its size in bytes overflows 64 bits", arguments.batch);
   }
   const auto forbid = [&](std::string_view name, bool given, bool taken) {
@@ -276,8 +276,9 @@ device::Arguments kernel_arguments(const Contract& contract, const Arguments& ar
   std::ranges::copy(checked_operands(contract, arguments, site), launch.operands);
   launch.info = arguments.info;
   launch.failures = arguments.failures;
-  launch.end = arguments.batch;
+  launch.end = arguments.batch * contract.lines;
   launch.nrhs = contract.nrhs;
+  launch.length = contract.length;
   launch.alpha = number_of(arguments.alpha, contract.alpha);
   launch.beta = number_of(arguments.beta, contract.beta);
   return launch;

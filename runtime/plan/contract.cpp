@@ -14,6 +14,8 @@ Contract::Contract(const generator::Problem& checked)
   info = signature.info;
   alpha = signature.alpha;
   beta = signature.beta;
+  length = static_cast<int>(signature.length);
+  lines = signature.lines;
   const auto position = [&](std::string_view name) -> std::optional<std::size_t> {
     const generator::Shape* found = signature.find(name);
     return found == nullptr ? std::nullopt : std::optional(found - signature.operands.data());

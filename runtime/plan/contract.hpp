@@ -32,6 +32,8 @@ struct Contract {
   std::optional<generator::ScalarUse> alpha;
   std::optional<generator::ScalarUse> beta;
   int nrhs = 1;
+  int length = 0;
+  std::int64_t lines = 1;
   std::int64_t data_bytes = 0;  // unless it is 0, the matrix is assembled
   bool consumes = false;
 };

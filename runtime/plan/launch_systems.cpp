@@ -63,7 +63,7 @@ void launch_by_systems(const PlanState& state, const Arguments& arguments, const
     std::ranges::copy(bytes_of(arguments.data), reinterpret_cast<std::byte*>(with_data.data));
     launch_passes(state, with_data, 0, arguments.batch, site.stream);
   } else {
-    launch_passes(state, launch, 0, arguments.batch, site.stream);
+    launch_passes(state, launch, 0, launch.end, site.stream);
   }
 }
 

@@ -38,7 +38,7 @@ void run_one(const detail::PlanState& state, const Arguments& arguments, const d
   if (has_work(state, arguments)) return launch_by_systems(state, arguments, site);
   check_idle_call(arguments, site);
   if (arguments.info != nullptr && arguments.batch > 0)
-    state.backend->zero(arguments.info, arguments.batch, site.stream);
+    state.backend->zero(arguments.info, arguments.batch * state.asked.lines, site.stream);
 }
 
 void run_batches(const detail::PlanState& state, std::span<const Arguments> batches, Stream stream) {

@@ -50,6 +50,7 @@ struct Arguments {
   Index first;  // this launch takes the systems from `first` up to `end`
   Index end;
   int nrhs;
+  int length;  // see Signature::length
   Workspace workspace;
   unsigned char* handed;  // what the kernels of one plan leave for each other, from system `first` on
   Number alpha;

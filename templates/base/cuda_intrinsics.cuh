@@ -145,6 +145,34 @@ SHOAL_PICK(float, "f32", "f")
 SHOAL_PICK(double, "f64", "d")
 #undef SHOAL_PICK
 
+// In global memory, and with no branch, which would keep a chain's steps from overlapping.
+#define SHOAL_ACCESS_IF(Word, type, constraint)                                            \
+  SHOAL_DEVICE Word load_if(bool wanted, const Word* from, Word otherwise) {               \
+    asm volatile("{ .reg .pred p; setp.ne.s32 p, %2, 0; @p ld.global." type " %0, [%1]; }" \
+                 : "+" constraint(otherwise)                                               \
+                 : "l"(__cvta_generic_to_global(from)), "r"(static_cast<int>(wanted))      \
+                 : "memory");                                                              \
+    return otherwise;                                                                      \
+  }                                                                                        \
+  SHOAL_DEVICE void store_if(bool wanted, Word* to, Word value) {                          \
+    asm volatile("{ .reg .pred p; setp.ne.s32 p, %2, 0; @p st.global." type                \
+                 " [%1], %0; }" ::constraint(value),                                       \
+                 "l"(__cvta_generic_to_global(to)), "r"(static_cast<int>(wanted))          \
+                 : "memory");                                                              \
+  }
+SHOAL_ACCESS_IF(int, "s32", "r")
+SHOAL_ACCESS_IF(float, "f32", "f")
+SHOAL_ACCESS_IF(double, "f64", "d")
+#undef SHOAL_ACCESS_IF
+
+// Has the loads before it start together. To save registers the compiler would move each down to its first
+// use, and a chain would then wait for memory at every step. It moves nothing past this loop, which never
+// runs.
+SHOAL_DEVICE void start_loads() {
+  SHOAL_UNROLL_BY(1)
+  for (unsigned layer = 1; layer < gridDim.z; ++layer) __threadfence_block();
+}
+
 // The same word, but the optimiser cannot keep what it was made from instead.
 SHOAL_DEVICE unsigned settled(unsigned word) {
   asm volatile("" : "+r"(word));

@@ -95,6 +95,16 @@ Word pick(bool condition, Word if_true, Word if_false) {
   return condition ? if_true : if_false;
 }
 
+template <class Word>
+Word load_if(bool wanted, const Word* from, Word otherwise) {
+  return wanted ? *from : otherwise;
+}
+template <class Word>
+void store_if(bool wanted, Word* to, Word value) {
+  if (wanted) *to = value;
+}
+inline void start_loads() {}
+
 inline unsigned settled(unsigned word) { return word; }
 
 inline void leave_unset(float& value) { value = __builtin_nanf(""); }

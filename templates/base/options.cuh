@@ -22,6 +22,7 @@ struct KernelDefaults {
   static constexpr bool listed = false;    // its systems are some of a mixed batch
   static constexpr bool padded = false;    // and their orders are at most K::n
   static constexpr bool embedded = false;  // in the user's kernel, where a team has one call's system
+  static constexpr int lines = 1;          // see Signature::lines
 };
 
 // The caller's number for the launch's system k.
@@ -34,7 +35,8 @@ template <class K>
 SHOAL_DEVICE bool is_wanted(const Arguments& arguments, Index k) {
   if constexpr (K::masked) {
     const Operand& mask = arguments.operands[K::At::mask];
-    return static_cast<const int*>(mask.data)[callers_number<K>(arguments, k) * mask.stride] != 0;
+    const Index number = callers_number<K>(arguments, k);
+    return static_cast<const int*>(mask.data)[number / K::lines * mask.stride + number % K::lines] != 0;
   } else {
     return true;
   }

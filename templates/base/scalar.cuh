@@ -253,6 +253,19 @@ SHOAL_DEVICE Complex<Real> pick(bool condition, Complex<Real> if_true, Complex<R
 }
 
 template <class Real>
+SHOAL_DEVICE Complex<Real> load_if(bool wanted, const Complex<Real>* from, Complex<Real> otherwise) {
+  const auto* parts = reinterpret_cast<const Real*>(from);
+  return {load_if(wanted, parts, otherwise.re), load_if(wanted, parts + 1, otherwise.im)};
+}
+
+template <class Real>
+SHOAL_DEVICE void store_if(bool wanted, Complex<Real>* to, Complex<Real> value) {
+  auto* parts = reinterpret_cast<Real*>(to);
+  store_if(wanted, parts, value.re);
+  store_if(wanted, parts + 1, value.im);
+}
+
+template <class Real>
 SHOAL_DEVICE Complex<Real> shuffle(Complex<Real> value, int lane, int width) {
   return {shuffle(value.re, lane, width), shuffle(value.im, lane, width)};
 }

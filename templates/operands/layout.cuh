@@ -27,6 +27,7 @@ SHOAL_DEVICE bool is_read(int i, int j) {
   return (i > j) == (P::part == Part::lower || P::part == Part::strictly_lower);
 }
 
+// A Height of 0 comes with the launch, as the ld of an interleaved operand.
 template <class T, class P, int Height>
 class Global {
  public:
@@ -67,7 +68,7 @@ class Global {
     if constexpr (systems_adjacent && P::transposed) {
       return (i * ld() + j) * operand_.stride;
     } else if constexpr (systems_adjacent) {
-      return i * operand_.stride + j * Height * operand_.stride;
+      return i * operand_.stride + j * (Height > 0 ? Height : ld()) * operand_.stride;
     } else if constexpr (columns_adjacent) {
       return i * ld() + j;
     } else {

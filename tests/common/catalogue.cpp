@@ -79,7 +79,7 @@ void add_blockings(Recipes& recipes) {
   const Index turns = std::max<Index>(4, 2 * dealer.forms() / 3);
   for (Index turn = 0; turn < (slow() ? 2 : 1) * rounds() * turns; ++turn) {
     Problem form = dealer.form();
-    if (generator::method_for(form.operation(), Algorithm::block) == nullptr) continue;
+    if (!has_blockings(form)) continue;
     // The tensor cores serve only double precision.
     if (turn % 5 == 0) form.set(Type::f64);
     const bool off_chip = turn < turns || turn % 2 == 0;
@@ -133,6 +133,11 @@ void add_listed(Recipes& recipes) {
 Index rounds() { return by_depth({2, 2, 4, 12}); }
 
 Index largest_size(Index round) { return round % 2 == 0 ? 36 : round < 4 ? 72 : 128; }
+
+bool has_blockings(const Problem& problem) {
+  return dynamic_cast<const generator::InBlock*>(
+             generator::method_for(problem.operation(), Algorithm::block)) != nullptr;
+}
 
 Config any_blocking(const Problem& problem, bool off_chip, Random& random) {
   const Config usual = generator::choose(problem, target()).config;

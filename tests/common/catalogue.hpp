@@ -34,6 +34,8 @@ Recipes mixed_kernels();
 /// A user's kernels that call headers.
 Recipes header_kernels();
 
+/// Whether any_blocking serves the operation.
+bool has_blockings(const Problem& problem);
 /// Strips, narrow panels and several warps, at sizes too small to need them, where they are quick to check.
 /// The problem's algorithm is block.
 generator::Config any_blocking(const Problem& problem, bool off_chip, Random& random);

@@ -87,7 +87,7 @@ const Recipes& formed_kernels() {
       const bool off_chip = way == Algorithm::automatic;
       std::optional<Problem> sized = dealer.sized_for(off_chip ? Algorithm::block : way,
                                                       dealer.form_with_options(), largest_size(turn / turns));
-      if (!sized) continue;
+      if (!sized || (off_chip && !has_blockings(*sized))) continue;
       const Problem problem = dealer.laid_out(off_chip ? of_size(*sized, random.between(17, 21)) : *sized);
       recipes.push_back({.problem = problem,
                          .config = off_chip ? any_blocking(problem, true, random)

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "catalogue.hpp"
-#include "method/method.hpp"
+#include "team/in_team.hpp"
 #include "verify.hpp"
 
 namespace shoal::test {
@@ -11,7 +11,8 @@ namespace {
 
 bool has_teams() {
   return std::ranges::any_of(generator::all_operations(), [](const generator::Operation* operation) {
-    return operation->family == family() && method_for(*operation, Algorithm::registers) != nullptr;
+    return operation->family == family() &&
+           dynamic_cast<const generator::InTeam*>(method_for(*operation, Algorithm::registers)) != nullptr;
   });
 }
 

@@ -34,6 +34,7 @@ TEST_CASE("the forms have each of the family's operations, and every sample is a
 TEST_CASE("the reference rejects one wrong entry in any output, whether or not it checks columns in groups") {
   const Recipes small = kernels([](const Problem& problem) { return problem.n() <= 12; });
   for_each_kernel(small, [](const Kernel& kernel, Random& random) {
+    const generator::Signature signature = signature_of(kernel.problem);
     const System system = dense(kernel.problem, random);
     const Answer answer = verify(kernel, {system}, Placement{}).front();
     for (const Index steps : {unlimited, Index{1}}) {
@@ -41,8 +42,9 @@ TEST_CASE("the reference rejects one wrong entry in any output, whether or not i
       require(fault.empty(), "in groups, " + fault);
       for (const auto& [name, output] : answer.outputs) {
         for (const double wrong : {1e3 * static_cast<double>(norm(output)) + 1e3, std::nan("")}) {
-          if (std::isnan(wrong) && signature_of(kernel.problem).find(name)->element == ElementType::i32)
-            continue;
+          // Factors are "a" here, even for an operation that has no such operand.
+          const generator::Shape* shape = signature.find(name);
+          if (std::isnan(wrong) && shape != nullptr && shape->element == ElementType::i32) continue;
           Operands spoilt = answer.outputs;
           spoilt[name].values().back() = wrong;
           require(!judge(kernel.problem, system, spoilt, {.steps = steps}).fault().empty(),

@@ -62,7 +62,7 @@ std::optional<Problem> if_good(const Problem& problem) try { return checked(prob
 TEST_CASE("the text form of any problem reads back as it, in any letter case and spacing") {
   std::mt19937_64 random(1);
   std::map<const Operation*, int> tried;
-  for (int trial = 0; trial < 8000; ++trial) {
+  for (int trial = 0; trial < 700 * std::ssize(all_operations()); ++trial) {
     const std::optional<Problem> good = if_good(any_fields(random));
     if (!good) continue;
     const Problem& problem = *good;
@@ -179,7 +179,7 @@ TEST_CASE("an expansion may reach its limit, and is refused at the word that pas
 TEST_CASE("an error in the text names the word at fault and what would be right") {
   const std::pair<std::string, Texts> cases[] = {
       {" \t", {"empty", "gesv f64 n=3"}},
-      {"Gbsv f64 n=3", {"'Gbsv'", "gesv, getrf, getrs"}},
+      {"Sysv f64 n=3", {"'Sysv'", "gesv, getrf, getrs"}},
       {"gesv", {"'gesv'", "a type and an order"}},
       {"gesv f32,F16 n=3", {"'F16'", "f32, f64, c64, c128"}},
       {"gesv n=3", {"'n=3'", "type"}},

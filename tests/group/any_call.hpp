@@ -87,6 +87,7 @@ class AnyCall {
  public:
   AnyCall(Problem problem, Size batch, Random& random) : problem_(std::move(problem)), batch_(batch) {
     for (const generator::Shape& role : signature_.operands) {
+      if (role.rows * role.columns == 0) continue;
       const auto input =
           std::ranges::find(images_, role.may_be, [](const Image& image) { return image.role.name; });
       if (input == images_.end() || input->role.layout != role.layout || random.coin()) {
@@ -127,8 +128,8 @@ class AnyCall {
         operand_named(arguments, in_place_->name) = own_pointers_ ? hand_over(image, data) : given;
     }
     if (signature_.info) {
-      arguments.info =
-          reinterpret_cast<std::int32_t*>(place(bytes_of(std::vector<std::int32_t>(batch_, -7))));
+      arguments.info = reinterpret_cast<std::int32_t*>(
+          place(bytes_of(std::vector<std::int32_t>(batch_ * signature_.lines, -7))));
       arguments.failures = reinterpret_cast<std::int32_t*>(place(bytes_of(std::vector<std::int32_t>{5})));
     }
     run(arguments);

@@ -49,10 +49,11 @@ Matrix generate(lapack_int n, const Shape& shape, Random& random, Routine routin
   std::vector<double> singular_values(n);
   std::vector<T> values(matrix.values().size());
   std::vector<T> work(3 * std::max(m, n));
-  const lapack_int info =
-      routine(LAPACK_COL_MAJOR, m, n, 'S', seed.data(), shape.positive_definite ? 'P' : 'N',
-              singular_values.data(), static_cast<lapack_int>(shape.spectrum), shape.condition, 1.0,
-              shape.lower ? m - 1 : 0, shape.upper ? n - 1 : 0, 'N', values.data(), m, work.data());
+  const lapack_int info = routine(
+      LAPACK_COL_MAJOR, m, n, 'S', seed.data(), shape.positive_definite ? 'P' : 'N', singular_values.data(),
+      static_cast<lapack_int>(shape.spectrum), shape.condition, 1.0,
+      shape.lower ? std::min<Index>(m - 1, shape.kl.value_or(m)) : 0,
+      shape.upper ? std::min<Index>(n - 1, shape.ku.value_or(n)) : 0, 'N', values.data(), m, work.data());
   if (info != 0) throw std::runtime_error("latms gave info " + std::to_string(info));
   std::ranges::copy(values, matrix.values().begin());
   return matrix;
@@ -78,6 +79,17 @@ Matrix potrf(Type type, Triangle triangle, const Matrix& a) {
   LAPACKE_zpotrf2_work(LAPACK_COL_MAJOR, triangle == Triangle::lower ? 'L' : 'U', n, factor.values().data(),
                        n);
   return rounded(type, std::move(factor));
+}
+
+std::int32_t gtsv_info(const Matrix& band) {
+  const auto n = static_cast<lapack_int>(band.columns());
+  std::array<std::vector<double>, 3> diagonals;
+  for (Index j = 0; j < n; ++j) {
+    for (Index r = 0; r < 3; ++r) diagonals[r].push_back(band(r, j).real());
+  }
+  std::vector<double> b(n);
+  return LAPACKE_dgtsv_work(LAPACK_COL_MAJOR, n, 1, diagonals[2].data(), diagonals[1].data(),
+                            diagonals[0].data() + 1, b.data(), n);
 }
 
 Matrix ungqr(const Matrix& factors, const Matrix& tau) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "terms.hpp"
@@ -20,6 +21,9 @@ Factors getrf(Type type, const Matrix& a);
 /// Worked out in double precision and rounded. The other triangle is a's.
 Matrix potrf(Type type, Triangle triangle, const Matrix& a);
 
+/// The info of dgtsv, for a real matrix with its upper, main and lower diagonals in the rows of a band.
+std::int32_t gtsv_info(const Matrix& band);
+
 /// The square Q of geqrf's reflectors, in double precision.
 Matrix ungqr(const Matrix& factors, const Matrix& tau);
 
@@ -32,7 +36,9 @@ struct Shape {
   double condition = 2;
   Spectrum spectrum = Spectrum::geometric;
   bool positive_definite = false;
-  Index extra_rows = 0;  // beyond a square
+  Index extra_rows = 0;          // beyond a square
+  std::optional<Index> kl = {};  // the diagonals of a band, below and above the main one
+  std::optional<Index> ku = {};
 };
 
 /// A matrix of n columns and 2-norm 1, rounded to the type.

@@ -71,12 +71,15 @@ System exact_system(std::string_view kind, const Matrix& a, const Matrix& x) {
   return {.kind = kind, .a = a, .b = a * x, .x = x, .consistent = true};
 }
 
-System lapack_kind(const Problem& problem, Index kind, Random& random) {
+System lapack_kind(const Problem& problem, Index kind, Random& random, std::optional<Index> kl,
+                   std::optional<Index> ku) {
   const Index n = problem.n();
   const Precision format = precision(problem.type());
   const double worst_condition = 0.05 / format.eps();
   const auto make = [&](std::string_view name, lapack::Shape shape, Index exponent = 0) {
     shape.extra_rows = problem.has(field::m) ? problem[field::m] - n : 0;
+    shape.kl = kl;
+    shape.ku = ku;
     shape.positive_definite = part_of(problem, "a").hermitian;
     if (shape.positive_definite) shape.lower = shape.upper = shape.lower || shape.upper;
     return system_of(problem, name, lapack::latms(problem.type(), n, shape, random) * power_of_two(exponent),

@@ -35,7 +35,9 @@ System exact_system(std::string_view kind, const Matrix& a, const Matrix& x);
 
 /// Kinds 0 to lapack_kinds - 1 are those on which LAPACK tests its own LU, Cholesky or QR.
 inline constexpr Index lapack_kinds = 11;
-System lapack_kind(const Problem& problem, Index kind, Random& random);
+/// The matrix is dense, or a band with `kl` and `ku` diagonals beside the main one.
+System lapack_kind(const Problem& problem, Index kind, Random& random, std::optional<Index> kl = {},
+                   std::optional<Index> ku = {});
 
 /// A lower triangle of ones on the diagonal and `size` times units below it. No index has entries in both its
 /// row and its column, so the inverse is as small as the matrix, and arithmetic with it is exact.

@@ -33,16 +33,20 @@ int main(int argc, char** argv) try {
   app.add_option("--batch", batch,
                  "Systems in a batch of the given problems; by default, 512 MiB of matrices")
       ->check(CLI::PositiveNumber);
+  app.add_option("--operand-mib", settings.operand_mib,
+                 "The MiB of matrices in a default batch, in place of 512")
+      ->check(CLI::Range(16, 16384));
   std::int64_t parts = 1;
   app.add_option("--parts", parts, "Separate batches to cut each into, for one run_all")
       ->check(CLI::Range(1, 1000));
   app.add_option("--repeats", settings.repeats, "Timings to take the median of")->check(CLI::Range(1, 1000));
   app.add_flag("--candidates", settings.candidates, "Time every configuration, the chosen one first");
-  auto* peers = app.add_option("--peers", settings.peers,
-                               "Separated by commas; by default, cublas, cusolver and those given a path")
-                    ->delimiter(',')
-                    ->allow_extra_args(false)
-                    ->check(CLI::IsMember(bench::peer_keys));
+  auto* peers =
+      app.add_option("--peers", settings.peers,
+                     "Separated by commas; by default, cublas, cusolver, cusparse and those given a path")
+          ->delimiter(',')
+          ->allow_extra_args(false)
+          ->check(CLI::IsMember(bench::peer_keys));
   bool no_peers = false;
   app.add_flag("--no-peers", no_peers, "Time Shoal alone")->excludes(peers);
   const auto* magma =

@@ -81,7 +81,7 @@ Run measure(const std::vector<Case>& cases, const Settings& settings,
             const std::function<void(const Run&)>& progress) {
   const Engine engine;
   compile_all(engine, cases, settings);
-  Arena arena(engine);
+  Arena arena(engine, settings.operand_mib << 20);
   const Peers peers(settings, engine, arena);
   Run run{.card = engine.device_name(),
           .compiler = "NVRTC " + detail::nvrtc::version(),

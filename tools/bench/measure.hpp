@@ -20,11 +20,12 @@ struct Case {
   friend bool operator==(const Case&, const Case&) = default;
 };
 
-inline constexpr std::array peer_keys = {"cublas", "cusolver", "magma", "cusolverdx"};
+inline constexpr std::array peer_keys = {"cublas", "cusolver", "cusparse", "magma", "cusolverdx"};
 
 struct Settings {
   int repeats = 11;
-  std::vector<std::string> peers = {"cublas", "cusolver"};
+  std::size_t operand_mib = 512;  // of a default batch's largest operand
+  std::vector<std::string> peers = {"cublas", "cusolver", "cusparse"};
   std::string magma = "libmagma.so";
   std::string cusolverdx;   // the folder of its kernels
   bool candidates = false;  // every configuration, not only the chosen one

@@ -26,6 +26,8 @@ struct Solver {
   bool slow = false;
   /// Queues its work on the default stream.
   std::function<void(const Batch&)> run;
+  /// If it is given, puts a whole batch's inputs where `run` wants them. It is not timed.
+  std::function<void(const Batch&)> prepare = {};
 };
 
 class Peer {
@@ -46,6 +48,7 @@ class Peer {
 // Each throws if the peer cannot run here.
 std::unique_ptr<Peer> open_cublas(const Engine& engine);
 std::unique_ptr<Peer> open_cusolver(const Engine& engine);
+std::unique_ptr<Peer> open_cusparse(const Engine& engine);
 std::unique_ptr<Peer> open_magma(const std::string& library, const Engine& engine, const Arena& arena);
 std::unique_ptr<Peer> open_cusolverdx(const std::filesystem::path& folder, const Engine& engine,
                                       const Arena& arena);

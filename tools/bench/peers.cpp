@@ -18,10 +18,12 @@ std::unique_ptr<Peer> open(std::string_view key, const Settings& settings, const
   if (key == "cusolverdx") return open_cusolverdx(settings.cusolverdx, engine, arena);
   if (key == "cublas") return open_cublas(engine);
 #ifdef SHOAL_HAS_CUSOLVER
-  return open_cusolver(engine);
-#else
-  throw std::runtime_error("the benchmark was built without it");
+  if (key == "cusolver") return open_cusolver(engine);
 #endif
+#ifdef SHOAL_HAS_CUSPARSE
+  if (key == "cusparse") return open_cusparse(engine);
+#endif
+  throw std::runtime_error("the benchmark was built without it");
 }
 
 template <class Work>
@@ -58,7 +60,8 @@ std::optional<Result> attempt_whole_then_split(const std::string& what, const Wo
                                                const Solver& solver) {
   static constexpr std::int64_t grid_limit = 65535;
   std::optional<Result> whole = attempt_solver(what, workload, solver);
-  if ((whole && whole->right()) || solver.slow || workload.batch() <= grid_limit) return whole;
+  if ((whole && whole->right()) || solver.slow || solver.prepare || workload.batch() <= grid_limit)
+    return whole;
   const Solver split{.name = fmt::format("{}, {} a call", solver.name, grid_limit),
                      .in_place = solver.in_place,
                      .run = [&](const Batch& batch) {
@@ -75,7 +78,7 @@ Result time_solver(const Workload& workload, const Solver& solver) {
   constexpr double slow_seconds = 0.03;
   const std::int64_t systems =
       solver.slow ? workload.systems_for(slow_seconds, solver.run, solver.in_place) : workload.batch();
-  const Workload::Timing timing = workload.time(solver.run, solver.in_place, systems);
+  const Workload::Timing timing = workload.time(solver.run, solver.in_place, systems, solver.prepare);
   return {.nanoseconds = timing.seconds * 1e9 / static_cast<double>(systems),
           .ratio = timing.worst_ratio,
           .systems = systems,
@@ -111,7 +114,7 @@ std::vector<std::optional<Result>> Peers::time(const generator::Problem& problem
     std::map<std::string, double> times;
     std::map<std::string, double> wrong_times;
     for (const Solver& solver : solvers) {
-      if (solver.in_place && !solver.slow && !has_pointers) {
+      if (solver.in_place && !solver.slow && !solver.prepare && !has_pointers) {
         workload.make_pointers();
         has_pointers = true;
       }

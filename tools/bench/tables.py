@@ -10,6 +10,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import band_tables  # noqa: F401
 from results import BadInput, Missing, Row, Run, Timing, exiting_on_bad_input, parse, read
 from table_contents import TABLES
 
@@ -59,7 +60,7 @@ class Wishes(Run):
         if batch is not None:
             raise Missing("a batch of its own size")
         self.problems[problem] = None
-        solvers = ("shoal", "cublas", "cusolver", "magma", "cusolverdx")
+        solvers = ("shoal", "cublas", "cusolver", "cusparse", "magma", "cusolverdx")
         return Row(problem, 1, 1, dict.fromkeys(solvers, Timing(1, 1)))
 
 

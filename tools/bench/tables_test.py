@@ -27,7 +27,11 @@ def row(problem: str, shoal: float = 2, batch: int = 1_000_000, **peers: float) 
 
 
 def run_of(rows: list[dict[str, Any]]) -> dict[str, Any]:
-    peers = {peer: f"{peer} 1.0" for peer in ("cublas", "cusolver", "magma", "cusolverdx") if peer in rows[0]}
+    peers = {
+        peer: f"{peer} 1.0"
+        for peer in ("cublas", "cusolver", "cusparse", "magma", "cusolverdx")
+        if peer in rows[0]
+    }
     machine = {"card": "A card", "compiler": "NVRTC 1.0", "copy_bytes_per_second": 1e12}
     return {"version": 2, **machine, "peers": peers, "rows": rows}
 
@@ -113,7 +117,7 @@ class TablesTest(unittest.TestCase):
 
     def test_the_listed_problems_and_the_suites_own_batches_fill_their_tables(self) -> None:
         names = sorted(TABLES.keys() - OF_FIGURES)
-        peers = {"cusolver": 20, "magma": 10, "cusolverdx": 4}
+        peers = {"cusolver": 20, "cusparse": 6, "magma": 10, "cusolverdx": 4}
         cases = [(problem, 1_000_000) for problem in problems_of(sorted(set(names) - SUITE_ONLY))]
         cases += [("gesv f64 n=3", 80_000), ("gesv c128 n=6", 500_000), ("gemv f32 n=128 a=shared", 144_000)]
         cases += [(f"gesv f64 n={n}", 256) for n in (4, 16, 54)]

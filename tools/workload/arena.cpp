@@ -49,9 +49,10 @@ Arena::Arena(const Engine& engine, std::size_t bytes_an_operand)
 
 double Arena::bytes_for(const generator::Problem& problem, std::int64_t batch) {
   const auto systems = static_cast<double>(batch);
-  double largest = systems * least_system_bytes;
+  const Batch shapes = Batch::unplaced(problem, batch);
+  double largest = systems * static_cast<double>(shapes.lines * least_system_bytes);
   double total = 0;
-  for (const Matrices& m : Batch::unplaced(problem, batch).operands) {
+  for (const Matrices& m : shapes.operands) {
     const double bytes =
         (m.shared() ? 1 : systems) * static_cast<double>(m.extent()) * generator::element_bytes(m.element);
     largest = std::max(largest, bytes);

@@ -100,7 +100,7 @@ Batch Batch::unplaced(const generator::Problem& problem, std::int64_t count, con
         generator::abbreviated(generator::to_text(problem)));
   }
   const generator::Signature signature = signature_of(problem);
-  Batch batch{.problem = problem, .count = count, .has_info = signature.info};
+  Batch batch{.problem = problem, .count = count, .has_info = signature.info, .lines = signature.lines};
   for (const generator::Shape& shape : signature.operands) {
     if (!shape.optional || shape.written) batch.operands.push_back({shape, backend, count});
   }
@@ -133,12 +133,12 @@ Batch Batch::part(std::int64_t first, std::int64_t systems) const {
     m.pointers += first;
     m.batch = systems;
   }
-  part.info += first;
+  part.info += first * lines;
   return part;
 }
 
 double Batch::bytes_per_system() const {
-  double bytes = has_info ? sizeof(std::int32_t) : 0;
+  double bytes = has_info ? static_cast<double>(lines * sizeof(std::int32_t)) : 0;
   for (const Matrices& m : operands) {
     const auto moved = static_cast<double>(entries_moved(problem, m) * generator::element_bytes(m.element));
     bytes += m.shared() ? moved / static_cast<double>(count) : moved;

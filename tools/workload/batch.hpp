@@ -43,6 +43,7 @@ struct Batch {
   std::vector<Matrices> operands = {};  // those of the problem's signature
   std::int32_t* info = nullptr;         // even if the problem has none
   bool has_info = false;
+  std::int64_t lines = 1;  // the entries of info for each member of the batch
 
   /// The shapes, in no place yet.
   static Batch unplaced(const generator::Problem& problem, std::int64_t count,

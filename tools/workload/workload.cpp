@@ -70,7 +70,7 @@ void Workload::place(const Batch& shapes, std::int64_t turns) {
     }
   }
   for (std::int64_t turn = 0; turn < turns; ++turn)
-    batches_[turn].info = arena_.info.data() + turn * shapes.count;
+    batches_[turn].info = arena_.info.data() + turn * shapes.count * shapes.lines;
 }
 
 void Workload::fill() {
@@ -164,7 +164,8 @@ std::int64_t Workload::systems_for(double seconds, const std::function<void(cons
 }
 
 Workload::Timing Workload::time(const std::function<void(const Batch&)>& solver, bool in_place,
-                                std::optional<std::int64_t> systems) const {
+                                std::optional<std::int64_t> systems,
+                                const std::function<void(const Batch&)>& prepare) const {
   const int turns = static_cast<int>(batches_.size());
   std::vector<Batch> parts;
   parts.reserve(turns);
@@ -173,6 +174,7 @@ Workload::Timing Workload::time(const std::function<void(const Batch&)>& solver,
       arena_.backend, repeats_,
       [&](int run) {
         if (run == 0) wipe();
+        if (prepare) prepare(parts[run % turns]);
         if (run % turns != 0) return;
         restore(in_place);
         if (turns > 1) arena_.flush();

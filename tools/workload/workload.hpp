@@ -38,8 +38,10 @@ class Workload {
   /// Times a solver, and judges what it left. An in-place one gets fresh inputs before every run, and finds
   /// each also in the output that may replace it, as B in X. It is another library's, and is held only to
   /// what every library gives. With `systems`, only so many from a batch's start are run and judged.
+  /// `prepare` comes before each run, and is not timed.
   [[nodiscard]] Timing time(const std::function<void(const Batch&)>& solver, bool in_place,
-                            std::optional<std::int64_t> systems = {}) const;
+                            std::optional<std::int64_t> systems = {},
+                            const std::function<void(const Batch&)>& prepare = {}) const;
 
   /// How many systems keep a solver busy for about so long. They are enough to fill a card, or else the whole
   /// batch.

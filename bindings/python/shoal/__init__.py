@@ -11,6 +11,7 @@ call does not wait, and also returns an int32 for each system: 0, or the column 
 """
 
 from shoal import _core
+from shoal._band import solve_banded, solve_block_tridiagonal, solve_tridiagonal
 from shoal._linalg import cholesky, det, inv, lstsq, lu_factor, lu_solve, slogdet, solve
 from shoal._qr import qr
 from shoal._spectral import eigh, eigvalsh, pinv, polar, svd, svdvals
@@ -29,6 +30,9 @@ __all__ = [
     "qr",
     "slogdet",
     "solve",
+    "solve_banded",
+    "solve_block_tridiagonal",
+    "solve_tridiagonal",
     "svd",
     "svdvals",
 ]

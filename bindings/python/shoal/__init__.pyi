@@ -21,6 +21,9 @@ __all__ = [
     "qr",
     "slogdet",
     "solve",
+    "solve_banded",
+    "solve_block_tridiagonal",
+    "solve_tridiagonal",
     "svd",
     "svdvals",
 ]
@@ -156,4 +159,54 @@ def pinv(
 @overload
 def pinv(
     a: _A | ArrayLike, rcond: Any = None, *, rtol: Any = None, info: bool = False, device: _Device = None
+) -> Any: ...
+@overload
+def solve_tridiagonal(
+    dl: _A,
+    d: _A,
+    du: _A,
+    b: _A,
+    *,
+    periodic: bool = False,
+    info: Literal[False] = False,
+    device: _Device = None,
+) -> _A: ...
+@overload
+def solve_tridiagonal(
+    dl: _A, d: _A, du: _A, b: _A, *, periodic: bool = False, info: Literal[True], device: _Device = None
+) -> tuple[_A, _A]: ...
+@overload
+def solve_tridiagonal(
+    dl: ArrayLike,
+    d: ArrayLike,
+    du: ArrayLike,
+    b: ArrayLike,
+    *,
+    periodic: bool = False,
+    info: bool = False,
+    device: _Device = None,
+) -> Any: ...
+@overload
+def solve_banded(
+    l_and_u: tuple[int, int], ab: _A, b: _A, *, info: Literal[False] = False, device: _Device = None
+) -> _A: ...
+@overload
+def solve_banded(
+    l_and_u: tuple[int, int], ab: _A, b: _A, *, info: Literal[True], device: _Device = None
+) -> tuple[_A, _A]: ...
+@overload
+def solve_banded(
+    l_and_u: tuple[int, int], ab: ArrayLike, b: ArrayLike, *, info: bool = False, device: _Device = None
+) -> Any: ...
+@overload
+def solve_block_tridiagonal(
+    dl: _A, d: _A, du: _A, b: _A, *, info: Literal[False] = False, device: _Device = None
+) -> _A: ...
+@overload
+def solve_block_tridiagonal(
+    dl: _A, d: _A, du: _A, b: _A, *, info: Literal[True], device: _Device = None
+) -> tuple[_A, _A]: ...
+@overload
+def solve_block_tridiagonal(
+    dl: ArrayLike, d: ArrayLike, du: ArrayLike, b: ArrayLike, *, info: bool = False, device: _Device = None
 ) -> Any: ...

@@ -19,6 +19,7 @@ _libraries: dict[type, Library] = {}
 _FAILURES = {
     "potrf": "is not positive definite: its leading minor of order {} is not positive to working precision",
     **dict.fromkeys(("gesvd", "polar", "pinv", "gelss"), "did not converge"),
+    "btsv": "is singular, or needs row exchanges between its blocks, at column {}",
     "syev": "did not converge, at eigenvalue {}",
     "gels": "does not have full rank: column {} depends on those before it to working precision",
 }

@@ -41,6 +41,12 @@ def _whole(problem: Problem, operand: Operand) -> Layout:
     return layout
 
 
+def _copied(problem: Problem, operand: Operand, shape: Shape) -> tuple[Layout, Copy | None]:
+    if layout := _packed(problem, operand, shape):
+        return layout, Copy.SAME
+    return _whole(problem, operand), Copy.BROADCAST
+
+
 def _place(problem: Problem, operand: Operand, geometry: Geometry) -> tuple[Layout, Copy | None]:
     shape, strides, unit = tuple(geometry[0]), geometry[1], geometry[2]
     if problem.overwrites:
@@ -53,9 +59,28 @@ def _place(problem: Problem, operand: Operand, geometry: Geometry) -> tuple[Layo
     layout = fit(problem.batch, operand.core, shape, steps)
     if layout and (operand.name != "pivots" or layout.kind == "column-major"):
         return layout, None
-    if layout := _packed(problem, operand, shape):
-        return layout, Copy.SAME
-    return _whole(problem, operand), Copy.BROADCAST
+    return _copied(problem, operand, shape)
+
+
+def _place_diagonals(problem: Problem, geometries: tuple[Geometry, ...]) -> list[tuple[Layout, Copy | None]]:
+    """The three have one layout, though each has its own stride."""
+    diagonals = problem.inputs[:3]
+    placed = [_place(problem, one, geometry) for one, geometry in zip(diagonals, geometries)]
+    kinds = {
+        (layout.kind, layout.ld if layout.kind == "row-major" else None)
+        for one, (layout, _) in zip(diagonals, placed)
+        if 0 not in one.core
+    }
+    if len(kinds) > 1:
+        kinds = {("column-major", None)}
+        placed = [
+            own if own[0].kind == "column-major" else _copied(problem, one, tuple(geometry[0]))
+            for one, geometry, own in zip(diagonals, geometries, placed)
+        ]
+    kind, ld = kinds.pop() if kinds else ("column-major", None)
+    if kind == "column-major" and all(layout.stride == 0 for layout, _ in placed):
+        return [(Layout("shared"), copy) for _, copy in placed]
+    return [(Layout(kind, ld, layout.stride), copy) for layout, copy in placed]
 
 
 class Job:
@@ -69,7 +94,9 @@ class Job:
         # column-major, and well worth a copy of one matrix.
         names = [operand.name for operand in problem.inputs]
         solves = "b" in names and self.systems > 1
-        if solves and all(layout.stride == 0 for layout, _ in placed[: names.index("b")]):
+        if names[0] == "dl":
+            placed[:3] = _place_diagonals(problem, inputs)
+        elif solves and all(layout.stride == 0 for layout, _ in placed[: names.index("b")]):
             layout, copy = placed[0]
             fits = layout.kind == "column-major"
             placed[0] = (Layout("shared", layout.ld), copy) if fits else (Layout("shared"), Copy.TRANSPOSE)
@@ -81,6 +108,7 @@ class Job:
         operands = problem.inputs + problem.outputs
         layouts = [layout for layout, _ in placed] + [_whole(problem, out) for out in problem.outputs]
         keys = [f"{one.name}={layout}" for one, layout in zip(operands, layouts) if one.name in _LAID_OUT]
+        keys += [f"a={layout}" for one, layout in zip(operands, layouts) if one.name == "d"]
         self.text = " ".join([problem.operation, ("f32", "f64", "c64", "c128")[element], problem.keys, *keys])
 
         # Of the inputs and then the outputs. An empty array may have no address to export.

@@ -27,6 +27,13 @@ def _batch_stride(batch: Shape, shape: Shape, strides: Shape) -> int | None:
     return stride if stride >= 0 and all(step == stride * run for step, run in axes) else None
 
 
+def _fit_blocks(core: Shape, strides: Shape, stride: int | None) -> Layout | None:
+    """A stack of blocks must be packed."""
+    steps = zip(core, strides, packed_strides(core))
+    packed = 0 in core or all(size == 1 or step == wanted for size, step, wanted in steps)
+    return Layout("row-major", None, stride) if packed else None
+
+
 def fit(batch: Shape, core: Shape, shape: Shape, strides: Shape) -> Layout | None:
     """The layout of an array that is broadcast to batch + core, or None if it has to be copied."""
     systems = math.prod(batch)
@@ -37,6 +44,8 @@ def fit(batch: Shape, core: Shape, shape: Shape, strides: Shape) -> Layout | Non
     if step is None:
         return None
     stride = step if systems > 1 else None
+    if len(core) == 3:
+        return _fit_blocks(core, strides[split:], stride)
     rows, columns = (*core, 1, 1)[:2]
     down, across = (*strides[split:], 1, 1)[:2]
     if rows == 0 or columns == 0:

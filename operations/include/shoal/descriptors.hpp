@@ -3,6 +3,7 @@
 
 #include <variant>
 
+#include <shoal/band.hpp>
 #include <shoal/cholesky.hpp>
 #include <shoal/eigen.hpp>
 #include <shoal/lu.hpp>
@@ -14,7 +15,8 @@
 namespace shoal {
 
 /// Any descriptor. Later releases add alternatives.
-using Descriptor = std::variant<Gesv, Getrf, Getrs, Trsm, Gemv, Gemm, Inverse, Getri, Det, Potrf, Potrs, Posv,
-                                Geqrf, Gels, Syev, Gesvd, Polar, Pinv, Qr, Gelss>;
+using Descriptor =
+    std::variant<Gesv, Getrf, Getrs, Trsm, Gemv, Gemm, Inverse, Getri, Det, Potrf, Potrs, Posv, Geqrf, Gels,
+                 Syev, Gesvd, Polar, Pinv, Qr, Gelss, Gtsv, Gttrf, Gttrs, Gbsv, Gbtrf, Gbtrs, Btsv>;
 
 }  // namespace shoal

@@ -128,7 +128,8 @@ inline std::span<const std::byte> detail::bytes_of(const UserData& data) { retur
 struct Arguments {
   std::int64_t batch = 0;
   Operand a = {};
-  /// n LAPACK pivots (int32_t, 1-based) a system, whatever a's layout. Systems that share a share these too.
+  /// n LAPACK pivots (int32_t, 1-based) a system, in one run unless they go with interleaved band
+  /// factors. Systems that share a share these too.
   Operand pivots = {};
   Operand b = {};
   /// May be b itself, or for an inverse a, with the same layout and stride.
@@ -153,7 +154,7 @@ struct Arguments {
   Operand logarithm = {};
   /// One real entry a system: the reciprocal of A's condition number in the 1-norm.
   Operand rcond = {};
-  /// Of a shifted or assembled matrix. May be a itself, with the same stride.
+  /// Of a shifted, assembled or band matrix. May be a itself, with the same stride.
   Operand factors = {};
   /// Optional, with one entry a system: system k is shifted to alpha alphas[k] I + beta betas[k] A. For Posv
   /// they are real.
@@ -182,6 +183,10 @@ struct Arguments {
   Operand rank = {};
   /// Optional, with nrhs real entries a system: the 2-norm of each column of A X - B.
   Operand residuals = {};
+  /// The diagonals of a tridiagonal or block-tridiagonal matrix: the lower, the main and the upper one.
+  Operand dl = {};
+  Operand d = {};
+  Operand du = {};
 };
 
 /// One of the operands of Arguments.
@@ -217,6 +222,9 @@ inline constexpr OperandField operand_fields[] = {
     {"r", &Arguments::r},
     {"rank", &Arguments::rank},
     {"residuals", &Arguments::residuals},
+    {"dl", &Arguments::dl},
+    {"d", &Arguments::d},
+    {"du", &Arguments::du},
 };
 
 }  // namespace shoal

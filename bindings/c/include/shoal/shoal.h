@@ -84,6 +84,7 @@ typedef struct {
   const void* data;
   size_t data_bytes;
   shoalOperand_t w, v, s, u, p, cutoff, q, r, rank, residuals;
+  shoalOperand_t dl, d, du;
 } shoalArguments_t;
 
 /** Does all the slow work for a problem in the text form, such as "gesv f64 n=3". */
