@@ -76,6 +76,22 @@ void add_spectral(std::vector<Case>& cases) {
   }
 }
 
+void add_band(std::vector<Case>& cases) {
+  constexpr std::string_view interleaved = "a=interleaved b=interleaved";
+  for (const std::string_view layout : {std::string_view(), interleaved})
+    add_cases(cases, fmt::format("gtsv f32,f64 n=16,37,64,100,256,1000,1024 {}", layout));
+  add_cases(cases, fmt::format("gbsv f32,f64 kl=2 ku=2 n=16,37,64,100,256,1024 {}", interleaved));
+  add_cases(cases, fmt::format("btsv f64 count=32 n=2,3,5 {}", interleaved));
+  for (const std::string_view problems :
+       {"gtsv f64 n=65536", "gtsv f64 periodic n=256", "gttrs f64 a=shared n=256",
+        "gbsv f64 kl=4 ku=4 n=64,256", "gbsv f64 kl=8 ku=8 n=64,256", "gbsv f64 kl=16 ku=16 n=256",
+        "btsv f64 count=32 n=5,16"})
+    add_cases(cases, problems);
+  // The three axes of a cube.
+  add_cases(cases, "gtsv f64 n=256 lines=256 a=shared b=column-major,row-major", 256);
+  add_cases(cases, "gtsv f64 n=256 lines=65536 a=shared b=row-major", 1);
+}
+
 void add_blas(std::vector<Case>& cases) {
   add_cases(cases, "gemv f32 n=128 a=shared", 144'000, 9);
   add_cases(cases, "gemv f32,f64 n=2..128,256,512");
@@ -107,6 +123,7 @@ std::vector<Case> suite_of(std::string_view name) {
   if (name.empty() || name == "solvers") add_solvers(all);
   if (name.empty() || name == "family") add_family(all);
   if (name.empty() || name == "spectral") add_spectral(all);
+  if (name.empty() || name == "band") add_band(all);
   if (name.empty() || name == "blas") add_blas(all);
   std::vector<Case> distinct;
   for (const Case& one : all) {
