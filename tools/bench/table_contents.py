@@ -248,7 +248,12 @@ def from_singular_values(run: Run) -> Table:
         yield [f"`{problem}`", nanoseconds(run.row(problem).time()), share([run.row(problem)]), ""]
     for size in ("m=12 n=3", "m=64 n=16", "m=128 n=32"):
         ours, plain = run.row(f"gelss f64 {size}"), run.row(f"gels f64 {size}")
-        yield [f"`gelss f64 {size}`", nanoseconds(ours.time()), share([ours]), f"{ours.time() / plain.time():.2f}"]
+        yield [
+            f"`gelss f64 {size}`",
+            nanoseconds(ours.time()),
+            share([ours]),
+            f"{ours.time() / plain.time():.2f}",
+        ]
 
 
 @table

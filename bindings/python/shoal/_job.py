@@ -102,7 +102,11 @@ class Job:
             placed[0] = (Layout("shared", layout.ld), copy) if fits else (Layout("shared"), Copy.TRANSPOSE)
 
         self.copies = [(index, copy) for index, (_, copy) in enumerate(placed) if copy]
-        special = {"info": INT32, "pivots": INT32, **dict.fromkeys(("logarithm", "w", "s", "residuals"), element & F64)}
+        special = {
+            "info": INT32,
+            "pivots": INT32,
+            **dict.fromkeys(("logarithm", "w", "s", "residuals"), element & F64),
+        }
         self.outputs = [(problem.batch + out.core, special.get(out.name, element)) for out in problem.outputs]
 
         operands = problem.inputs + problem.outputs

@@ -137,6 +137,20 @@ def _with_cutoff(problem: Problem, a: Shape, cutoff: Shape | None) -> Problem:
     return problem._replace(inputs=(*problem.inputs, Operand("cutoff", (1,))))
 
 
+def qr(mode: str, a: Shape) -> Problem:
+    m, n = _matrix("a", a)
+    inner = m if mode == "full" else min(m, n)
+    q, r = Operand("q", (m, inner)), Operand("r", (inner, n))
+    outputs = (r,) if mode == "r" else (q, r)
+    return Problem("qr", f"m={m} n={n} mode={mode}", a[:-2], (Operand("a", (m, n)),), outputs)
+
+
+def reflectors(_: object, a: Shape) -> Problem:
+    m, n = _matrix("a", a)
+    tau = Operand("tau", (min(m, n),))
+    return Problem("geqrf", f"m={m} n={n}", a[:-2], (Operand("a", (m, n)),), (tau,), "whole")
+
+
 def eigh(option: tuple[Part, bool], a: Shape) -> Problem:
     triangle, vectors = option
     n = _order("a", a)
