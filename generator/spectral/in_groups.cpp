@@ -21,7 +21,7 @@ constexpr std::int64_t workspace_a_multiprocessor = 4608 << 10;
 constexpr int ring_bytes_a_warp = 8192;
 
 // What the rest of a grouping follows from.
-struct Outline {
+struct GroupOutline {
   int grid = 1;
   int down = 1;
   bool in_registers = true;
@@ -31,14 +31,14 @@ struct Outline {
 };
 
 // With two vectors of a thread's rows.
-int patch_registers(const GroupNeeds& needs, const Outline& outline) {
+int patch_registers(const GroupNeeds& needs, const GroupOutline& outline) {
   const int columns = outline.in_registers ? divide_up(needs.n, outline.grid / outline.down) : 1;
   return divide_up(needs.rows, outline.down) * (columns + 2) * needs.bytes() / 4;
 }
 
 // The threads down a grid with which its patch is smallest. Sums down it stay within a warp.
-Outline shaped(const GroupNeeds& needs, int grid) {
-  Outline best{.grid = grid};
+GroupOutline shaped(const GroupNeeds& needs, int grid) {
+  GroupOutline best{.grid = grid};
   const auto cost = [&](int down) {
     const int slots = divide_up(needs.rows, down);
     const int columns = divide_up(needs.n, grid / down);
@@ -51,14 +51,14 @@ Outline shaped(const GroupNeeds& needs, int grid) {
 }
 
 // Each limit leaves room for one more warp on each of a multiprocessor's schedulers.
-Outline with_registers(Outline outline, int registers) {
+GroupOutline with_registers(GroupOutline outline, int registers) {
   outline.registers = registers;
   // The warps of a large block stay in the same phase, and so share the caches of instructions.
   outline.threads = std::max(outline.grid, registers == 168 ? 128 : 256);
   return outline;
 }
 
-Outline completed(const GroupNeeds& needs, Outline outline) {
+GroupOutline completed(const GroupNeeds& needs, GroupOutline outline) {
   const int row = needs.vectors ? needs.n * real_bytes(needs.type) / 4 : 0;
   const int wanted = std::max(patch_registers(needs, outline) + 32, row + 32 + 2 * real_bytes(needs.type));
   // Doubles gain more from a second row in each lane of a crew than from more warps.
@@ -69,16 +69,16 @@ Outline completed(const GroupNeeds& needs, Outline outline) {
 }
 
 // The fewest threads that hold the matrix, as each repeats the scalar work. The code grows with the patch.
-Outline usual_outline(const GroupNeeds& needs) {
+GroupOutline usual_outline(const GroupNeeds& needs) {
   for (int grid = needs.n > 8 ? 8 : 4; grid <= 256; grid *= 2) {
-    const Outline outline = shaped(needs, grid);
+    const GroupOutline outline = shaped(needs, grid);
     const int entries = divide_up(needs.rows, outline.down) * divide_up(needs.n, grid / outline.down);
     if (patch_registers(needs, outline) <= (grid < 256 ? 180 : 200) &&
         entries <= (is_complex(needs.type) && grid < 256 ? 40 : 72))
       return completed(needs, outline);
   }
   // Each warp has a line of sums in shared memory.
-  Outline outline = shaped(needs, needs.rows * needs.bytes() > 4096 ? 128 : 256);
+  GroupOutline outline = shaped(needs, needs.rows * needs.bytes() > 4096 ? 128 : 256);
   outline.in_registers = false;
   outline = with_registers(completed(needs, outline), 255);
   if (needs.rows > 128) outline.down = 32;
@@ -113,7 +113,7 @@ int blocks_for(const Grouping& grouping) {
 
 // The largest group for which neither shared memory nor the workspace leaves fewer blocks than the registers
 // do.
-std::optional<Grouping> configure(const GroupNeeds& needs, const Outline& outline, const Target& target) {
+std::optional<Grouping> configure(const GroupNeeds& needs, const GroupOutline& outline, const Target& target) {
   const int grids = outline.threads / outline.grid;
   const int sweep = divide_up(needs.n, chunk_turns);
   const int crews = 32 / crew_for(needs, outline.registers).lanes;
@@ -173,7 +173,7 @@ Config config_of(const Grouping& grouping) {
 
 Choice InGroups::choose(const Problem& problem, const Target& target) const {
   const GroupNeeds needs = describe_(problem);
-  Outline outline = usual_outline(needs);
+  GroupOutline outline = usual_outline(needs);
   std::optional<Grouping> grouping = configure(needs, outline, target);
   while (!grouping && (outline.threads /= 2) >= std::max(outline.grid, 32))
     grouping = configure(needs, outline, target);
@@ -194,11 +194,11 @@ std::vector<Config> InGroups::candidates(const Problem& problem, const Target& t
   const GroupNeeds needs = describe_(problem);
   std::vector<Config> found;
   if (problem[field::algorithm] != algorithm() && needs.n <= 8) return found;
-  const Outline usual = usual_outline(needs);
-  const auto add = [&](const Outline& outline) {
+  const GroupOutline usual = usual_outline(needs);
+  const auto add = [&](const GroupOutline& outline) {
     if (const auto grouping = configure(needs, outline, target)) found.push_back(config_of(*grouping));
   };
-  const auto vary = [&](Outline outline, int Outline::*member, int value) {
+  const auto vary = [&](GroupOutline outline, int GroupOutline::*member, int value) {
     outline.*member = value;
     add(outline);
   };
@@ -208,12 +208,12 @@ std::vector<Config> InGroups::candidates(const Problem& problem, const Target& t
   }
   for (const int threads : {usual.threads / 2, usual.threads * 2}) {
     if (threads >= usual.grid && threads * usual.registers <= register_file)
-      vary(usual, &Outline::threads, threads);
+      vary(usual, &GroupOutline::threads, threads);
   }
-  vary(usual, &Outline::log_percent, 50);
+  vary(usual, &GroupOutline::log_percent, 50);
   if (usual.in_registers && usual.grid < 256) add(completed(needs, shaped(needs, 2 * usual.grid)));
   if (!usual.in_registers) {
-    Outline doubled = usual;
+    GroupOutline doubled = usual;
     doubled.grid *= 2;
     add(with_registers(doubled, doubled.grid > 256 ? 128 : 255));
   }

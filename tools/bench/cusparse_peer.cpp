@@ -19,7 +19,7 @@ void check_cusparse(cusparseStatus_t status) {
 }
 
 // The diagonals on each side of the main one, where the problem does not say.
-constexpr std::pair<std::string_view, std::optional<int>> sides[] = {{"gtsv", 1}, {"gbsv", std::nullopt}};
+constexpr std::pair<std::string_view, std::optional<int>> half_widths[] = {{"gtsv", 1}, {"gbsv", std::nullopt}};
 
 class Cusparse final : public Peer {
  public:
@@ -35,7 +35,7 @@ class Cusparse final : public Peer {
   std::vector<Solver> solvers(const generator::Problem& problem, std::int64_t count) override {
     diagonals_.clear();
     work_.reset();
-    const auto known = routine_for(problem, sides);
+    const auto known = routine_for(problem, half_widths);
     const Layout layout = problem[field::a];
     if (!known || problem.n() < 3 || problem[field::nrhs] != 1 || problem[field::b] != layout ||
         problem[field::x] != layout || option<bool>(problem, "periodic") ||

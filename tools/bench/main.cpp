@@ -25,7 +25,7 @@ int main(int argc, char** argv) try {
                  "Each in quotes, such as 'gesv f32,f64 n=2..8'; by default, the whole suite");
   std::string suite;
   app.add_option("--suite", suite, "Only one part of the suite")
-      ->check(CLI::IsMember({"solvers", "family", "spectral", "band", "blas"}))
+      ->check(CLI::IsMember({"solvers", "family", "spectral", "banded", "blas"}))
       ->excludes("problems");
   std::string family;
   app.add_option("--family", family, "Only the sample problems of one family, such as lu or qr")

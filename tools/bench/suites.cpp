@@ -123,7 +123,7 @@ std::vector<Case> suite_of(std::string_view name) {
   if (name.empty() || name == "solvers") add_solvers(all);
   if (name.empty() || name == "family") add_family(all);
   if (name.empty() || name == "spectral") add_spectral(all);
-  if (name.empty() || name == "band") add_band(all);
+  if (name.empty() || name == "banded") add_band(all);
   if (name.empty() || name == "blas") add_blas(all);
   std::vector<Case> distinct;
   for (const Case& one : all) {

@@ -10,7 +10,7 @@ namespace shoal::bench {
 void add_cases(std::vector<Case>& cases, std::string_view problems, std::optional<std::int64_t> batch = {},
                std::int64_t parts = 1);
 
-/// "solvers", "family", "spectral", "band" or "blas", or with no name all of them. No case comes twice.
+/// "solvers", "family", "spectral", "banded" or "blas", or with no name all of them. No case comes twice.
 std::vector<Case> suite_of(std::string_view name);
 
 }  // namespace shoal::bench
