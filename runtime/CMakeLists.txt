@@ -15,6 +15,8 @@ target_link_libraries(shoal_runtime PUBLIC shoal_cache shoal_generator shoal_ope
 set_property(SOURCE plan/engine.cpp PROPERTY COMPILE_DEFINITIONS SHOAL_VERSION="${PROJECT_VERSION}")
 set_property(SOURCE cuda/nvrtc_compiler.cpp group/blas.cpp
              PROPERTY COMPILE_DEFINITIONS SHOAL_BUILD_NVRTC="${SHOAL_NVRTC_LIBRARY}")
+# Every shuffle of a host kernel passes through it, so unoptimised it would take most of a test's time.
+set_property(SOURCE host/fibres.cpp PROPERTY COMPILE_OPTIONS -O2)
 set_property(SOURCE host/host_compiler.cpp PROPERTY COMPILE_DEFINITIONS SHOAL_BUILD_CXX="${CMAKE_CXX_COMPILER}")
 
 set(objects $<TARGET_OBJECTS:shoal_cache> $<TARGET_OBJECTS:shoal_generator> $<TARGET_OBJECTS:shoal_operations>

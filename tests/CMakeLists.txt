@@ -7,6 +7,9 @@ if(NOT DEFINED CMAKE_UNITY_BUILD)
   set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 endif()
 
+# UndefinedBehaviorSanitizer is for the product. Here it would only add to the time to compile and to run.
+add_compile_options(-fno-sanitize=undefined)
+
 add_library(shoal_test_support STATIC support/errors.cpp support/main.cpp support/scratch.cpp)
 target_include_directories(shoal_test_support PUBLIC support)
 target_link_libraries(shoal_test_support PUBLIC shoal_internal doctest::doctest)

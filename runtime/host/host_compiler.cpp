@@ -32,7 +32,8 @@ Words compiler_command() {
 #ifdef SHOAL_ADDRESS_SANITIZER
   // A process holds one compiler's sanitizer runtime.
   words.front() = SHOAL_BUILD_CXX;
-  words.emplace_back("-fsanitize=address");
+  // Watching scopes would add half to the time of a compile.
+  words.insert(words.end(), {"-fsanitize=address", "-fno-sanitize-address-use-after-scope"});
 #endif
   if (const char* chosen = std::getenv("SHOAL_HOST_CXX"); chosen != nullptr && *chosen != '\0') {
     words.front() = chosen;

@@ -15,6 +15,8 @@ add_executable(shoal_bench
   measure.cpp peers.cpp report.cpp suites.cpp)
 target_link_libraries(shoal_bench PRIVATE shoal_workload CUDA::cublas CUDA::cudart CLI11::CLI11
                                           nlohmann_json::nlohmann_json)
+# No test runs it, and the sanitizers are slow to compile.
+target_compile_options(shoal_bench PRIVATE -fno-sanitize=all)
 target_link_options(shoal_bench PRIVATE LINKER:--dynamic-list=${CMAKE_CURRENT_SOURCE_DIR}/magma_memory.exports)
 if(TARGET CUDA::cusolver)
   target_sources(shoal_bench PRIVATE cusolver_peer.cpp cusolver_spectral_peer.cpp)

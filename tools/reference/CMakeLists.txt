@@ -14,5 +14,5 @@ add_library(shoal_reference STATIC elements.cpp matrix.cpp random.cpp ratios.cpp
                                    ${CMAKE_CURRENT_BINARY_DIR}/families.cpp ${references})
 target_include_directories(shoal_reference PUBLIC .)
 # Unoptimised, making and judging the systems costs more than solving them.
-target_compile_options(shoal_reference PRIVATE $<$<CONFIG:Debug>:-O1>)
+target_compile_options(shoal_reference PRIVATE $<$<CONFIG:Debug>:-O1> -fno-sanitize=undefined)
 target_link_libraries(shoal_reference PUBLIC shoal_internal)
