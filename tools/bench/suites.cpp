@@ -87,9 +87,9 @@ void add_band(std::vector<Case>& cases) {
         "gbsv f64 kl=4 ku=4 n=64,256", "gbsv f64 kl=8 ku=8 n=64,256", "gbsv f64 kl=16 ku=16 n=256",
         "btsv f64 count=32 n=5,16"})
     add_cases(cases, problems);
-  // The three axes of a cube.
+  // The three axes of a cube. The last one's lines lie as interleaved systems do.
   add_cases(cases, "gtsv f64 n=256 lines=256 a=shared b=column-major,row-major", 256);
-  add_cases(cases, "gtsv f64 n=256 lines=65536 a=shared b=row-major", 1);
+  add_cases(cases, "gtsv f64 n=256 a=shared b=interleaved");
 }
 
 void add_blas(std::vector<Case>& cases) {

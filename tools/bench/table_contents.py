@@ -223,16 +223,6 @@ def singular_values(run: Run) -> Table:
 
 
 @table
-def complex_spectra(run: Run) -> Table:
-    bands = [[2, 4, 8, 16, 32], [64, 128]]
-    yield ["Gain over cuSOLVER", *(f"At {listed(orders)}" for orders in bands)]
-    for problem in (SYEV, GESVD):
-        for type_ in ("c64", "c128"):
-            gains = [gain(rows(run, f"{problem} {type_}", orders), ["cusolver"]) for orders in bands]
-            yield [f"`{problem.split()[0]}`, {type_}", *gains]
-
-
-@table
 def spectra_against_cusolverdx(run: Run) -> Table:
     bands = [[2, 3, 4], [6, 8, 12], [16, 24, 32], [64]]
     yield ["Gain in f64", *(f"At {listed(orders)}" for orders in bands)]
