@@ -54,7 +54,7 @@ std::optional<BlockConfig> configure(const BlockNeeds& block, const Target& targ
                      .rhs_width = !block.solves()             ? 0
                                   : block.takes_rhs_in_turn() ? 32
                                                               : block.rhs_width(),
-                     .look_ahead = outline.look_ahead && block.factors && block.updates_by_panels,
+                     .look_ahead = outline.look_ahead && block.residence == Residence::strips,
                      .tensor_cores = real_bytes(block.type) == 8 && target.has_fp64_tensor_cores() &&
                                      width == 8 && (block.takes_rhs_in_turn() || block.updates_by_panels),
                      .inverse_rows = inverse_rows(block, 32, width)};
@@ -121,20 +121,48 @@ std::string block_members(const BlockNeeds& block, const BlockConfig& config, co
                      constant("int panel_width", config.panel_width) + constant("int strip", config.strip) +
                      constant("int ld", memory.ld) + constant("bool tensor_cores", config.tensor_cores);
   const bool in_strips = block.residence == Residence::strips;
-  if (block.factors) text += constant("bool look_ahead", config.look_ahead);
-  if (in_strips) text += constant("int slots", config.slots);
+  if (in_strips) text += constant("bool look_ahead", config.look_ahead) + constant("int slots", config.slots);
   if (block.forms_inverse) text += constant("int inverse_rows", config.inverse_rows);
   if (block.solves()) {
-    text +=
-        constant("int rhs_width", config.rhs_width) + constant("bool carries_rhs", block.carries_rhs(config));
+    text += constant("int rhs_width", config.rhs_width) +
+            constant("bool carries_rhs", block.carries_rhs(config)) +
+            constant("int rhs_column", memory.rhs_column);
     if (!block.many_rhs()) text += constant("int nrhs", block.nrhs);
   }
   if (in_strips && memory.workspace_bytes > 0)
     text += operand_struct("Home", {.name = {}, .layout = Layout::column_major(memory.workspace_ld)});
-  return text + memory.regions.members;
+  return text + block.constants_for(config) + memory.regions.members;
 }
 
 }  // namespace
+
+std::optional<BlockConfig> block_of_warps(const BlockNeeds& block, const Target& target, int warps,
+                                          int sharers, bool on_chip) {
+  const int slots = std::max(slots_for(block), divide_up(block.n, 32 * warps));
+  return configure(block, target,
+                   {.warps = warps,
+                    .slots = slots,
+                    .look_ahead = block.panel_warps(slots) == 1 && warps > 1,
+                    .sharers = sharers,
+                    .on_chip = on_chip});
+}
+
+Draft block_draft(const BlockNeeds& block, const BlockConfig& config) {
+  const BlockMemory memory = plan_block_memory(block, config);
+  const bool shares = block.shares_matrix();
+  const BySystems sharing{.resident = shares,
+                          .turn_columns = shares ? config.rhs_width : 0,
+                          .slice_columns = !shares && block.may_slice() ? config.rhs_width : 0};
+  return {.headers = {block.header},
+          .function = fmt::format("{}_block", block.problem.operation().name),
+          .members = block_members(block, config, memory),
+          .entry = {.name = {},
+                    .threads = config.threads,
+                    .shared_bytes = memory.shared_bytes(),
+                    .workspace_bytes = memory.workspace_bytes,
+                    .sharing = sharing},
+          .blocks = config.blocks};
+}
 
 Choice InBlock::choose(const Problem& problem, const Target& target) const {
   const auto block = needs(problem);
@@ -186,20 +214,7 @@ std::vector<Config> InBlock::candidates(const Problem& problem, const Target& ta
 Source InBlock::emit(const Problem& problem, const Config& config) const {
   const auto block = needs(problem);
   const auto& own = std::get<BlockConfig>(config);
-  const BlockMemory memory = plan_block_memory(*block, own);
-  const bool shares = block->shares_matrix();
-  const BySystems sharing{.resident = shares,
-                          .turn_columns = shares ? own.rhs_width : 0,
-                          .slice_columns = !shares && block->may_slice() ? own.rhs_width : 0};
-  Draft draft{.headers = {block->header},
-              .function = fmt::format("{}_block", problem.operation().name),
-              .members = block_members(*block, own, memory),
-              .entry = {.name = {},
-                        .threads = own.threads,
-                        .shared_bytes = memory.shared_bytes(),
-                        .workspace_bytes = memory.workspace_bytes,
-                        .sharing = sharing},
-              .blocks = own.blocks};
+  Draft draft = block_draft(*block, own);
   // The loads of the many blocks that fit at small orders already overlap.
   if (own.strip == block->n && (block->n > 32 || block->writes_factors())) add_prefetch(*block, draft);
   return write_source(problem, {draft});

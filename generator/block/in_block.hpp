@@ -2,8 +2,10 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "block/needs.hpp"
+#include "emit/draft.hpp"
 #include "method/method.hpp"
 
 namespace shoal::generator {
@@ -20,5 +22,11 @@ class InBlock final : public Method {
 
   Describe needs;
 };
+
+/// For a kernel of another method that uses the block's too: a configuration with so many warps, of which
+/// `sharers` fit a multiprocessor together, and its kernel.
+std::optional<BlockConfig> block_of_warps(const BlockNeeds& block, const Target& target, int warps,
+                                          int sharers, bool on_chip);
+Draft block_draft(const BlockNeeds& block, const BlockConfig& config);
 
 }  // namespace shoal::generator

@@ -13,11 +13,13 @@ BlockMemory plan_block_memory(const BlockNeeds& block, const BlockConfig& config
   const bool whole = block.residence == Residence::whole;
   if (!on_chip && (whole || block.drops_factors())) {
     memory.workspace_ld = whole ? memory.ld : round_up(block.n, 16);
-    memory.workspace_bytes = std::int64_t{memory.workspace_ld} * block.n * block.bytes();
+    memory.workspace_bytes =
+        std::int64_t{whole ? block.matrix_entries(config) : memory.workspace_ld * block.n} * block.bytes();
     regions.push_back(array_of<int>("SlotNumber", 1));
   }
   const int beside = std::max(config.rhs_width, config.inverse_rows);
-  const int columns = on_chip ? block.n + beside : std::max(config.strip, beside);
+  if (on_chip) memory.rhs_column = divide_up(block.matrix_entries(config), memory.ld);
+  const int columns = on_chip ? memory.rhs_column + beside : std::max(config.strip, beside);
   memory.regions = lay_out(std::move(regions), columns * memory.ld * block.bytes());
   return memory;
 }

@@ -35,6 +35,12 @@ class BlockNeeds : public Dense {
     return n <= 72 && matrix_bytes() <= 50'000 ? 2 : matrix_bytes() <= 80'000 ? 4 : 8;
   }
 
+  /// That hold the matrix, on chip or in the workspace.
+  [[nodiscard]] virtual int matrix_entries(const BlockConfig& /*config*/) const { return n * (rows | 1); }
+
+  /// Further members of the kernel's struct.
+  [[nodiscard]] virtual std::string constants_for(const BlockConfig& /*config*/) const { return {}; }
+
   /// That a thread has in its registers.
   [[nodiscard]] virtual int entries(const BlockConfig& config) const {
     return (config.slots + 1) * config.panel_width;
@@ -52,7 +58,7 @@ class BlockNeeds : public Dense {
 
   std::string header;
   Residence residence;
-  /// Whether it works by updates of a panel's rank, which can look ahead and can use the tensor cores.
+  /// Whether it works by updates of a panel's rank, which can use the tensor cores.
   bool updates_by_panels = residence != Residence::read_only;
   /// Whether it works out an inverse, BlockConfig::inverse_rows rows at a time beside the matrix.
   bool forms_inverse = inverts();

@@ -28,8 +28,8 @@ inline constexpr std::string_view types[] = {"f32", "f64", "c64", "c128"};
 inline constexpr std::string_view ops[] = {"none", "transpose", "adjoint"};
 inline constexpr std::string_view sides[] = {"left", "right"};
 inline constexpr std::string_view triangles[] = {"lower", "upper"};
-inline constexpr std::string_view algorithms[] = {"automatic", "cramer", "unrolled",
-                                                  "registers", "block",  "tiled"};
+inline constexpr std::string_view algorithms[] = {"automatic", "cramer", "unrolled", "registers",
+                                                  "block",     "tiled",  "huard",    "left-looking"};
 }  // namespace words
 
 /// Flags and enumerations are held as numbers.

@@ -21,7 +21,7 @@ bool vectors_gain_from_staging(const TeamNeeds& team, int lanes) {
 
 int best_threads(const TeamNeeds& team, int lanes) {
   // A block of one warp lets the compiler spend registers on more loads in flight.
-  if (team.streams) return 32;
+  if (team.streams && !team.interleaved()) return 32;
   // Enough systems to fill a line of each of an interleaved matrix's entries.
   if (team.interleaved()) return std::clamp(128 / team.bytes() * lanes, 128, 256);
   return team.matrix_bytes() <= 128 ? 128 : team.usual_threads(lanes);
@@ -29,12 +29,13 @@ int best_threads(const TeamNeeds& team, int lanes) {
 
 // Large blocks serve only to fill the lines of an interleaved operand, or to cut the count of tiny blocks.
 int most_threads(const TeamNeeds& team) {
-  if (team.streams) return 128;
+  if (team.streams && !team.interleaved()) return 128;
   return team.rows <= 8 || team.any_interleaved() ? 256 : 64;
 }
 
 std::vector<int> widths_worth_timing(const TeamNeeds& team) {
-  if (team.streams) return {32};
+  if (team.streams)
+    return !team.interleaved() ? std::vector{32} : team.n <= 64 ? std::vector{4, 8} : std::vector{8, 16};
   std::vector<int> found;
   const int widest = std::clamp(static_cast<int>(std::bit_ceil(static_cast<unsigned>(team.rows))), 2, 32);
   for (int lanes = 2; lanes <= widest; lanes *= 2) {
@@ -83,7 +84,7 @@ Choice InTeam::choose(const Problem& problem, const Target& /*target*/) const {
                     config.lanes, team->slots(config.lanes));
   }
   if (team->streams) {
-    why = "A warp holds the right-hand sides, and streams the factors past them.";
+    why = fmt::format("{} lanes hold the right-hand sides, and stream the factors past them.", config.lanes);
   } else {
     why += fmt::format(" Its entries take {} registers a thread.", team->data_registers(config.lanes));
   }

@@ -1,5 +1,6 @@
 #include "team/needs.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace shoal::generator {
@@ -58,20 +59,28 @@ SubstitutionNeeds::SubstitutionNeeds(const Dense& dense, std::string file)
   streams = n > 32;
 }
 
+int SubstitutionNeeds::entries(int lanes) const { return slots(lanes) * (streams ? chunk(lanes) : n); }
+
 bool SubstitutionNeeds::lanes_suffice(int lanes) const {
   const int registers = data_registers(lanes);
+  // The teams of a warp should fill an interleaved sector between them.
+  if (streams) return interleaved() && lanes >= 8 && registers <= 128;
   return interleaved() ? slots(lanes) <= 4 && registers <= 136 : slots(lanes) <= 2 && registers <= 112;
 }
 
 bool SubstitutionNeeds::beats_block(const Target& target) const {
-  // A warp streams stored factors well only if it reads them once, and along their columns.
-  if (streams) return lanes_coalesce() && !takes_rhs_in_turn();
+  // A team streams stored factors well only if it reads them once.
+  if (streams) return !takes_rhs_in_turn();
   return beats_tensor_cores(target, !many_rhs() ? 32 : is_complex(type) ? 11 : 16);
 }
 
-// The columns that it loads together.
 void SubstitutionNeeds::refine(TeamConfig& config) const {
-  if (streams) config.steps_per_loop = slots(config.lanes) * bytes() <= 32 ? 8 : 4;
+  if (streams) config.steps_per_loop = chunk(config.lanes);
+}
+
+int SubstitutionNeeds::chunk(int lanes) const {
+  const int column = slots(lanes) * bytes();
+  return std::min(lanes, column <= 32 ? 8 : column <= 64 ? 4 : 2);
 }
 
 }  // namespace shoal::generator

@@ -70,7 +70,7 @@ class TeamNeeds : public Dense {
   int thread_limit = 0;   // the largest n for one thread
   int lanes_limit = 32;   // and for lanes
   int thread_room = 132;  // the most data_registers with which one thread is quick
-  bool streams = false;   // a warp holds the right-hand sides, and passes the matrix by them
+  bool streams = false;   // a team holds the right-hand sides, and passes the matrix by them
 };
 
 /// For a solve that only substitutes through stored triangles (templates/team/triangles.cuh).
@@ -78,10 +78,15 @@ class SubstitutionNeeds : public TeamNeeds {
  public:
   SubstitutionNeeds(const Dense& dense, std::string file);
 
+  [[nodiscard]] int entries(int lanes) const override;
   [[nodiscard]] bool lanes_suffice(int lanes) const override;
   [[nodiscard]] bool beats_block(const Target& target) const override;
   [[nodiscard]] bool stages_in_lanes(int lanes) const override { return lanes < 32 || is_complex(type); }
   void refine(TeamConfig& config) const override;
+
+ private:
+  /// The columns or rows of streamed factors that a team loads together.
+  [[nodiscard]] int chunk(int lanes) const;
 };
 
 }  // namespace shoal::generator

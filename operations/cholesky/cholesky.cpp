@@ -4,6 +4,7 @@
 
 #include <shoal/cholesky.hpp>
 
+#include "emit/spelling.hpp"
 #include "method/usual_methods.hpp"
 #include "problem/text.hpp"
 
@@ -44,7 +45,8 @@ class Team final : public TeamNeeds {
   }
 
   // A whole warp would shuffle every entry for a single system.
-  [[nodiscard]] bool beats_block(const Target& /*target*/) const override {
+  [[nodiscard]] bool beats_block(const Target& target) const override {
+    if (takes_rhs_in_turn() && !beats_tensor_cores(target, is_complex(type) ? 13 : 20)) return false;
     return n <= 32 || lanes_suffice(16);
   }
 
@@ -60,13 +62,50 @@ class Block final : public BlockNeeds {
   explicit Block(const Problem& given)
       : BlockNeeds(describe(given), "cholesky/block.cuh",
                    &given.operation() == &potrs ? Residence::read_only : Residence::whole) {
-    // A block factors an upper triangle.
-    transposes_a = factors && given[field::triangle] == Triangle::lower;
-    if (factors) part = name(Triangle::upper);
+    // A block factors a lower triangle.
+    transposes_a = factors && given[field::triangle] == Triangle::upper;
+    if (factors) part = name(Triangle::lower);
   }
 
-  [[nodiscard]] std::vector<Region> regions(const BlockConfig& /*config*/) const override {
-    return {elements("Reciprocals", real_type(type), n), array_of<int>("Info", 1)};
+  [[nodiscard]] std::vector<Region> regions(const BlockConfig& config) const override {
+    std::vector<Region> all{elements("Reciprocals", real_type(type), n)};
+    if (factors)
+      all.insert(all.end(),
+                 {elements("Squares", real_type(type), round_up(n, 8)), votes("Votes", config.threads)});
+    return all;
+  }
+
+  [[nodiscard]] int matrix_entries(const BlockConfig& config) const override {
+    const int columns = round_up(n, 8);
+    return factors ? columns * (pitch(config) + 4 - columns / 2) : BlockNeeds::matrix_entries(config);
+  }
+
+  [[nodiscard]] std::string constants_for(const BlockConfig& config) const override {
+    if (!factors) return {};
+    return constant("int carried", carried(config)) + constant("int pitch", pitch(config)) +
+           constant("int group", config.tensor_cores ? 32 / bytes()
+                                 : bytes() == 16     ? 1
+                                                     : 2);
+  }
+
+  // A diagonal block and a row.
+  [[nodiscard]] int entries(const BlockConfig& config) const override {
+    return factors ? 46 : BlockNeeds::entries(config);
+  }
+
+  [[nodiscard]] int warps() const override {
+    if (!factors || takes_rhs_in_turn()) return BlockNeeds::warps();
+    return matrix_bytes() <= 50'000 ? 1 : matrix_bytes() <= 100'000 ? 2 : 4;
+  }
+
+ private:
+  [[nodiscard]] int carried(const BlockConfig& config) const { return carries_rhs(config) ? rhs_width() : 0; }
+
+  // As cholesky/trapezoid.cuh has it: an odd number of times the entries that a lane's neighbours read with
+  // it.
+  [[nodiscard]] int pitch(const BlockConfig& config) const {
+    const int unit = bytes() == 16 ? 2 : 4;
+    return round_up(n + carried(config) - unit, 2 * unit) + unit;
   }
 };
 

@@ -13,6 +13,11 @@ struct Cholesky {
   using Real = RealOf<T>;
   using Held = RowsOf<K>;
 
+  // Returns info: the first pivot that is not positive, or is negligible. The sum of base/negligible.cuh is
+  // then what A had on its diagonal.
+  //
+  // Square roots would more than double the chain from one pivot to the next. So the elimination divides by
+  // the pivots themselves, and the columns are scaled at the end.
   SHOAL_DEVICE int factor() {
     Column<unsigned, Held::slots> diagonal;
     SHOAL_UNROLL
@@ -20,15 +25,6 @@ struct Cholesky {
       const int slot = k / K::lanes;
       if (k % K::lanes == 0 || Held::is_row(slot, k)) diagonal[slot] = high_word(real_part(a[k][slot]));
     }
-    return factor(diagonal);
-  }
-
-  // Returns info: the first pivot that is not positive, or is negligible. The sum of base/negligible.cuh is
-  // then what A had on its diagonal, of which the high words are given.
-  //
-  // Square roots would more than double the chain from one pivot to the next. So the elimination divides by
-  // the pivots themselves, and the columns are scaled at the end.
-  SHOAL_DEVICE int factor(const Column<unsigned, Held::slots>& diagonal) {
     Column<Real, Held::slots> pivots;
     SHOAL_UNROLL
     for (int k = 0; k < K::n; ++k) {

@@ -1,12 +1,13 @@
-// Blocked A = U' U of a strip's upper triangle, right-looking. For each panel, a few lanes factor the
-// diagonal block, a thread takes each later column through it, and all update the triangle that is left.
+// Blocked A = L L', left-looking. A panel of eight columns is updated by all before it. Then every thread
+// factors its diagonal block for itself, so that no pivot waits for a shuffle, and takes a row through it.
 //
-// Whatever lies below the diagonal is never used, though tiles that cross it write there.
+// Off chip, K::group panels take the update from all earlier groups together, which reads those less often.
+// Whatever lies above the diagonal is never used, though rows that cross it write there.
 #pragma once
 
-#include "block/substitution.cuh"
-#include "cholesky/in_registers.cuh"
-#include "operands/op.cuh"
+#include "base/negligible.cuh"
+#include "base/rotation.cuh"
+#include "cholesky/update.cuh"
 
 namespace shoal::device {
 
@@ -23,95 +24,125 @@ struct SharedReciprocals {
   RealOf<T>* values;
 };
 
+// The squares of the factor's diagonal.
 template <class K>
-struct DiagonalBlock : KernelDefaults {
-  using Element = typename K::Element;
-  static constexpr int m = K::panel_width;
-  static constexpr int n = K::panel_width;
-  static constexpr int lanes = K::panel_width;
-  static constexpr bool writes_factors = true;
+SHOAL_DEVICE RealOf<typename K::Element>* pivots_of(const Block<K>& block) {
+  return block.template region<typename K::Squares, RealOf<typename K::Element>[(K::n + 7) / 8 * 8]>();
+}
+
+// A panel's diagonal block, in the registers of one thread.
+template <class K>
+class Corner {
+  using T = typename K::Element;
+  using Real = RealOf<T>;
+
+ public:
+  SHOAL_DEVICE Corner(const typename Trapezoid<K>::Panel& panel, int k) {
+    SHOAL_UNROLL
+    for (int j = 0; j < 8; ++j) PlainRows<K>::load_corner(panel, k, j, j, a_[j]);
+  }
+
+  // Calls keep(j, pivot) for each column.
+  template <class Keep>
+  SHOAL_DEVICE void factor(Keep keep) {
+    SHOAL_UNROLL
+    for (int j = 0; j < 8; ++j) {
+      const Real pivot = real_part(a_[j][j]);
+      keep(j, pivot);
+      scales_[j] = any_inverse_root(pivot);
+      SHOAL_UNROLL
+      for (int i = 0; i < 8; ++i) {
+        if (i > j) a_[j][i] = a_[j][i] * scales_[j];
+      }
+      SHOAL_UNROLL
+      for (int e = 0; e < 64; ++e) {
+        const int column = e / 8;
+        const int i = e % 8;
+        if (column > j && i >= column)
+          a_[column][i] = minus_product(a_[column][i], a_[j][i], conjugate(a_[j][column]));
+      }
+    }
+  }
+
+  // Turns a row of the panel into that of L.
+  SHOAL_DEVICE void solve(T (&row)[8]) const {
+    SHOAL_UNROLL
+    for (int j = 0; j < 8; ++j) {
+      row[j] = row[j] * scales_[j];
+      SHOAL_UNROLL
+      for (int i = 0; i < 8; ++i) {
+        if (i > j) row[i] = minus_product(row[i], row[j], conjugate(a_[j][i]));
+      }
+    }
+  }
+
+ private:
+  // A subnormal number is scaled first, and infinity gives zero.
+  static SHOAL_DEVICE Real any_inverse_root(Real x) {
+    using F = Format<Real>;
+    const bool is_tiny = high_word(x) < F::exponent_unit;
+    const Real scale = F::from((F::bias + (is_tiny ? F::digits : 0)) * F::exponent_unit);
+    const Real root = inverse_root(x * (scale * scale)) * scale;
+    return high_word(x) == (2 * F::bias + 1) * F::exponent_unit ? 0 : root;
+  }
+
+  T a_[8][8];  // by columns
+  Real scales_[8];
 };
 
-// By one warp, whose teams all do the same. A narrow last panel is filled out with the identity.
-template <class K, int Most>
-SHOAL_DEVICE int factor_diagonal_block(const Block<K>& block, const Strip<K, Most>& strip, int k) {
+template <class K>
+SHOAL_DEVICE void factor_panel(const Block<K>& block, const Trapezoid<K>& l, int k) {
   using T = typename K::Element;
-  const int j = block.lane % K::panel_width;
-  const bool inside = k + j < K::n;
-  T* const column = strip.column(k + j) + k;
-  Cholesky<DiagonalBlock<K>> corner;
-  SHOAL_UNROLL
-  for (int i = 0; i < K::panel_width; ++i)
-    corner.a[i][0] = inside && i <= j ? conjugate(column[i]) : i == j ? one<T>() : T{};
-  auto* const reciprocals = SharedReciprocals<K>(block).values;
-  const int info = corner.factor({inside ? high_word(reciprocals[k + j]) : 0});
-  Warp::barrier();
-  if (inside && block.lane < K::panel_width) {
-    reciprocals[k + j] = corner.reciprocals[0];
-    SHOAL_UNROLL
-    for (int i = 0; i < K::panel_width; ++i) {
-      if (i <= j) column[i] = conjugate(corner.a[i][0]);
-    }
-  }
-  return info == 0 ? 0 : k + info;
-}
-
-// The warps take runs of tiles in turn. Each row of tiles starts at the diagonal.
-//
-// With K::look_ahead the first warp takes only the next diagonal block, which it can then factor while the
-// others do the rest.
-template <class K, int Most, class Factors>
-SHOAL_DEVICE void update_upper(const Block<K>& block, const Factors& l, int k, const Strip<K, Most>& strip) {
-  using Tile = TileFor<K, true, Most, 1>;
-  constexpr int ahead = K::look_ahead ? 1 : 0;
-  constexpr unsigned workers = Block<K>::warps - ahead;
-  constexpr int run = workers <= 2 ? Most : 32;
-  const int next = k + K::panel_width;
-  if (block.warp < ahead)
-    return Tile::apply(l, k, {next, K::n}, strip.column(next), smaller(K::panel_width, strip.end - next));
-  unsigned turn = 0;
-  SHOAL_UNROLL_BY(1)
-  for (int i = next; i < K::n; i += Tile::rows) {
+  using Entry = Pack<T, 1>;
+  const auto panel = l.panel(k);
+  Corner<K> corner(panel, k);
+  Block<K>::barrier();
+  if (k + block.warp * warp_lanes < all_rows<K>) {
+    corner.factor([&](int j, RealOf<T> pivot) {
+      if (block.thread == 0) pivots_of(block)[k + j] = pivot;
+    });
     SHOAL_UNROLL_BY(1)
-    for (int j = i == next ? i + ahead * K::panel_width : i; j < strip.end; j += run) {
-      // The rows get shorter, so the order of the warps goes back and forth.
-      const unsigned place = turn++ % (2 * workers);
-      if (smaller(place, 2 * workers - 1 - place) != static_cast<unsigned>(block.warp - ahead)) continue;
-      Tile::apply(l, k, {i, K::n}, strip.column(j), smaller(run, strip.end - j));
+    for (int i = k + block.thread; i < all_rows<K>; i += K::threads) {
+      T row[8];
+      SHOAL_UNROLL
+      for (int j = 0; j < 8; ++j) row[j] = Entry(reinterpret_cast<Entry&>(panel.entry(i, j))).at[0];
+      corner.solve(row);
+      SHOAL_UNROLL
+      for (int j = 0; j < 8; ++j) reinterpret_cast<Entry&>(panel.entry(i, j)) = {{row[j]}};
     }
   }
+  Block<K>::barrier();
 }
 
-// Columns past the matrix's own are right-hand sides, which take part as they would in a substitute_down.
-// Returns info, for every thread.
-template <class K, int Most>
-SHOAL_DEVICE int factor_upper(const Block<K>& block, const Strip<K, Most>& strip) {
-  const SharedReciprocals<K> diagonal(block);
-  int& shared_info = block.template region<typename K::Info, int>();
-  const Applied<Op::adjoint, Strip<K, Most>> l{strip};
-  if (block.warp == 0) {
-    for (int i = block.lane; i < K::n; i += warp_lanes) diagonal.values[i] = real_part(strip.load(i, i));
-    Warp::barrier();
-  }
-  int info = 0;
+// Returns info, for every thread: the first pivot that is not positive, or is negligible. The sum of
+// base/negligible.cuh is what A had on its diagonal.
+template <class K>
+SHOAL_DEVICE int factor_lower(const Block<K>& block, const Trapezoid<K>& l) {
+  using T = typename K::Element;
+  using Real = RealOf<T>;
+  Real* const reciprocals = SharedReciprocals<K>(block).values;
+  for (int i = block.thread; i < K::n; i += K::threads) reciprocals[i] = real_part(l.entry(i, i));
   SHOAL_UNROLL_BY(1)
-  for (int k = 0;; k += K::panel_width) {
-    if (block.warp == 0) {
-      const int found = factor_diagonal_block(block, strip, k);
-      if (info == 0) info = found;
-      if (k == last_panel<K> && block.lane == 0) shared_info = info;
+  for (int k = 0; k < K::n; k += 8) {
+    const int first = on_chip<K> ? 0 : k - k % (8 * K::group);
+    if constexpr (!on_chip<K>) {
+      if (k == first) update_panels<K::group>(block, l, 0, k);
     }
-    Block<K>::barrier();
-    solve_triangle<Triangle::lower>(block, l, diagonal, NoExchanges{}, k,
-                                    strip.from_column(smaller(k + K::panel_width, K::n)));
-    if (k == last_panel<K>) return shared_info;
-    update_upper(block, l, k, strip);
-    if constexpr (K::look_ahead) {
-      Warp::barrier();
-    } else {
-      Block<K>::barrier();
-    }
+    update_panels<1>(block, l, first, k);
+    factor_panel(block, l, k);
   }
+  Real* const pivots = pivots_of(block);
+  SHOAL_UNROLL_BY(1)
+  for (int i = block.thread; i < K::n; i += K::threads) {
+    if (pivots[i] < reciprocals[i] * rounding_allowance<Real>()) pivots[i] = 0;
+    const Real root = square_root(pivots[i]);
+    reciprocals[i] = 1 / root;
+    l.entry(i, i) = from_real<T>(root);
+  }
+  auto& votes = block.template region<typename K::Votes, typename Block<K>::Votes>();
+  const int info = block.first_where(votes, [&](int i) { return !(pivots[i] > 0); });
+  Warp::barrier();
+  return info;
 }
 
 }  // namespace shoal::device

@@ -49,6 +49,8 @@ class Cholesky final : public Reference {
             .corners = {"posv c64 n=9 algorithm=block", "posv f64 n=2 keep_factors",
                         "posv f32 n=5 nrhs=3 a=shared"},
             .ranges = {"posv f64 n=1..33,48,64"},
+            .high_corners = {"posv f64 n=53", "posv f32 n=67 nrhs=2 triangle=upper keep_factors",
+                             "potrf c128 n=49 a=row-major"},
             .large = {"posv f64 n=70", "posv c128 n=128,512", "posv f64 n=200 nrhs=70 a=shared",
                       "posv f64 n=300"},
             .stackless = {"posv f64 n=3,12,32"},

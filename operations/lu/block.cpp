@@ -17,9 +17,7 @@ class LuBlock final : public BlockNeeds {
   [[nodiscard]] std::vector<Region> regions(const BlockConfig& config) const override {
     std::vector<Region> all;
     if (factors) {
-      // A bid is a row of the panel, its pivot's divisor and a label; see lu/panel.cuh.
-      const int bid = round_up(config.panel_width * bytes() + divisors({}, type, 1).bytes + 4, 16);
-      all.push_back({"Bids", 2 * panel_warps(config.slots) * bid});
+      all.push_back(panel_bids(*this, config.panel_width, panel_warps(config.slots)));
       all.push_back({"PanelExchanges", array_of<int>({}, 2 * round_up(n, config.panel_width)).bytes});
     }
     if (solves() && !(factors && carries_rhs(config))) all.push_back(divisors("Diagonal", type, n));
@@ -32,6 +30,11 @@ class LuBlock final : public BlockNeeds {
 };
 
 }  // namespace
+
+// A bid is a row of the panel, its pivot's divisor and a label.
+Region panel_bids(const Dense& dense, int width, int warps) {
+  return {"Bids", 2 * warps * round_up(width * dense.bytes() + divisors({}, dense.type, 1).bytes + 4, 16)};
+}
 
 std::unique_ptr<BlockNeeds> block_needs(const Problem& problem) {
   return std::make_unique<LuBlock>(describe(problem));

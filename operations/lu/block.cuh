@@ -29,7 +29,8 @@ SHOAL_DEVICE void factor_strip(const Block<K>& block, const Strip<K, Most>& stri
   for (int k = strip.first; k < end; k += K::panel_width) {
     const int next = k + K::panel_width;
     if (block.warp == 0 || !K::look_ahead) {
-      const PanelNews news = factor_panel(block, k, strip.column(k));
+      const PanelNews news =
+          factor_panel(block, k, {strip.column(k), K::ld, exchanges_of(block) + k / K::panel_width});
       watch.see_multipliers(news.size_of_l);
       if constexpr (K::writes_factors && K::pivoting) {
         if (block.thread < smaller(K::panel_width, K::n - k))
@@ -73,9 +74,18 @@ SHOAL_DEVICE int factor_in_strips(const Block<K>& block, const A& a, const Home&
     const auto strip = Strip<K, K::strip>::at(block, 0, first, smaller(first + K::strip, K::n));
     fetch_strip(block, strip, a);
     await_entries<K>();
-    substitute_down(block, home, UnitDiagonal{}, exchanges_of(block), strip, first);
     SHOAL_UNROLL_BY(1)
-    for (int k = 0; k < first; k += K::panel_width) watch.see_rows(block, strip, k);
+    for (int k = 0; k < first; k += K::panel_width) {
+      // The factors of all the blocks overflow the L2 cache, so it is asked for the panel after next.
+      if constexpr (!K::padded && K::n > 256 && Home::Stored::layout == Layout::column_major) {
+        const int ahead = (k + 2 * K::panel_width) % first;
+        if (block.thread < K::panel_width)
+          prefetch_bytes(home.from(ahead, ahead + block.thread).address(),
+                         (K::n - ahead) * sizeof(typename K::Element));
+      }
+      substitute_down(block, home, UnitDiagonal{}, exchanges_of(block), strip, k + K::panel_width, k);
+      watch.see_rows(block, strip, k);
+    }
     factor_strip(block, strip, arguments, watch);
     store_strip(block, strip, home);
     Block<K>::barrier();
@@ -159,6 +169,23 @@ template <class K, class Factors>
 SHOAL_DEVICE void order_factors(const Block<K>& block, const Factors& factors) {
   if constexpr (K::pivoting) store_factors<K, Factors, Factors, true>(block, factors, factors);
   Block<K>::barrier();
+}
+
+// Whether keep_factors puts the factors in order where they lie. A thread's gathered row would reach a matrix
+// that is stored by rows in scraps of sectors.
+template <class K>
+constexpr bool keeps_in_order = K::writes_factors && (!on_chip<K> || InMemory<K, typename K::A>::by_rows);
+
+// Gives the factors to the caller.
+template <class K, class Factors>
+SHOAL_DEVICE void keep_factors(const Block<K>& block, const Factors& factors, const Arguments& arguments) {
+  const auto kept = own_factors<K>(arguments);
+  if constexpr (on_chip<K> && keeps_in_order<K>) {
+    order_factors(block, factors);
+    store_strip(block, factors.template leading<K::n>(), kept);
+  } else {
+    store_factors(block, factors, kept);
+  }
 }
 
 }  // namespace shoal::device

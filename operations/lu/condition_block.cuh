@@ -15,8 +15,7 @@ SHOAL_DEVICE void report_rcond(const Block<K>& block, const Arguments& arguments
     Real norm = 0;
     if (info == 0) {
       Block<K>::barrier();
-      // Factors that are kept in global memory have been put in order there.
-      if constexpr (on_chip<K> || !K::writes_factors) order_factors(block, factors);
+      if constexpr (!keeps_in_order<K>) order_factors(block, factors);
       norm = invert(block, factors, condition.scale(), [](const auto& /*strip*/) {});
     }
     const Real rcond = condition.reciprocal(norm, condition.scale(), info);

@@ -23,7 +23,8 @@ SHOAL_DEVICE void gesv_carried(const Block<K>& block, const Arguments& arguments
   const int info = factor_whole(block, matrix, arguments);
   report_info(block, arguments, info);
   if (block.warp == 0) substitute_in_one_warp(matrix, rhs.strip(), [](auto entry) { return entry; });
-  if constexpr (K::writes_factors) store_factors(block, matrix, own_factors<K>(arguments));
+  if constexpr (keeps_in_order<K>) Block<K>::barrier();
+  if constexpr (K::writes_factors) keep_factors(block, matrix, arguments);
   Block<K>::barrier();
   scale_rhs(block, rhs.strip(), Scales::columns);
   rhs.store(info != 0);
@@ -46,7 +47,7 @@ SHOAL_DEVICE void gesv_substituted(const Block<K>& block, const Arguments& argum
       scale_rhs(block, rhs.strip(), Scales::columns);
       rhs.store(info != 0);
     } while (rhs.next());
-    if constexpr (K::writes_factors) store_factors(block, factors, own_factors<K>(arguments));
+    if constexpr (K::writes_factors) keep_factors(block, factors, arguments);
     report_rcond(block, arguments, condition, factors, info);
   });
 }

@@ -11,7 +11,7 @@ SHOAL_DEVICE void getrf_block(const Arguments& arguments) {
   const auto condition = condition_of(block, arguments);
   with_factors(block, arguments, [&](const auto& factors, int info) {
     report_info(block, arguments, info);
-    store_factors(block, factors, own_factors<K>(arguments));
+    keep_factors(block, factors, arguments);
     report_rcond(block, arguments, condition, factors, info);
   });
 }

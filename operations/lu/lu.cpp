@@ -4,6 +4,7 @@
 
 #include "emit/spelling.hpp"
 #include "lu/methods.hpp"
+#include "problem/text.hpp"
 #include "refuse.hpp"
 
 namespace shoal::generator::lu {
@@ -86,9 +87,17 @@ void check(const Problem& problem) {
         "algorithm=cramer makes and uses no factors, so it serves only gesv without keep_factors, rcond, "
         "equilibrate or pivoting=none");
   }
+  if (problem[field::algorithm] == Algorithm::huard && by_huard.limit(problem) == 0) {
+    refuse(
+        "algorithm=huard makes and uses no factors, so it serves only gesv with up to 32 right-hand sides, "
+        "and without keep_factors, rcond, equilibrate or a shared matrix");
+  }
+  if (problem[field::algorithm] == Algorithm::left_looking && by_left_looking.limit(problem) == 0)
+    refuse("algorithm=left-looking serves only getrf in f64, without rcond or pivoting=none");
 }
 
-constexpr const Method* gesv_methods[] = {&by_cramer, &in_thread, &in_lanes, &in_block};
+constexpr const Method* getrf_methods[] = {&in_thread, &in_lanes, &by_left_looking, &in_block};
+constexpr const Method* gesv_methods[] = {&by_cramer, &in_thread, &by_huard, &in_lanes, &in_block};
 constexpr const Method* methods[] = {&in_thread, &in_lanes, &in_block};
 
 }  // namespace
@@ -106,7 +115,7 @@ constinit const Operation getrf = {.name = "getrf",
                                    .fields = fields<getrf_keys>(),
                                    .check = check,
                                    .signature = dense_signature<describe>,
-                                   .methods = methods};
+                                   .methods = getrf_methods};
 
 constinit const Operation getrs = {.name = "getrs",
                                    .family = "lu",
@@ -132,6 +141,17 @@ constinit const Operation det = {.name = "det",
                                  .fields = fields<det_keys>(),
                                  .signature = dense_signature<describe>,
                                  .methods = methods};
+
+Config first_candidate(const Method& method, const Problem& problem, const Target& target) {
+  const std::vector<Config> all = method.candidates(problem, target);
+  if (all.empty()) {
+    refuse(
+        "algorithm={} needs more shared memory or newer tensor cores than {} has for '{}': use "
+        "algorithm=automatic",
+        name(method.algorithm()), target.name(), to_text(problem));
+  }
+  return all.front();
+}
 
 Dense describe(const Problem& problem) {
   const Operation* operation = &problem.operation();

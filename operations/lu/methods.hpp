@@ -18,9 +18,20 @@ inline std::string header_of(const Dense& dense, std::string_view suffix = "") {
          ".cuh";
 }
 
-inline bool cramer_serves(const Problem& problem) {
+/// Where the warps that factor a panel post their best rows; see lu/panel.cuh.
+Region panel_bids(const Dense& dense, int width, int warps);
+
+/// For a method that needs tensor cores. Refuses a card for which it has no candidate.
+Config first_candidate(const Method& method, const Problem& problem, const Target& target);
+
+/// Whether it is a solve that needs no factors.
+inline bool keeps_nothing(const Problem& problem) {
   return &problem.operation() == &gesv && !problem[field::keep_factors] && !problem[rcond] &&
-         !problem[equilibrate] && exchanges_rows(problem);
+         !problem[equilibrate];
+}
+
+inline bool cramer_serves(const Problem& problem) {
+  return keeps_nothing(problem) && exchanges_rows(problem);
 }
 
 class ByCramer final : public InTeam {
@@ -39,7 +50,31 @@ class ByCramer final : public InTeam {
   }
 };
 
+class ByHuard final : public Method {
+ public:
+  constexpr ByHuard() : Method(Algorithm::huard) {}
+
+  [[nodiscard]] int limit(const Problem& problem) const override;
+  [[nodiscard]] bool prefers(const Problem& problem, const Target& target) const override;
+  [[nodiscard]] Choice choose(const Problem& problem, const Target& target) const override;
+  [[nodiscard]] std::vector<Config> candidates(const Problem& problem, const Target& target) const override;
+  [[nodiscard]] Source emit(const Problem& problem, const Config& config) const override;
+};
+
+class ByLeftLooking final : public Method {
+ public:
+  constexpr ByLeftLooking() : Method(Algorithm::left_looking) {}
+
+  [[nodiscard]] int limit(const Problem& problem) const override;
+  [[nodiscard]] bool prefers(const Problem& problem, const Target& target) const override;
+  [[nodiscard]] Choice choose(const Problem& problem, const Target& target) const override;
+  [[nodiscard]] std::vector<Config> candidates(const Problem& problem, const Target& target) const override;
+  [[nodiscard]] Source emit(const Problem& problem, const Config& config) const override;
+};
+
 inline constexpr ByCramer by_cramer;
+inline constexpr ByHuard by_huard;
+inline constexpr ByLeftLooking by_left_looking;
 inline constexpr InTeam in_thread(Algorithm::unrolled, team_needs);
 inline constexpr InTeam in_lanes(Algorithm::registers, team_needs);
 inline constexpr InBlock in_block(block_needs);

@@ -10,7 +10,19 @@ namespace shoal::device {
 template <class K, class Pivots>
 SHOAL_DEVICE RowList<K> origins_from(const Pivots& pivots) {
   RowList<K> rows = RowsOf<K>::in_order();
-  if constexpr (K::pivoting) {
+  if constexpr (K::pivoting && K::n > warp_lanes && K::lanes < warp_lanes) {
+    // Unrolled, so many exchanges would be slow to compile.
+    SHOAL_UNROLL
+    for (int slot = RowsOf<K>::slots - 1; slot >= 0; --slot) {
+      const int own = pivots.load(RowsOf<K>::row(slot), 0);
+      SHOAL_UNROLL_BY(1)
+      for (int k = smaller(slot * K::lanes + K::lanes, K::n) - 1; k >= slot * K::lanes; --k) {
+        const int pivot = Team<K::lanes>::broadcast(own, k);
+        SHOAL_UNROLL
+        for (int r = slot; r < RowsOf<K>::slots; ++r) rows[r] = before_exchange<K::n>(rows[r], k, pivot);
+      }
+    }
+  } else if constexpr (K::pivoting) {
     SHOAL_UNROLL
     for (int k = K::n - 1; k >= 0; --k) {
       const int pivot = pivots.load(k, 0);

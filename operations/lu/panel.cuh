@@ -29,6 +29,14 @@ SHOAL_DEVICE Exchanges<K>* exchanges_of(const Block<K>& block) {
       .template region<typename K::PanelExchanges, Exchanges<K>[last_panel<K> / K::panel_width + 1]>();
 }
 
+// Where a panel lies, and where its exchanges are noted.
+template <class K>
+struct PanelPlace {
+  typename K::Element* top;  // of its first column
+  int ld;
+  Exchanges<K>* exchanges;
+};
+
 // What a thread has learnt of a panel.
 struct PanelNews {
   int pivot = 0;           // of step k + thread, for the panel's first threads
@@ -49,17 +57,16 @@ class PanelLu {
         warps_(Several ? (K::n - k + warp_rows - 1) / warp_rows : 1),
         has_rows_(block.warp < warps_) {}
 
-  // `top` is the panel's first column.
-  SHOAL_DEVICE PanelNews factor(T* top) {
+  SHOAL_DEVICE PanelNews factor(const PanelPlace<K>& place) {
     if (!Several && !has_rows_) return {};
     SHOAL_UNROLL
     for (int r = 0; r < Slots; ++r) {
       // A slot past the last row passes for a finished one.
       labels_[r] = origin(r) < K::n ? sign_bit | (origin(r) - k_) : mask;
-      const T* const row = top + origin(r);
+      const T* const row = place.top + origin(r);
       SHOAL_UNROLL
       for (int j = 0; j < K::panel_width; ++j) {
-        a_[r][j] = origin(r) < K::n && in_panel<K>(k_, j) ? row[j * K::ld] : unset<T>();
+        a_[r][j] = origin(r) < K::n && in_panel<K>(k_, j) ? row[j * place.ld] : unset<T>();
       }
     }
     int pivot = 0;
@@ -69,7 +76,7 @@ class PanelLu {
       const unsigned label = step(j);
       if (K::writes_factors && block_.lane == j) pivot = k_ + static_cast<int>(label & mask);
     }
-    store(top);
+    store(place);
     return {pivot, size_of_l_};
   }
 
@@ -141,18 +148,18 @@ class PanelLu {
     }
   }
 
-  SHOAL_DEVICE void store(T* top) const {
-    Exchanges<K>& exchanges = exchanges_of(block_)[k_ / K::panel_width];
+  SHOAL_DEVICE void store(const PanelPlace<K>& place) const {
+    Exchanges<K>& exchanges = *place.exchanges;
     SHOAL_UNROLL
     for (int r = 0; r < Slots; ++r) {
       if (origin(r) >= K::n) continue;
       const int position = static_cast<int>(labels_[r] & mask);
       if (position < K::panel_width) exchanges.source[position] = origin(r);
       if (r == 0 && block_.thread < K::panel_width) exchanges.target[block_.thread] = k_ + position;
-      T* const row = top + k_ + position;
+      T* const row = place.top + k_ + position;
       SHOAL_UNROLL
       for (int j = 0; j < K::panel_width; ++j) {
-        if (in_panel<K>(k_, j)) row[j * K::ld] = a_[r][j];
+        if (in_panel<K>(k_, j)) row[j * place.ld] = a_[r][j];
       }
     }
   }
@@ -168,12 +175,12 @@ class PanelLu {
 
 // With no more warps and slots than the rows that are left need.
 template <class K, int Slots = K::slots, bool Several = (panel_warps<K> > 1)>
-SHOAL_DEVICE PanelNews factor_panel(const Block<K>& block, int k, typename K::Element* top) {
+SHOAL_DEVICE PanelNews factor_panel(const Block<K>& block, int k, const PanelPlace<K>& place) {
   if constexpr (Several || Slots > 1) {
     constexpr int fewer = Several ? Slots : (Slots + 1) / 2;
-    if (K::n - k <= fewer * warp_lanes) return factor_panel<K, fewer, false>(block, k, top);
+    if (K::n - k <= fewer * warp_lanes) return factor_panel<K, fewer, false>(block, k, place);
   }
-  return PanelLu<K, Slots, Several>(block, k).factor(top);
+  return PanelLu<K, Slots, Several>(block, k).factor(place);
 }
 
 }  // namespace shoal::device

@@ -1,38 +1,14 @@
 // geqrf, gels and qr by a block, with the contracts of qr/team.cuh.
-//
-// Every warp makes each reflector for itself, with lane l on the rows l, l + 32, ..., and applies it to its
-// share of the columns. A step therefore takes only one barrier.
 #pragma once
 
 #include "block/residence.cuh"
 #include "block/substitution.cuh"
 #include "qr/dependence.cuh"
+#include "qr/panels.cuh"
 #include "qr/product.cuh"
 #include "qr/range.cuh"
 
 namespace shoal::device {
-
-template <class K>
-struct WarpColumn {
-  using T = typename K::Element;
-  using Held = Rows<K::m, Warp>;
-  using Step = Reflector<Held, T>;
-
-  SHOAL_DEVICE explicit WarpColumn(T* column) : top(column) {
-    SHOAL_UNROLL
-    for (int r = 0; r < Held::slots; ++r) values[r] = Held::holds(r) ? top[Held::number(r)] : T{};
-  }
-
-  SHOAL_DEVICE void store() const {
-    SHOAL_UNROLL
-    for (int r = 0; r < Held::slots; ++r) {
-      if (Held::holds(r)) top[Held::number(r)] = values[r];
-    }
-  }
-
-  T* top;
-  Column<T, Held::slots> values;
-};
 
 // Notes the exponent by which it multiplies each column.
 template <class K, int Most>
@@ -68,38 +44,17 @@ struct Unscaled {
   int column = 0;
 };
 
-template <class K>
-SHOAL_DEVICE void factor_qr(const Block<K>& block, const Strip<K, K::n>& a, typename K::Element* taus) {
-  using Step = typename WarpColumn<K>::Step;
-  SHOAL_UNROLL_BY(1)
-  for (int k = 0; k < reflector_count<K>; ++k) {
-    WarpColumn<K> pivot(a.column(k));
-    const auto tau = Step::annihilate(pivot.values, k, a.load(k, k));
-    const Step step(pivot.values, k, tau);
-    SHOAL_UNROLL_BY(1)
-    for (int j = k + 1 + block.warp; j < K::n; j += Block<K>::warps) {
-      WarpColumn<K> column(a.column(j));
-      step.apply(column.values);
-      column.store();
-    }
-    Block<K>::barrier();
-    if (block.warp == 0) pivot.store();
-    if (block.thread == 0) taus[k] = tau;
-  }
-  Block<K>::barrier();
-}
-
-// rhs = Q' rhs
+// rhs = Q' rhs, unless it was carried through the factorisation.
 template <class K>
 SHOAL_DEVICE void apply_reflectors(const Block<K>& block, const Strip<K, K::n>& a,
                                    const typename K::Element* taus, const Strip<K, K::rhs_width>& rhs,
                                    bool vanishes) {
   SHOAL_UNROLL_BY(1)
-  for (int j = block.warp; j < rhs.end; j += Block<K>::warps) {
+  for (int j = block.warp; j < rhs.end && (vanishes || !K::carries_rhs); j += Block<K>::warps) {
     WarpColumn<K> column(rhs.column(j));
     if (vanishes) column.values = all_as_residual<typename WarpColumn<K>::Held>(column.values, K::n);
     SHOAL_UNROLL_BY(1)
-    for (int k = 0; k < K::n; ++k)
+    for (int k = 0; k < (K::carries_rhs ? 0 : K::n); ++k)
       typename WarpColumn<K>::Step(WarpColumn<K>(a.column(k)).values, k, taus[k]).apply(column.values);
     column.store();
   }
@@ -134,16 +89,18 @@ SHOAL_DEVICE bool all_zero(const Block<K>& block, const Strip<K, K::n>& r) {
   return !warp_any(found);
 }
 
-// Calls use(factors, taus, exponents). Each column of A was multiplied by two to its exponent.
-template <class K, class Use>
+// Calls use(factors, taus, exponents). Each column of A was multiplied by two to its exponent. So were the
+// Carried columns that follow A, which then become Q' times what they were.
+template <int Carried = 0, class K, class Use>
 SHOAL_DEVICE void with_qr(const Block<K>& block, const Arguments& arguments, Use use) {
   auto* const taus = block.template region<typename K::Taus, typename K::Element[reflector_count<K>]>();
-  short* const exponents = block.template region<typename K::ExponentsOfA, short[K::n]>();
+  short* const exponents = block.template region<typename K::ColumnExponents, short[K::n + Carried]>();
   with_resident(block, arguments, [&](const Strip<K, K::n>& a) {
-    bring_in_range(block, a, exponents);
-    factor_qr(block, a, taus);
+    const Strip<K, K::n + Carried> all{a.data, 0, K::n + Carried};
+    bring_in_range(block, all, exponents);
+    factor_qr(block, all, taus);
     if constexpr (K::writes_factors) {
-      const Index system = own_system(arguments);
+      const Index system = own_system<K>(arguments);
       store_strip(block, a, Unscaled<K>{{arguments.operands[K::At::a], system}, exponents});
       auto* const tau =
           Global<typename K::Element, typename K::Tau, reflector_count<K>>(arguments.operands[K::At::tau], 0)
@@ -166,7 +123,7 @@ SHOAL_DEVICE void store_r(const Block<K>& block, const Arguments& arguments, con
   using T = typename K::Element;
   using Memory = Global<T, typename K::R, K::inner>;
   const Memory memory(arguments.operands[K::At::r], 0);
-  T* const r = memory.system(own_system(arguments));
+  T* const r = memory.system(own_system<K>(arguments));
   for_each_entry<Memory::columns_adjacent>(block, a, [&](int i, int j, int di, int dj) {
     if (i + di >= K::inner) return;
     r[memory.offset(i + di, j + dj)] =
@@ -178,7 +135,7 @@ SHOAL_DEVICE void store_r(const Block<K>& block, const Arguments& arguments, con
 template <class K>
 SHOAL_DEVICE void store_q(const Block<K>& block, const Arguments& arguments, const Strip<K, K::n>& a,
                           const typename K::Element* taus) {
-  const InMemory<K, typename K::Q> q(arguments.operands[K::At::q], own_system(arguments));
+  const InMemory<K, typename K::Q> q(arguments.operands[K::At::q], own_system<K>(arguments));
   SHOAL_UNROLL_BY(1)
   for (int first = block.warp * K::q_group; first < K::inner; first += Block<K>::warps * K::q_group) {
     ColumnsOfQ<K, typename WarpColumn<K>::Held> columns(first);
@@ -206,20 +163,24 @@ SHOAL_DEVICE void gels_block(const Arguments& arguments) {
   using T = typename K::Element;
   const Block<K> block;
   Divisor<T>* const diagonal = divisors_in<typename K::Diagonal>(block);
-  with_qr(block, arguments, [&](const Strip<K, K::n>& a, const T* taus, const short* exponents) {
+  BlockRhs<K> rhs(block, arguments);
+  if constexpr (K::carries_rhs) rhs.fetch();
+  constexpr int carried = K::carries_rhs ? K::rhs_width : 0;
+  with_qr<carried>(block, arguments, [&](const Strip<K, K::n>& a, const T* taus, short* exponents) {
     for (int i = block.thread; i < K::n; i += K::threads) diagonal[i] = pivot_divisor(a.load(i, i));
     Block<K>::barrier();
     int info = first_dependent(block, a, diagonal);
     const bool vanishes = info == 1 && all_zero(block, a);
     if (vanishes) info = 0;
     report_info(block, arguments, info);
-    short* const of_b = block.template region<typename K::ExponentsOfB, short[K::rhs_width]>();
-    BlockRhs<K> rhs(block, arguments);
+    short* const of_b = exponents + K::n;
     do {
       const auto strip = rhs.strip();
-      rhs.fetch();
-      await_entries<K>();
-      bring_in_range(block, strip, of_b);
+      if constexpr (!K::carries_rhs) {
+        rhs.fetch();
+        await_entries<K>();
+        bring_in_range(block, strip, of_b);
+      }
       apply_reflectors(block, a, taus, strip, vanishes);
       substitute_up(block, a, SharedDiagonal<T>{diagonal}, strip);
       for_each_entry<false>(block, strip, [&](int i, int j, int di, int dj) {

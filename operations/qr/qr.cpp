@@ -1,6 +1,7 @@
 #include "qr/qr.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "emit/spelling.hpp"
 #include "method/usual_methods.hpp"
@@ -113,29 +114,36 @@ class Block final : public BlockNeeds {
  public:
   explicit Block(const Problem& given) : BlockNeeds(describe(given), "qr/block.cuh", Residence::whole) {
     updates_by_panels = false;
+    constants += constant("int panel", panel());
     if (forms_q(given)) constants += constant("int q_group", group());
   }
 
-  // They take a column each.
+  // One factors the panels, and the others should keep up with it.
   [[nodiscard]] int warps() const override {
-    return matrix_bytes() <= 8'000 ? 2 : matrix_bytes() <= 40'000 ? 4 : 8;
+    return matrix_bytes() <= 40'000 ? 2 : matrix_bytes() <= 80'000 ? 4 : 8;
   }
 
-  // A warp has a reflector, and a column before and after it, or some columns of Q.
+  // A warp has a reflector, and a panel with its sums or some columns of Q.
   [[nodiscard]] int entries(const BlockConfig& /*config*/) const override {
-    return std::max(3, group() + 2) * divide_up(rows, 32) + 8;
+    return std::max(panel() + 2, group() + 2) * divide_up(rows, 32) + panel() + 8;
   }
 
   [[nodiscard]] std::vector<Region> regions(const BlockConfig& config) const override {
-    std::vector<Region> all{elements("Taus", type, steps_of(*this)), array_of<short>("ExponentsOfA", n)};
+    std::vector<Region> all{elements("Taus", type, steps_of(*this)),
+                            array_of<short>("ColumnExponents", n + config.rhs_width)};
     if (solves()) {
-      all.insert(all.end(), {divisors("Diagonal", type, n), votes("Votes", config.threads),
-                             array_of<short>("ExponentsOfB", config.rhs_width)});
+      all.insert(all.end(), {divisors("Diagonal", type, n), votes("Votes", config.threads)});
     }
     return all;
   }
 
  private:
+  // The columns that 64 registers hold.
+  [[nodiscard]] int panel() const {
+    return std::clamp(static_cast<int>(std::bit_floor(256U / (divide_up(rows, 32) * bytes()))), 1,
+                      is_complex(type) ? 4 : 8);
+  }
+
   [[nodiscard]] int group() const { return q_group(*this, divide_up(rows, 32)); }
 };
 

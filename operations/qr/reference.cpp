@@ -140,6 +140,8 @@ class Qr final : public Reference {
                     "qr f32 m=19 n=13 mode=full"},
         .ranges = {"gels f64 m=16,32,64 n=4,8,16", "geqrf f32,c128 m=33,64,100,128 n=1,8,32",
                    "qr f64 m=4,16,40 n=4,16,32 mode=thin,full"},
+        .high_corners = {"gels f64 m=45 n=35 nrhs=2", "gels f64 m=128 n=32",
+                         "gels c64 m=200 n=37 keep_factors", "geqrf f32 m=50 n=70"},
         .large = {"gels f32 m=140 n=9", "gels f64 m=300 n=150 nrhs=70", "gels f64 m=512 n=1,32",
                   "gels c128 n=128,512", "gels f64 m=300 n=200", "qr c128 m=512 n=300 mode=full",
                   "qr f32 m=200 n=512", "geqrf f64 m=100 n=512"},

@@ -19,6 +19,8 @@ class Triangular final : public Reference {
         .corners = {"trsm f64 n=3,12,40", "trsm f64 n=5 a=shared",
                     "trsm f32 n=20 triangle=upper algorithm=block"},
         .ranges = {"trsm f64 n=1..66"},
+        .high_corners = {"trsm f64 n=43 triangle=upper a=row-major", "trsm c64 n=70 op=adjoint nrhs=2",
+                         "trsm f32 n=50 a=interleaved b=interleaved"},
         .large = {"trsm f32,c128 n=200,512 nrhs=1,9 triangle=lower,upper"},
         .timed = {"trsm f64 n=3,8,16,32,64,128,512", "trsm f64 n=32 nrhs=32 side=left,right",
                   "trsm f64 n=16 triangle=upper op=none,transpose"}};

@@ -116,6 +116,17 @@ SHOAL_DEVICE void copy_async(Word* to, const Word* from) {
 #endif
 }
 
+// The same for 16 aligned bytes, of which it reads the first `count` and makes the rest zero. It bypasses the
+// L1 cache, and has L2 fetch the rest of the line. Older cards get kernels that do not call this.
+SHOAL_DEVICE void copy_piece_async(unsigned char* to, const unsigned char* from, int count) {
+#if __CUDA_ARCH__ >= 800
+  asm volatile(
+      "cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"(unsigned(__cvta_generic_to_shared(to))),
+      "l"(__cvta_generic_to_global(from)), "r"(count)
+      : "memory");
+#endif
+}
+
 SHOAL_DEVICE void await_copies() {
 #if __CUDA_ARCH__ >= 800
   asm volatile("cp.async.wait_all;" ::: "memory");
@@ -128,6 +139,11 @@ SHOAL_DEVICE void prefetch_bytes(const void* start, unsigned count) {
   asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(__cvta_generic_to_global(start) & ~15ULL),
                "r"(count & ~15U));
 #endif
+}
+
+// Into the L2 cache, with its neighbours.
+SHOAL_DEVICE void prefetch_entry(const void* entry) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(entry)));
 }
 
 // A select that the optimiser cannot see through. It folds a chain of `?:` over a register array into a
@@ -190,8 +206,27 @@ SHOAL_DEVICE double fused_multiply_add(double a, double b, double c) { return __
 //   of A (16 x 8)   (g, t), (g + 8, t), (g, t + 4), (g + 8, t + 4)
 //   of B (8 x 8)    (t, g), (t + 4, g)
 //   of C (16 x 8)   (g, 2 t), (g, 2 t + 1), (g + 8, 2 t), (g + 8, 2 t + 1)
-// Older cards get kernels that do not call this.
+// The forms with four terms have the first half of A and B, and that with eight rows the first half of C. The
+// one for floats takes only their first 11 digits. Older cards get kernels that call none of these.
 #if __CUDA_ARCH__ >= 800
+SHOAL_DEVICE void multiply_add_8x8x4(double& c0, double& c1, double a, double b) {
+  asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+               : "+d"(c0), "+d"(c1)
+               : "d"(a), "d"(b));
+}
+
+SHOAL_DEVICE void multiply_add_16x8x4(double (&c)[4], double a0, double a1, double b) {
+#if __CUDA_ARCH__ >= 900
+  asm volatile(
+      "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+      : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
+      : "d"(a0), "d"(a1), "d"(b));
+#else
+  multiply_add_8x8x4(c[0], c[1], a0, b);
+  multiply_add_8x8x4(c[2], c[3], a1, b);
+#endif
+}
+
 SHOAL_DEVICE void multiply_add_16x8x8(double (&c)[4], const double (&a)[4], const double (&b)[2]) {
 #if __CUDA_ARCH__ >= 900
   asm volatile(
@@ -200,13 +235,18 @@ SHOAL_DEVICE void multiply_add_16x8x8(double (&c)[4], const double (&a)[4], cons
       : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
       : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]));
 #else
-  SHOAL_UNROLL
-  for (int e = 0; e < 4; ++e) {
-    asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
-                 : "+d"(c[e % 2 * 2]), "+d"(c[e % 2 * 2 + 1])
-                 : "d"(a[e]), "d"(b[e / 2]));
-  }
+  multiply_add_16x8x4(c, a[0], a[1], b[0]);
+  multiply_add_16x8x4(c, a[2], a[3], b[1]);
 #endif
+}
+
+SHOAL_DEVICE void multiply_add_16x8x8(float (&c)[4], const float (&a)[4], const float (&b)[2]) {
+  asm volatile(
+      "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
+      "{%0, %1, %2, %3};"
+      : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
+      : "r"(__float_as_uint(a[0])), "r"(__float_as_uint(a[1])), "r"(__float_as_uint(a[2])),
+        "r"(__float_as_uint(a[3])), "r"(__float_as_uint(b[0])), "r"(__float_as_uint(b[1])));
 }
 #else
 __device__ void multiply_add_16x8x8(double (&c)[4], const double (&a)[4], const double (&b)[2]);

@@ -87,7 +87,14 @@ template <class Word>
 void copy_async(Word* to, const Word* from) {
   *to = *from;
 }
+inline void copy_piece_async(unsigned char* to, const unsigned char* from, int count) {
+  if ((reinterpret_cast<unsigned long long>(to) | reinterpret_cast<unsigned long long>(from)) % 16 != 0)
+    __builtin_trap();
+  __builtin_memset(to, 0, 16);
+  __builtin_memcpy(to, from, count);
+}
 inline void await_copies() {}
+inline void prefetch_entry(const void* /*entry*/) {}
 inline void prefetch_bytes(const void* /*start*/, unsigned /*count*/) {}
 
 template <class Word>
@@ -113,20 +120,48 @@ inline void leave_unset(double& value) { value = __builtin_nan(""); }
 inline float fused_multiply_add(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 inline double fused_multiply_add(double a, double b, double c) { return __builtin_fma(a, b, c); }
 
-inline void multiply_add_16x8x8(double (&c)[4], const double (&a)[4], const double (&b)[2]) {
-  // Each lane reads the others' entries where they lie, so all must stay until the last has done.
-  const double own[] = {a[0], a[1], a[2], a[3], b[0], b[1]};
-  const double* all[warp_lanes];
+// Calls add(e, a, b) with each term of this lane's entry e of A B. Each lane reads the others' entries where
+// they lie, so all must stay until the last has done.
+template <int Entries, int Terms, class Real, class Add>
+void for_each_term(const Real (&own)[6], Add add) {
+  const Real* all[warp_lanes];
   __builtin_memcpy(all, shoal_host->warp_exchange(reinterpret_cast<unsigned long long>(own)), sizeof all);
   const int lane = thread_index() % warp_lanes;
-  for (int e = 0; e < 4; ++e) {
+  for (int e = 0; e < Entries; ++e) {
     const int column = lane % 4 * 2 + e % 2;
-    for (int k = 0; k < 8; ++k) {
-      c[e] = __builtin_fma(all[lane / 4 * 4 + k % 4][e / 2 + k / 4 * 2], all[column * 4 + k % 4][4 + k / 4],
-                           c[e]);
-    }
+    for (int k = 0; k < Terms; ++k)
+      add(e, all[lane / 4 * 4 + k % 4][e / 2 + k / 4 * 2], all[column * 4 + k % 4][4 + k / 4]);
   }
   warp_barrier();
+}
+
+inline void multiply_add_8x8x4(double& c0, double& c1, double a, double b) {
+  double* const c[] = {&c0, &c1};
+  for_each_term<2, 4, double>({a, 0, 0, 0, b, 0},
+                              [&](int e, double x, double y) { *c[e] = __builtin_fma(x, y, *c[e]); });
+}
+
+inline void multiply_add_16x8x4(double (&c)[4], double a0, double a1, double b) {
+  for_each_term<4, 4, double>({a0, a1, 0, 0, b, 0},
+                              [&](int e, double x, double y) { c[e] = __builtin_fma(x, y, c[e]); });
+}
+
+inline void multiply_add_16x8x8(double (&c)[4], const double (&a)[4], const double (&b)[2]) {
+  for_each_term<4, 8, double>({a[0], a[1], a[2], a[3], b[0], b[1]},
+                              [&](int e, double x, double y) { c[e] = __builtin_fma(x, y, c[e]); });
+}
+
+// As rough as the GPU's, which rounds each sum towards zero, though not in the same bits.
+inline void multiply_add_16x8x8(float (&c)[4], const float (&a)[4], const float (&b)[2]) {
+  const auto cut = [](float x) {
+    return __builtin_bit_cast(float, __builtin_bit_cast(unsigned, x) >> 13 << 13);
+  };
+  double sums[] = {c[0], c[1], c[2], c[3]};
+  for_each_term<4, 8, float>({cut(a[0]), cut(a[1]), cut(a[2]), cut(a[3]), cut(b[0]), cut(b[1])},
+                             [&](int e, double x, double y) { sums[e] += x * y; });
+  for (int e = 0; e < 4; ++e)
+    c[e] = static_cast<float>(
+        __builtin_bit_cast(double, __builtin_bit_cast(unsigned long long, sums[e]) >> 29 << 29));
 }
 
 inline float absolute(float x) { return __builtin_fabsf(x); }

@@ -23,6 +23,9 @@ struct KernelDefaults {
   static constexpr bool padded = false;    // and their orders are at most K::n
   static constexpr bool embedded = false;  // in the user's kernel, where a team has one call's system
   static constexpr int lines = 1;          // see Signature::lines
+
+  // Of a kernel whose blocks have a system each.
+  static SHOAL_DEVICE Index system_in_launch(const Arguments& /*arguments*/) { return block_index(); }
 };
 
 // The caller's number for the launch's system k.

@@ -13,6 +13,12 @@ struct Complex {
   Real im;
 };
 
+// Entries that are aligned so that one instruction moves them.
+template <class T, int Count>
+struct alignas(sizeof(T) * Count) Pack {
+  T at[Count];
+};
+
 template <class T>
 struct Parts {
   using Type = T;

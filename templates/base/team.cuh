@@ -65,6 +65,33 @@ struct Team {
     return reduce(value, [](T a, T b) { return a + b; });
   }
 
+  // Sums a power of two of values, with hardly more shuffles than values. Each sum ends in some of the
+  // members, and sum_number() fetches it from there.
+  template <int Distance = Lanes / 2, class T, int Count>
+  static SHOAL_DEVICE T sum_apart(const T (&values)[Count]) {
+    if constexpr (Distance == 0) {
+      static_assert(Count == 1);
+      return values[0];
+    } else if constexpr (Count == 1) {
+      const T sum[] = {values[0] + broadcast(values[0], lane() ^ Distance)};
+      return sum_apart<Distance / 2>(sum);
+    } else {
+      const bool upper = (lane() & Distance) != 0;
+      T sums[Count / 2];
+      SHOAL_UNROLL
+      for (int i = 0; i < Count / 2; ++i) {
+        const T low = values[i];
+        const T high = values[i + Count / 2];
+        sums[i] = pick(upper, high, low) + broadcast(pick(upper, low, high), lane() ^ Distance);
+      }
+      return sum_apart<Distance / 2>(sums);
+    }
+  }
+  template <int Count, class T>
+  static SHOAL_DEVICE T sum_number(T apart, int number) {
+    return Count == 1 ? apart : broadcast(apart, number * (Lanes / Count));
+  }
+
   // A bit for each member.
   static SHOAL_DEVICE unsigned votes(bool condition) {
     return warp_votes(condition) >> (index_in_warp() * Lanes) & (~0U >> (warp_lanes - Lanes));

@@ -9,16 +9,19 @@
 
 namespace shoal::device {
 
-SHOAL_DEVICE Index own_system(const Arguments& arguments) { return arguments.first + block_index(); }
+template <class K>
+SHOAL_DEVICE Index own_system(const Arguments& arguments) {
+  return arguments.first + K::system_in_launch(arguments);
+}
 
 template <class K>
 SHOAL_DEVICE Index own_number(const Arguments& arguments) {
-  return callers_number<K>(arguments, own_system(arguments));
+  return callers_number<K>(arguments, own_system<K>(arguments));
 }
 
 template <class K>
 SHOAL_DEVICE int own_order(const Arguments& arguments) {
-  return K::padded ? static_cast<int>(arguments.orders[own_system(arguments)]) : K::n;
+  return K::padded ? static_cast<int>(arguments.orders[own_system<K>(arguments)]) : K::n;
 }
 
 // A smaller matrix as the leading block of one that is otherwise the identity. Factoring or inverting the
@@ -80,7 +83,7 @@ SHOAL_DEVICE void fetch_strip(const Block<K>& block, const Strip<K, Most>& strip
 template <class K, class P>
 SHOAL_DEVICE auto own_view(const Arguments& arguments, const Operand& operand) {
   const int order = own_order<K>(arguments);
-  const InMemory<K, P> view(operand, own_system(arguments), order);
+  const InMemory<K, P> view(operand, own_system<K>(arguments), order);
   if constexpr (K::padded) {
     return Padded<K, InMemory<K, P>>{view, order, order};
   } else {
@@ -88,14 +91,24 @@ SHOAL_DEVICE auto own_view(const Arguments& arguments, const Operand& operand) {
   }
 }
 
+// The caller's A, before any shift.
+template <class K>
+SHOAL_DEVICE auto stored_matrix(const Arguments& arguments) {
+  if constexpr (K::form == Form::shifted) {
+    return own_view<K, typename K::Unshifted>(arguments, arguments.operands[K::At::a]);
+  } else {
+    return own_view<K, typename K::A>(arguments, arguments.operands[K::At::a]);
+  }
+}
+
 // A, in any Form.
 template <class K>
 SHOAL_DEVICE auto formed_matrix(const Arguments& arguments) {
   if constexpr (K::form == Form::stored) {
-    return own_view<K, typename K::A>(arguments, arguments.operands[K::At::a]);
+    return stored_matrix<K>(arguments);
   } else if constexpr (K::form == Form::shifted) {
-    auto view = own_view<K, typename K::Unshifted>(arguments, arguments.operands[K::At::a]);
-    return Shifted<K, decltype(view)>{view, {arguments, own_system(arguments)}, own_order<K>(arguments)};
+    auto view = stored_matrix<K>(arguments);
+    return Shifted<K, decltype(view)>{view, {arguments, own_system<K>(arguments)}, own_order<K>(arguments)};
   } else {
     return Assembled<K>{users_data(arguments), own_number<K>(arguments)};
   }
@@ -124,7 +137,7 @@ class OwnPivots {
  public:
   SHOAL_DEVICE explicit OwnPivots(const Arguments& arguments)
       : pivots_(Global<int, typename K::Pivots, K::n>(arguments.operands[K::At::pivots], 0)
-                    .system(own_system(arguments))),
+                    .system(own_system<K>(arguments))),
         order_(own_order<K>(arguments)) {}
 
   SHOAL_DEVICE int load(int k) const { return !K::padded || k < order_ ? pivots_[k] : k + 1; }

@@ -7,23 +7,20 @@
 
 namespace shoal::device {
 
-// Copies A, ends every fetch so far, and calls use(strip). On chip, Carried further columns follow A's own.
-template <int Carried = 0, class K, class Use>
+// Copies A, ends every fetch so far, and calls use(strip).
+template <class K, class Use>
 SHOAL_DEVICE void with_resident(const Block<K>& block, const Arguments& arguments, Use use) {
-  using P = typename K::A;
   const auto a = own_matrix<K>(arguments);
   if constexpr (on_chip<K>) {
-    const auto strip = Strip<K, K::n + Carried>::at(block, 0, 0, K::n + Carried);
-    fetch_strip(block, strip.template leading<K::n>(), a);
+    const auto strip = Strip<K, K::n>::at(block, 0, 0, K::n);
+    fetch_strip(block, strip, a);
     await_entries<K>();
     use(strip);
   } else {
-    static_assert(Carried == 0);
     const WorkspaceSlot<K> slot(block, arguments.workspace);
     const Strip<K, K::n> strip{static_cast<typename K::Element*>(slot.operand().data), 0, K::n};
-    for_each_entry<InMemory<K, P>::by_rows>(block, strip, [&](int i, int j, int di, int dj) {
-      strip.from(i, j).entry(di, dj) =
-          is_read<P>(i + di, j + dj) ? a.load(i + di, j + dj) : typename K::Element{};
+    for_each_entry<InMemory<K, typename K::A>::by_rows>(block, strip, [&](int i, int j, int di, int dj) {
+      strip.from(i, j).entry(di, dj) = a.load(i + di, j + dj);
     });
     await_entries<K>();
     use(strip);

@@ -40,6 +40,13 @@ SHOAL_DEVICE void report_info(const Block<K>& block, const Arguments& arguments,
   for_each_reported(block, arguments, [&](Index k) { report(arguments, k, info); });
 }
 
+// B or X.
+template <class K, class P>
+SHOAL_DEVICE InMemory<K, P> own_sides(const Arguments& arguments, const Operand& operand) {
+  const int ld = K::padded && !InMemory<K, P>::by_rows ? own_order<K>(arguments) : arguments.nrhs;
+  return {operand, own_system<K>(arguments), ld};
+}
+
 struct InOrder {
   SHOAL_DEVICE int operator[](int i) const { return i; }
 };
@@ -64,7 +71,7 @@ class BlockRhs {
   // They follow a matrix that is on chip, and otherwise take the place of its strips.
   SHOAL_DEVICE Strip<K, K::rhs_width> strip() const {
     const int width = several ? static_cast<int>(smaller<Index>(K::rhs_width, end_ - first_)) : K::rhs_width;
-    return Strip<K, K::rhs_width>::at(block_, on_chip<K> ? K::n : 0, 0, width);
+    return Strip<K, K::rhs_width>::at(block_, K::rhs_column, 0, width);
   }
 
   template <class Order = InOrder>
@@ -126,8 +133,7 @@ class BlockRhs {
       if constexpr (!K::many_rhs) nrhs = K::nrhs;
       return InMemory<K, P>(operand, arguments_.first + place / nrhs, arguments_.nrhs).entry(i, place % nrhs);
     } else {
-      const int ld = K::padded && !InMemory<K, P>::by_rows ? order_ : arguments_.nrhs;
-      return InMemory<K, P>(operand, own_system(arguments_), ld).entry(i, place);
+      return own_sides<K, P>(arguments_, operand).entry(i, place);
     }
   }
 

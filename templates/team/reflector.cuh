@@ -65,6 +65,29 @@ class Reflector {
     }
   }
 
+  // The same for the columns from First on. Their sums share their shuffles.
+  template <int First, int Count>
+  SHOAL_DEVICE void apply_from(Values (&columns)[Count]) const {
+    constexpr int sums = Count - First > 4 ? 8 : Count - First > 2 ? 4 : Count - First;
+    if constexpr (sums > 0) {
+      T dots[sums] = {};
+      const auto for_each_entry = [&](auto visit) {
+        SHOAL_UNROLL
+        for (int r = 0; r < Held::slots; ++r) {
+          if (r < k_ / Members::lanes) continue;
+          SHOAL_UNROLL
+          for (int j = First; j < Count; ++j) visit(columns[j][r], v_[r], dots[j - First]);
+        }
+      };
+      for_each_entry([](T entry, T v, T& dot) { dot = plus_product(dot, conjugate(v), entry); });
+      const T apart = conjugate(tau_) * Members::sum_apart(dots);
+      SHOAL_UNROLL
+      for (int j = First; j < Count; ++j)
+        dots[j - First] = Members::template sum_number<sums>(apart, j - First);
+      for_each_entry([](T& entry, T v, T dot) { entry = minus_product(entry, v, dot); });
+    }
+  }
+
  private:
   static SHOAL_DEVICE bool under(int r, int k) { return Held::holds(r) && Held::below(r, k); }
 

@@ -35,6 +35,9 @@ class Triangles {
   SHOAL_DEVICE void solve(const AnyDiagonal& diagonal, Entries<K>* x) const {
     if constexpr (held) {
       substitute<K, Which>(columns_, diagonal, x);
+    } else if constexpr (K::A::layout != Layout::interleaved &&
+                         InMemory<K, typename K::A>::by_rows == (K::op == Op::none)) {
+      substitute_along_rows<RowsOf<K>, K::rhs_width, K::steps_per_loop, Which>(a_, diagonal, x);
     } else {
       substitute_streamed<RowsOf<K>, K::rhs_width, K::steps_per_loop, Which>(a_, diagonal, x);
     }

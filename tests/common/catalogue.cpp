@@ -116,6 +116,7 @@ void add_sizes(Recipes& recipes, const std::vector<Index>& sizes, Index each) {
 void add_listed(Recipes& recipes) {
   const Samples samples = reference_of(family()).samples();
   for (const Recipe& recipe : recipes_of(samples.corners)) add(recipes, recipe);
+  for (const Recipe& recipe : high_corners()) add(recipes, recipe);
   Recipes ranges = recipes_of(samples.ranges);
   std::ranges::stable_sort(ranges, {}, [](const Recipe& recipe) { return recipe.problem.n(); });
   const Index all = std::ssize(ranges);
@@ -193,6 +194,12 @@ const Recipes& kernels() {
 }
 
 Recipes kernels(const Wanted& wanted) { return where(kernels(), wanted); }
+
+Recipes high_corners() {
+  Recipes recipes = recipes_of(reference_of(family()).samples().high_corners);
+  if (recipes.size() > 1 && !on_gpu() && !slow()) recipes.resize(1);
+  return recipes;
+}
 
 Recipes large_kernels() {
   Recipes recipes = recipes_of(reference_of(family()).samples().large);

@@ -26,6 +26,8 @@ Recipes kernels(const Wanted& wanted);
 
 /// Sizes that no card's shared memory holds, as the planner takes them.
 Recipes large_kernels();
+/// Those of Samples::high_corners that kernels() has.
+Recipes high_corners();
 
 /// Shifted, masked and assembled. There are none if the family has no such option.
 const Recipes& formed_kernels();

@@ -29,7 +29,7 @@ auto method_and_residence(const Recipe& recipe) {
 
 TEST_SUITE("sanitize") {
   TEST_CASE("each operation in each method and residence, and each option, gives right answers") {
-    Recipes recipes;
+    Recipes recipes = high_corners();
     add_one_of_each(recipes, kernels(), [](const Recipe& recipe) {
       return std::pair(recipe.problem.operation().name, method_and_residence(recipe));
     });

@@ -100,7 +100,7 @@ Job make_job(const ArrayInfo& a, const ArrayInfo* b, const JobOptions& options) 
                .x = Layout::row_major(),
                .algorithm = options.algorithm};
   choose_chunk(job, options.chunk_elements);
-  job.chunk.rcond = options.algorithm != Algorithm::cramer && job.chunk.n > 0 && job.nrhs > 0;
+  job.chunk.rcond = makes_factors(options.algorithm) && job.chunk.n > 0 && job.nrhs > 0;
   job.chunk.equilibrate = job.chunk.rcond;
   generator::make_problem(job.chunk);
   return job;

@@ -47,4 +47,8 @@ struct Job {
 /// Refuses shapes that do not fit together, and problems that the library would refuse. `b` may be null.
 Job make_job(const ArrayInfo& a, const ArrayInfo* b, const JobOptions& options);
 
+inline bool makes_factors(Algorithm algorithm) {
+  return algorithm != Algorithm::cramer && algorithm != Algorithm::huard;
+}
+
 }  // namespace shoal::command

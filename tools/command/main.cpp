@@ -84,7 +84,7 @@ CLI::App* add_solve(CLI::App& app, SolveOptions& options) {
       ->type_name("K");
   command
       .add_option("--algorithm", options.algorithm,
-                  "automatic (default), cramer, unrolled, registers or block")
+                  "automatic (default), cramer, unrolled, registers, huard or block")
       ->type_name("NAME");
   command
       .add_option("--device", options.device,

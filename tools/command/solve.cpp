@@ -105,7 +105,7 @@ void report_condition(Report& report, const Job& job, const Failures& ill) {
   report.json["ill_conditioned"] = job.chunk.rcond ? Json(ill.count) : Json();
   report.json["first_ill_conditioned"] = ill.first;
   const std::string_view reason =
-      job.chunk.algorithm == Algorithm::cramer ? "Cramer's rule gives no rcond" : "nothing was factored";
+      makes_factors(job.chunk.algorithm) ? "nothing was factored" : "that algorithm gives no rcond";
   report.row("ill-conditioned",
              job.chunk.rcond ? count_and_first(ill) : fmt::format("not estimated: {}", reason));
   if (ill.count > 0) {

@@ -96,6 +96,8 @@ struct Samples {
   Texts corners = {};
   /// Sampled, and tested whole on a GPU by the slow tests.
   Texts ranges = {};
+  /// Corners of higher orders. The host takes only the first, and a GPU's sanitizers take them all.
+  Texts high_corners = {};
   /// Too large for shared memory, and the cheapest first: the host takes only the first few.
   Texts large = {};
   /// Those whose kernels must have no stack frame on sm_90.

@@ -26,12 +26,14 @@ enum class Diagonal { non_unit, unit };
 enum class Pivoting { partial, none };
 
 enum class Algorithm {
-  automatic,  ///< The fastest of the others.
-  cramer,     ///< Guarded Cramer's rule in one thread: n <= 3, no factors kept.
-  unrolled,   ///< In one thread, while the matrix fits its registers.
-  registers,  ///< In the registers of 2 to 32 lanes.
-  block,      ///< By a whole block of threads.
-  tiled,      ///< Products, and nothing else: tiles in shared memory.
+  automatic,     ///< The fastest of the others.
+  cramer,        ///< Guarded Cramer's rule in one thread: n <= 3, no factors kept.
+  unrolled,      ///< In one thread, while the matrix fits its registers.
+  registers,     ///< In the registers of 2 to 32 lanes.
+  block,         ///< By a whole block of threads.
+  tiled,         ///< Products, and nothing else: tiles in shared memory.
+  huard,         ///< Guarded Gauss-Huard elimination on the tensor cores: Gesv, with no factors kept.
+  left_looking,  ///< LU in a warp's accumulators, with only L on chip: Getrf in f64.
 };
 
 /// Where entry (i, j) of system k lies. `ld` defaults to packed; `stride` is given at launch (see Operand).
