@@ -1,6 +1,6 @@
 add_library(shoal_runtime OBJECT
   cuda/cuda_backend.cpp cuda/cuda_driver.cpp cuda/cuda_handover.cpp cuda/cuda_reach.cpp cuda/cuda_store.cpp
-  cuda/cuda_workspace.cpp cuda/nvrtc_compiler.cpp
+  cuda/cuda_workspace.cpp cuda/nvrtc_compiler.cpp cuda/nvrtc_library.cpp
   host/fibres.cpp host/host_backend.cpp host/host_compiler.cpp host/temporary_folder.cpp
   kernels/binaries.cpp kernels/recorder.cpp kernels/settings.cpp kernels/tuning_files.cpp
   plan/background.cpp plan/buffer.cpp plan/check_arguments.cpp plan/contract.cpp plan/engine.cpp
@@ -13,7 +13,7 @@ target_include_directories(shoal_runtime PUBLIC . include)
 target_include_directories(shoal_runtime SYSTEM PRIVATE ${SHOAL_CUDA_INCLUDE_DIR} ${SHOAL_NVRTC_INCLUDE_DIR})
 target_link_libraries(shoal_runtime PUBLIC shoal_cache shoal_generator shoal_operations shoal_templates)
 set_property(SOURCE plan/engine.cpp PROPERTY COMPILE_DEFINITIONS SHOAL_VERSION="${PROJECT_VERSION}")
-set_property(SOURCE cuda/nvrtc_compiler.cpp group/blas.cpp
+set_property(SOURCE cuda/nvrtc_library.cpp group/blas.cpp
              PROPERTY COMPILE_DEFINITIONS SHOAL_BUILD_NVRTC="${SHOAL_NVRTC_LIBRARY}")
 # Every shuffle of a host kernel passes through it, so unoptimised it would take most of a test's time.
 set_property(SOURCE host/fibres.cpp PROPERTY COMPILE_OPTIONS -O2)

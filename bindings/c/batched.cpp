@@ -2,6 +2,7 @@
 #include <shoal/batched.h>
 
 #include <initializer_list>
+#include <utility>
 
 #include "handle.hpp"
 #include "operands.hpp"
@@ -150,8 +151,33 @@ class Call {
     return typed_operand(static_cast<ElementType>(type_), data, true);
   }
 
+  // One kernel serves packed matrices, and one more all the other leading dimensions.
   template <class Problem>
-  void run(const Problem& problem, const Arguments& arguments) const {
+  void open_unless_packed(Problem& problem, Arguments& arguments) const {
+    std::int64_t rows_of_b = problem.n;
+    if constexpr (std::same_as<Problem, Trsm>)
+      rows_of_b = problem.side == Side::left ? problem.n : problem.nrhs;
+    Layout* second = nullptr;
+    if constexpr (requires { problem.b; }) {
+      second = &problem.b;
+    } else if constexpr (requires { problem.x; }) {
+      second = &*problem.x;
+    }
+    if (problem.a.ld() == problem.n && (second == nullptr || second->ld() == rows_of_b)) return;
+    const auto give = [&](Operand& operand, const Layout& layout) {
+      const void* const data = detail::pointer_of(operand).address;
+      if (data != nullptr)
+        operand = typed_operand(static_cast<ElementType>(type_), data, true, {}, layout.ld());
+    };
+    give(arguments.a, std::exchange(problem.a, Layout::pointers(Layout::open)));
+    if (second == nullptr) return;
+    give(arguments.b, *second);
+    give(arguments.x, std::exchange(*second, Layout::pointers(Layout::open)));
+  }
+
+  template <class Problem>
+  void run(Problem problem, Arguments arguments) const {
+    open_unless_packed(problem, arguments);
     const Plan plan = handle_.engine.plan(problem);
     // Asking takes time that only a small system would notice, and such a one never has a workspace.
     constexpr int always_on_chip = 32;

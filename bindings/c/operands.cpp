@@ -20,10 +20,10 @@ auto with_element(Type type, const Use& use) {
 }  // namespace
 
 Operand typed_operand(ElementType element, const void* data, bool indirect,
-                      std::optional<std::int64_t> stride) {
+                      std::optional<std::int64_t> stride, std::optional<std::int64_t> ld) {
   const auto typed = [&]<class T>(T) {
-    return indirect ? Operand(static_cast<T* const*>(data), stride)
-                    : Operand(static_cast<T*>(const_cast<void*>(data)), stride);
+    return indirect ? Operand(static_cast<T* const*>(data), stride, ld)
+                    : Operand(static_cast<T*>(const_cast<void*>(data)), stride, ld);
   };
   return element == ElementType::i32 ? typed(std::int32_t{})
                                      : with_element(static_cast<Type>(element), typed);

@@ -11,7 +11,7 @@ namespace shoal::c {
 
 /// With `indirect`, `data` is an array of pointers.
 Operand typed_operand(ElementType element, const void* data, bool indirect,
-                      std::optional<std::int64_t> stride = {});
+                      std::optional<std::int64_t> stride = {}, std::optional<std::int64_t> ld = {});
 
 /// Reads one element. It is unset if `data` is null.
 Scalar typed_scalar(Type type, const void* data);

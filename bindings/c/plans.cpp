@@ -15,7 +15,8 @@ constexpr std::size_t offset_of_operand(std::size_t index) {
   constexpr std::size_t gaps[][2] = {
       {0, offsetof(shoalArguments_t, a)},
       {offsetof(shoalArguments_t, info), offsetof(shoalArguments_t, factors)},
-      {offsetof(shoalArguments_t, data), offsetof(shoalArguments_t, data_bytes) + sizeof(std::size_t)}};
+      {offsetof(shoalArguments_t, data), offsetof(shoalArguments_t, data_bytes) + sizeof(std::size_t)},
+      {offsetof(shoalArguments_t, lds), offsetof(shoalArguments_t, lds) + sizeof(void*)}};
   std::size_t offset = index * sizeof(shoalOperand_t);
   for (const auto& [start, end] : gaps) offset += offset >= start ? end - start : 0;
   return offset;
@@ -47,7 +48,8 @@ class Signature {
   explicit Signature(const Plan& plan) : type_(plan.info().type) {
     for (const OperandInfo& operand : plan.operands()) {
       const auto* field = std::ranges::find(operand_fields, operand.name, &OperandField::name);
-      pointees_.at(field - operand_fields) = {operand.type, operand.layout.kind() == Layout::Kind::pointers};
+      pointees_.at(field - operand_fields) = {operand.type, operand.layout.kind() == Layout::Kind::pointers,
+                                              operand.layout.ld() == Layout::open};
     }
   }
 
@@ -59,14 +61,19 @@ class Signature {
                         .alpha = typed_scalar(type_, given.alpha),
                         .beta = typed_scalar(type_, given.beta),
                         .data = {given.data, given.data_bytes}};
+    const std::int64_t* next_ld = given.lds;
     for (std::size_t i = 0; i < pointees_.size(); ++i) {
       shoalOperand_t operand;
       std::memcpy(&operand, reinterpret_cast<const char*>(&given) + offset_of_operand(i), sizeof operand);
       std::optional<std::int64_t> stride;
       if (operand.stride != 0) stride = operand.stride == SHOAL_STRIDE_SHARED ? 0 : operand.stride;
+      std::optional<std::int64_t> ld;
+      if (pointees_[i].open && next_ld != nullptr) ld = *next_ld++;
       arguments.*operand_fields[i].member =
-          typed_operand(pointees_[i].element, operand.data, pointees_[i].indirect, stride);
+          typed_operand(pointees_[i].element, operand.data, pointees_[i].indirect, stride, ld);
     }
+    if (given.lds != nullptr && next_ld == given.lds)
+      refuse("lds is given, but no layout of the plan is open");
     return arguments;
   }
 
@@ -74,6 +81,7 @@ class Signature {
   struct Pointee {
     ElementType element = ElementType::f64;
     bool indirect = false;
+    bool open = false;
   };
 
   Type type_;

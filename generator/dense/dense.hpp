@@ -37,9 +37,9 @@ struct Dense {
   [[nodiscard]] int matrix_bytes() const { return rows * n * bytes(); }
   /// The right-hand sides that a team holds at once.
   [[nodiscard]] int rhs_width() const {
-    return static_cast<int>(std::clamp<std::int64_t>(nrhs, 1, max_panel));
+    return static_cast<int>(std::clamp<std::int64_t>(nrhs, 1, widest_panel));
   }
-  [[nodiscard]] bool many_rhs() const { return nrhs > max_panel; }
+  [[nodiscard]] bool many_rhs() const { return nrhs > widest_panel; }
 
   /// Whether a block takes one matrix to the right-hand sides of many systems.
   [[nodiscard]] bool shares_matrix() const;
@@ -78,6 +78,7 @@ struct Dense {
   std::vector<Shape> numbers = {};         // and these after x
   std::vector<Shape> outputs = {};         // matrices in place of x, which a team stages with the rest
   std::string constants = {};              // of every kernel of the family
+  int widest_panel = max_panel;            // the most right-hand sides that are compiled in
 };
 
 /// The operands that such a problem may have.

@@ -33,6 +33,8 @@ void check_embeddable(const Problem& problem) {
     if (kind != Layout::Kind::column_major && kind != Layout::Kind::row_major)
       refuse("{} is {}, but a header takes one system: make it column-major or row-major", shape.name,
              name(kind));
+    if (is_open(shape.layout))
+      refuse("the leading dimension of {} is open, but a header has it compiled in", shape.name);
   }
 }
 
@@ -203,6 +205,11 @@ DeviceHeader emit_header(const Problem& problem, const HeaderOptions& options) {
   DeviceHeader header{
       .name = namespace_for(problem, options), .text = {}, .config = team_for(problem, options.lanes)};
   const int lanes = header.config.lanes;
+  // A loop over panels would index a thread's local arrays at run time, and so put them in memory.
+  constexpr int registers_for_operands = 200;
+  if (lanes == 1 &&
+      (team->entries(1) + team->rows * team->nrhs) * team->bytes() <= 4 * registers_for_operands)
+    team->widest_panel = std::max(max_panel, static_cast<int>(team->nrhs));
   const Tiles tiles = plan_tiles(*team, header.config);
   Inliner inliner(header.name + "::detail", options.for_host);
   inliner.include(team->header);

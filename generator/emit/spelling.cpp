@@ -30,7 +30,9 @@ std::string operand_struct(std::string_view name, const Shape& shape, const std:
   std::ranges::replace(kind, '-', '_');
   std::vector<std::string> lines{
       constant("Layout layout", "Layout::" + kind),
-      constant("Index ld", leading_dimension(shape.layout, shape.rows, shape.columns)),
+      is_open(shape.layout)
+          ? constant("Index ld", "open_ld")
+          : constant("Index ld", leading_dimension(shape.layout, shape.rows, shape.columns)),
       constant("bool staged", tile.has_value())};
   if (shape.listed()) lines.push_back(constant("bool listed", true));
   lines.insert(lines.end(), unusual.begin(), unusual.end());

@@ -74,6 +74,9 @@ void check_mixed(const Signature& signature) {
     const Layout::Kind kind = shape.layout.kind();
     if (kind == Layout::Kind::interleaved || kind == Layout::Kind::shared)
       refuse("{} is {}, which systems of mixed orders cannot be", shape.name, name(kind));
+    if (is_open(shape.layout))
+      refuse("the leading dimension of {} is open, but a batch of mixed orders needs it in the plan",
+             shape.name);
     if (const Shape* input = signature.find(shape.may_be);
         input != nullptr && input->layout != shape.layout) {
       refuse("in a batch of mixed orders {0} has the offsets of {1}, so it needs the layout of {1}",
@@ -107,20 +110,26 @@ Layout checked_layout(const Shape& shape) {
     refuse("{0} is shared but is written, and every system would write the same {0}: give {0} another layout",
            operand);
   }
-  if (!layout.ld()) return layout;
+  if (!layout.ld() || is_open(layout)) return layout;
   const Layout packed = with_ld(layout.kind(), {});
   const std::int64_t least = leading_dimension(packed, shape.rows, shape.columns);
-  if (*layout.ld() < least) {
-    refuse("the leading dimension of {} is {}, but a {} x {} {} operand needs at least {}", operand,
-           *layout.ld(), shape.rows, shape.columns, name(layout.kind()), least);
-  }
-  if (*layout.ld() > max_count)
-    refuse("the leading dimension of {} is {}, past the limit of {}", operand, *layout.ld(), max_count);
+  check_leading_dimension(operand, shape, *layout.ld());
   // In a mixed batch it also serves smaller orders.
   return *layout.ld() == least && !shape.listed() ? packed : layout;
 }
 
 }  // namespace
+
+void check_leading_dimension(std::string_view operand, const Shape& shape, std::int64_t ld) {
+  const Layout::Kind kind = shape.layout.kind();
+  if (const std::int64_t least = leading_dimension(with_ld(kind, {}), shape.rows, shape.columns);
+      ld < least) {
+    refuse("the leading dimension of {} is {}, but a {} x {} {} operand needs at least {}", operand, ld,
+           shape.rows, shape.columns, name(kind), least);
+  }
+  if (ld > max_count)
+    refuse("the leading dimension of {} is {}, past the limit of {}", operand, ld, max_count);
+}
 
 Problem checked(Problem problem) {
   const Operation& operation = problem.operation();

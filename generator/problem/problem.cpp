@@ -83,7 +83,7 @@ Value usual_value(const Problem& problem, const Key& key) {
 Layout with_ld(Layout::Kind kind, std::optional<std::int64_t> ld) {
   switch (kind) {
     case Layout::Kind::row_major: return Layout::row_major(ld);
-    case Layout::Kind::interleaved: return Layout::interleaved();
+    case Layout::Kind::interleaved: return Layout::interleaved(ld);
     case Layout::Kind::pointers: return Layout::pointers(ld);
     case Layout::Kind::shared: return Layout::shared(ld);
     case Layout::Kind::column_major: break;

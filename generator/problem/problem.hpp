@@ -109,12 +109,14 @@ constexpr int real_bytes(Type type) { return type == Type::f32 || type == Type::
 constexpr int element_bytes(Type type) { return real_bytes(type) * (is_complex(type) ? 2 : 1); }
 constexpr Type real_type(Type type) { return real_bytes(type) == 4 ? Type::f32 : Type::f64; }
 
-/// The leading dimension of a rows x columns operand, given or packed.
+constexpr bool is_open(const Layout& layout) { return layout.ld() == Layout::open; }
+
+/// The leading dimension of a rows x columns operand, given or packed. The layout must not be open.
 constexpr std::int64_t leading_dimension(const Layout& layout, std::int64_t rows, std::int64_t columns) {
   return layout.ld().value_or(layout.kind() == Layout::Kind::row_major ? columns : rows);
 }
 
-/// The layout of a kind. Interleaved has no leading dimension.
+/// The layout of a kind.
 Layout with_ld(Layout::Kind kind, std::optional<std::int64_t> ld);
 
 }  // namespace shoal::generator

@@ -53,6 +53,9 @@ Shape matrix_shape(const Problem& problem, const FieldOf<Layout>& field, std::in
 Shape vector_shape(std::string_view name, ElementType element, std::int64_t size, Use use);
 Shape number_shape(std::string_view name, ElementType element, Use use, std::optional<int> when_empty = {});
 
+/// Refuses one that does not hold the shape, or is too large.
+void check_leading_dimension(std::string_view operand, const Shape& shape, std::int64_t ld);
+
 /// How a call may give alpha or beta.
 struct ScalarUse {
   double usual = 1;

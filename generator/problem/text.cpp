@@ -28,8 +28,7 @@ Layout parse_layout(std::string_view text, std::string_view word) {
   const std::size_t colon = text.find(':');
   const auto kind = static_cast<Layout::Kind>(layouts.value(text.substr(0, colon)));
   if (colon == std::string_view::npos) return with_ld(kind, {});
-  if (kind == Layout::Kind::interleaved)
-    refuse("'{}': the interleaved layout has no leading dimension", word);
+  if (lower_case(text.substr(colon + 1)) == "open") return with_ld(kind, Layout::open);
   return with_ld(kind, parse_number(text.substr(colon + 1), word));
 }
 
@@ -37,6 +36,7 @@ std::string value_text(const Field& field, const Value& value) {
   if (const auto* source = std::get_if<UserSource>(&value)) return source->escaped();
   if (const auto* layout = std::get_if<Layout>(&value)) {
     const std::string_view kind = name(layout->kind());
+    if (is_open(*layout)) return fmt::format("{}:open", kind);
     return layout->ld() ? fmt::format("{}:{}", kind, *layout->ld()) : std::string(kind);
   }
   const std::int64_t number = std::get<std::int64_t>(value);

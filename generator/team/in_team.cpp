@@ -73,12 +73,18 @@ std::string_view InTeam::reason() const {
              : "The system fits one thread's registers, where it needs no shuffles.";
 }
 
-Choice InTeam::choose(const Problem& problem, const Target& /*target*/) const {
+Choice InTeam::choose(const Problem& problem, const Target& target) const {
   const auto team = needs(problem);
   TeamConfig config{.algorithm = algorithm()};
   std::string why(problem[field::algorithm] == algorithm() ? "The algorithm was asked for." : reason());
   if (algorithm() == Algorithm::registers) {
     for (config.lanes = 2; config.lanes < 32 && !team->lanes_suffice(config.lanes);) config.lanes *= 2;
+  }
+  team->refine(config);
+  if (config.lanes > 1 && target.has_little_fp64() && real_bytes(team->type) == 8 &&
+      team->spare_arithmetic(config)) {
+    why += fmt::format(" The card has little FP64, and {} lanes issue the least of it.", config.lanes);
+  } else if (config.lanes > 1) {
     why +=
         fmt::format(" {} lanes are the fewest that leave room for enough warps, with {} of its rows in each.",
                     config.lanes, team->slots(config.lanes));
@@ -88,7 +94,6 @@ Choice InTeam::choose(const Problem& problem, const Target& /*target*/) const {
   } else {
     why += fmt::format(" Its entries take {} registers a thread.", team->data_registers(config.lanes));
   }
-  team->refine(config);
 
   if (team->stages_matrix(config.lanes)) {
     config.staging = Staging::all;

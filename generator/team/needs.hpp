@@ -50,6 +50,9 @@ class TeamNeeds : public Dense {
 
   /// Sets steps_per_loop and retires, from the lanes.
   virtual void refine(TeamConfig& /*config*/) const {}
+  /// For a card on which double precision is bound by its arithmetic: changes a team of lanes to the one that
+  /// does the least of it, and returns whether the family knows which that is.
+  virtual bool spare_arithmetic(TeamConfig& /*config*/) const { return false; }
   /// Teams worth timing whose lanes are not a power of two.
   [[nodiscard]] virtual std::vector<int> odd_widths() const { return {}; }
   /// Other refinements worth timing.

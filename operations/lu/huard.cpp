@@ -36,7 +36,8 @@ struct StripLayout {
     const int size = dense.bytes();
     const Layout::Kind kind = dense.a.kind();
     const bool by_rows = kind == Layout::Kind::row_major && !assembles(dense.problem);
-    ld = dense.a.ld().value_or(dense.n);
+    // The kernel copies in pieces if an open one turns out to be a whole number of them.
+    const std::int64_t ld = is_open(dense.a) ? 16 : dense.a.ld().value_or(dense.n);
     const bool in_pieces = kind != Layout::Kind::interleaved && !assembles(dense.problem) &&
                            !pads(dense.problem) && ld < (1 << 20);
     const int rest = in_pieces ? static_cast<int>(ld * size % 16) : 0;
@@ -60,7 +61,6 @@ struct StripLayout {
     }
   }
 
-  std::int64_t ld;
   int grain;  // what the offsets of its runs are multiples of, or 0 if it is copied entry by entry
   int first_side;
   int row_step;
@@ -183,11 +183,10 @@ std::string huard_members(const BlockNeeds& block, const Teams& teams, int of_fa
   return "  struct Huard {\n" + constant("int warps", teams.warps) + constant("int systems", teams.systems) +
          constant("int width", width_of(block)) + constant("bool unrolled", teams.unrolled) +
          constant("int narrow", teams.narrow) + constant("bool together", fetches_together(block, teams)) +
-         constant("int ld", strip.grain > 0 ? strip.ld : 0) + constant("int grain", strip.grain) +
-         constant("int first_side", strip.first_side) + constant("int row_step", strip.row_step) +
-         constant("int column_step", strip.column_step) + constant("int team_bytes", team.end) +
-         team.members + block_regions(teams, std::max(teams.systems * team.end, of_fallback)).members +
-         "  };\n";
+         constant("int grain", strip.grain) + constant("int first_side", strip.first_side) +
+         constant("int row_step", strip.row_step) + constant("int column_step", strip.column_step) +
+         constant("int team_bytes", team.end) + team.members +
+         block_regions(teams, std::max(teams.systems * team.end, of_fallback)).members + "  };\n";
 }
 
 }  // namespace

@@ -35,10 +35,10 @@ SHOAL_DEVICE int place_of_fetcher() {
 // The view that a matrix is copied from, which is before any shift.
 template <class K>
 SHOAL_DEVICE auto unshifted_matrix(const Arguments& arguments) {
-  if constexpr (K::form == Form::shifted) {
-    return formed_matrix<K>(arguments).view;
-  } else {
+  if constexpr (K::form == Form::assembled) {
     return formed_matrix<K>(arguments);
+  } else {
+    return stored_matrix<K>(arguments);
   }
 }
 
@@ -66,7 +66,7 @@ class HuardStrip {
         thread_(thread) {
     if constexpr (H::grain > 0) {
       const auto low = static_cast<unsigned>(reinterpret_cast<unsigned long long>(a_.address())) % 16;
-      in_pieces_ = low % H::grain == 0;
+      in_pieces_ = low % H::grain == 0 && pitch() % H::grain == 0;
       if (in_pieces_ && H::grain < 16) skew_ = static_cast<int>(low);
     }
   }
@@ -145,33 +145,40 @@ class HuardStrip {
     }
   }
 
+  // In bytes, from one of A's columns or rows to the next.
+  SHOAL_DEVICE Index pitch() const {
+    using P = typename decltype(a_)::Stored;
+    return (P::ld == open_ld ? arguments_.operands[K::At::a].ld : P::ld) * Index{size};
+  }
+
   // A copy stops at the end of its column or row, and fills the rest of its piece with zeros.
   SHOAL_DEVICE void fetch_pieces(int thread, int first_row) const {
-    constexpr int pitch = H::ld * size;
+    const Index pitch = this->pitch();
     const auto* const a = reinterpret_cast<const unsigned char*>(a_.address());
     if constexpr (H::row_step == size) {
       constexpr int pieces = (8 * size + 16 - H::grain + 15) / 16;
       constexpr int period = 16 / H::grain;
       constexpr int columns = fetchers / pieces / period * period;
       const int j = static_cast<int>(static_cast<unsigned>(thread) / pieces);
-      const int start = (thread - j * pieces) * 16 - (H::grain == 16 ? 0 : (skew_ + j * pitch) & 15);
+      const int start =
+          (thread - j * pieces) * 16 - (H::grain == 16 ? 0 : (skew_ + j * static_cast<int>(pitch)) & 15);
       const int count = smaller(larger((K::n - first_row) * size - start, 0), 16);
       const unsigned char* const from =
-          a + (j * Index{pitch} + (count > 0 ? first_row * size + start : -skew_ - j * Index{pitch}));
+          a + (j * pitch + (count > 0 ? first_row * size + start : -skew_ - j * pitch));
       unsigned char* const to = shared_ + skew_ + j * H::column_step + start;
       if (j >= columns || start >= 8 * size) return;
       SHOAL_UNROLL
       for (int more = 0; more < K::n; more += columns) {
         if (more + columns <= K::n || j + more < K::n)
-          copy_piece_async(to + more * H::column_step, from + more * Index{pitch}, count);
+          copy_piece_async(to + more * H::column_step, from + more * pitch, count);
       }
     } else {
       constexpr int length = K::n * size;
       SHOAL_UNROLL
       for (int i = 0; i < 8; ++i) {
         const bool exists = K::n % 8 == 0 || i < K::n % 8 || first_row + 8 <= K::n;
-        const int start = thread * 16 - (H::grain == 16 ? 0 : (skew_ + i * pitch) & 15);
-        const unsigned char* const from = a + ((exists ? first_row + i : i) * Index{pitch} + start);
+        const int start = thread * 16 - (H::grain == 16 ? 0 : (skew_ + i * static_cast<int>(pitch)) & 15);
+        const unsigned char* const from = a + ((exists ? first_row + i : i) * pitch + start);
         SHOAL_UNROLL
         for (int more = 0; more < length + 16 - H::grain; more += 16 * fetchers) {
           const int left = length - start - more;

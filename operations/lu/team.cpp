@@ -54,6 +54,17 @@ class EliminationNeeds final : public TeamNeeds {
     config.steps_per_loop = steps_per_loop(config);
   }
 
+  // Every slot of every lane works at every step, finished or not. So the fewest lanes waste the least, if
+  // their finished rows retire.
+  bool spare_arithmetic(TeamConfig& config) const override {
+    if (!searches() || forms_inverse(*this)) return false;
+    while (config.lanes > 2 && slots(config.lanes / 2) <= 4 && data_registers(config.lanes / 2) <= 160)
+      config.lanes /= 2;
+    config.retires = slots(config.lanes) > 1;
+    config.steps_per_loop = steps_per_loop(config);
+    return true;
+  }
+
   // A few lanes more than a power of two may save a slot, and still leave a warp more systems than the next.
   // Keeping L writes each entry twice, and a warp's spare lanes would race with those that they double.
   [[nodiscard]] std::vector<int> odd_widths() const override {

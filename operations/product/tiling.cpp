@@ -176,7 +176,9 @@ Wish wish_for_threads(const Product& product) {
 
 std::optional<Wish> wish_for_tensor_cores(const Product& product, const Target& target) {
   const bool fills_fragments = product.m > 8 && product.k >= 8 && (product.n >= 8 || is_shared(product.a));
-  if (!target.has_fp64_tensor_cores() || !fills_fragments || any_interleaved(product)) return {};
+  const bool gains =
+      product.bytes / product.parts == 8 ? target.has_fp64_tensor_cores() : target.has_full_fp64_rate();
+  if (!gains || !fills_fragments || any_interleaved(product)) return {};
   const bool deep = product.k > 32;
   // Separate f64 matrices are bound by memory for longer, and there one stage of twice the depth is faster.
   const bool f64 = product.bytes == 8 && product.parts == 1;

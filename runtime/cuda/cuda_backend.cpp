@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <map>
 #include <mutex>
 
@@ -192,11 +193,15 @@ class CudaBackend final : public Backend {
     if (ordinal || !current_device(driver_, device_)) {
       driver_.check(driver_.device_get(&device_, ordinal.value_or(0)), "opening a GPU");
     }
-    target_.sm = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-                 attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+    const auto card =
+        generator::Target::of_card(10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                                       attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
+                                   CudaBackend::name());
+    const char* pretended = std::getenv("SHOAL_TEST_ARCH");
+    target_ = pretended == nullptr ? card : generator::Target::parse(pretended);
     int version = 0;
     driver_.check(driver_.driver_version(&version), "reading its version");
-    compiler_ = make_nvrtc_compiler(target_, version / 1000);
+    compiler_ = make_nvrtc_compiler(target_, version / 1000, card);
     pageable_ = attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0;
   }
   CudaBackend(const CudaBackend&) = delete;

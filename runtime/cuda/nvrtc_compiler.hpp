@@ -19,21 +19,27 @@ struct Usage {
 struct Cubin : Usage {
   std::string bytes;
   std::vector<Usage> later = {};  // for each of Source::later
+  std::string ptx = {};
 };
 
-/// Throws Error::Kind::unavailable without NVRTC, invalid_argument for an architecture that it does not know.
-Cubin compile(const generator::Source& source, const generator::Target& target);
+/// What decides which NVRTC serves, if there are several. A 0 is met by any.
+struct Need {
+  int sm = 0;
+  int driver_major = 0;  // the CUDA generation of the driver that will load the cubins
+};
 
-/// The architectures that this NVRTC compiles for.
-std::vector<generator::Target> targets();
+// These throw Error::Kind::unavailable if there is no NVRTC, or none for the driver, and invalid_argument for
+// an architecture that none knows.
 
-/// Refuses an architecture that this NVRTC does not know.
-void check_target(const generator::Target& target);
+Cubin compile(const generator::Source& source, const generator::Target& target, int driver_major = 0);
+
+/// The architectures that it compiles for.
+std::vector<generator::Target> targets(const Need& need = {});
 
 /// Such as "13.0".
-std::string version();
+std::string version(const Need& need = {});
 
 /// The library that was opened.
-std::string path();
+std::string path(const Need& need = {});
 
 }  // namespace shoal::detail::nvrtc

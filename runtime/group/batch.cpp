@@ -34,10 +34,10 @@ std::vector<Binding> bindings_of(const PlanState& state, const Arguments& argume
       if (operands[i].data == nullptr) continue;
       const Role& role = roles[i];
       const Size element = generator::element_bytes(role.element);
-      bindings.push_back(
-          {{role.layout, role.rows, role.columns, element, role.read && !(role.scaled_by_beta && overwrites),
-            role.written, static_cast<std::byte*>(operands[i].data), operands[i].stride},
-           {role.member}});
+      bindings.push_back({{layout_in_call(role, operands[i]), role.rows, role.columns, element,
+                           role.read && !(role.scaled_by_beta && overwrites), role.written,
+                           static_cast<std::byte*>(operands[i].data), operands[i].stride},
+                          {role.member}});
     }
   }
   if (arguments.info != nullptr) {

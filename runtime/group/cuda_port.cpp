@@ -10,6 +10,7 @@
 
 #include "cuda/cuda_driver.hpp"
 #include "cuda/cuda_reach.hpp"
+#include "cuda/cuda_store.hpp"
 #include "port.hpp"
 #include "refuse.hpp"
 
@@ -158,9 +159,7 @@ class CudaPort final : public Port {
       for (const void* address : operands) contexts.insert(find(address).context);
       contexts.erase(nullptr);
     } else {
-      CUcontext context = nullptr;
-      driver_.check(driver_.stream_context(handle, &context), "reading a stream's context");
-      contexts.insert(context);
+      contexts.insert(context_of_stream(driver_, handle));
     }
     for (CUcontext context : contexts) {
       const Entered entered(context);

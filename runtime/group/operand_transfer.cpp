@@ -1,4 +1,5 @@
-// A leading dimension is compiled into the kernel, so a buffer keeps it. Only the batch stride may differ.
+// A leading dimension may be compiled into the kernel, so a buffer keeps it. Only the batch stride may
+// differ.
 #include "operand_transfer.hpp"
 
 #include <algorithm>
@@ -35,7 +36,7 @@ Size OperandTransfer::device_stride(Size capacity) const {
 }
 
 Size OperandTransfer::matrix_bytes(Size capacity) const {
-  if (interleaved_) return runs_ * run_length_ * capacity * home_.element;
+  if (interleaved_) return ((runs_ - 1) * ld_ + run_length_) * capacity * home_.element;
   return ((capacity - 1) * device_stride(capacity) + (runs_ - 1) * ld_ + run_length_) * home_.element;
 }
 
@@ -69,7 +70,8 @@ Box OperandTransfer::box(std::byte* first, Size count, Size step, Size capacity)
   if (interleaved_) {
     return {.home = first,
             .width = count * element,
-            .inner = {runs_ * run_length_, home_.stride * element, capacity * element}};
+            .inner = {run_length_, home_.stride * element, capacity * element},
+            .outer = {runs_, ld_ * home_.stride * element, ld_ * capacity * element}};
   }
   return {.home = first,
           .width = run_length_ * element,

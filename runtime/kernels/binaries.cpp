@@ -60,6 +60,9 @@ Binary Binaries::obtain(const Compiler& compiler, const generator::Source& sourc
     if (auto binary = find(request, compiler.usable_versions())) return std::move(*binary);
     throw forbidden(request, tuning);
   }
+  if (const auto likely = compiler.likely_version()) {
+    if (auto binary = find(request, {*likely})) return std::move(*binary);
+  }
   try {
     const std::string version = compiler.version();
     auto binary = find(request, {version});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,9 @@ class Compiler {
   [[nodiscard]] virtual std::string device() const = 0;
   /// The compiler's name and version, on one line. Throws if the device could not load what it makes.
   [[nodiscard]] virtual std::string version() const = 0;
+  /// What that will be, if it can be told more quickly. It may be a version that could not compile for the
+  /// device.
+  [[nodiscard]] virtual std::optional<std::string> likely_version() const { return {}; }
   /// Every version whose binaries the device runs, newest first, for where nothing can be compiled.
   [[nodiscard]] virtual std::vector<std::string> usable_versions() const = 0;
   /// What `shoal warm` needs to make one of those, if its default may not do: "NAME set to ...".
@@ -27,8 +31,10 @@ class Compiler {
   [[nodiscard]] virtual std::string compile(const generator::Source& source) const = 0;
 };
 
-/// `driver_major` is the CUDA generation of the driver that will load the cubins; 0 where none will.
-std::unique_ptr<Compiler> make_nvrtc_compiler(const generator::Target& target, int driver_major = 0);
+/// `driver_major` is the CUDA generation of the driver that will load the cubins; 0 where none will. For
+/// tests, the target's kernels can be made to run on another `card`.
+std::unique_ptr<Compiler> make_nvrtc_compiler(const generator::Target& target, int driver_major = 0,
+                                              const std::optional<generator::Target>& card = {});
 std::unique_ptr<Compiler> make_host_compiler();
 
 }  // namespace shoal::detail

@@ -72,8 +72,21 @@ void check_span(const Role& role, Wide elements, std::int64_t batch, std::int64_
   }
 }
 
-std::int64_t checked_stride(const Role& role, const std::optional<std::int64_t>& given, std::int64_t batch) {
-  const Kind kind = role.layout.kind();
+int checked_ld(const Role& role, const std::optional<std::int64_t>& given) {
+  if (!generator::is_open(role.layout)) {
+    if (given)
+      refuse("{} has a leading dimension of {}, but the plan's layout for it is not open", role.name, *given);
+    return 0;
+  }
+  if (!given) return static_cast<int>(role.layout.kind() == Kind::row_major ? role.columns : role.rows);
+  generator::check_leading_dimension(role.name, role, *given);
+  return static_cast<int>(*given);
+}
+
+std::int64_t checked_stride(const Role& role, const Layout& layout, const std::optional<std::int64_t>& given,
+                            std::int64_t batch) {
+  const Kind kind = layout.kind();
+  const Lattice runs = matrix_lattice(layout, role.rows, role.columns);
   if (given.value_or(0) < 0) refuse("the stride of {} is {}, but cannot be negative", role.name, *given);
   if (kind == Kind::interleaved) {
     const std::int64_t stride = given.value_or(batch);
@@ -81,10 +94,9 @@ std::int64_t checked_stride(const Role& role, const std::optional<std::int64_t>&
       refuse("the stride of {} is {}, but an interleaved batch of {} needs at least that", role.name, stride,
              batch);
     }
-    check_span(role, Wide{role.rows * role.columns - 1} * stride + batch, batch, stride);
+    check_span(role, Wide{runs.end() - 1} * stride + batch, batch, stride);
     return stride;
   }
-  const Lattice runs = matrix_lattice(role.layout, role.rows, role.columns);
   if (kind == Kind::pointers || kind == Kind::shared) {
     if (given.value_or(0) != 0) {
       refuse("{} has a stride of {}, but its layout, {}, takes none", role.name, *given,
@@ -107,8 +119,10 @@ device::Operand checked(const Role& role, const Pointer& pointer, std::int64_t b
   check_pointer(role, pointer);
   if (role.listed() && pointer.stride)
     refuse("{} has a stride, but in a mixed batch the plan has its offsets", role.name);
-  return {const_cast<void*>(pointer.address),
-          {role.listed() ? 0 : checked_stride(role, pointer.stride, batch)}};
+  device::Operand operand{const_cast<void*>(pointer.address), {0}, checked_ld(role, pointer.ld)};
+  if (!role.listed())
+    operand.stride = checked_stride(role, layout_in_call(role, operand), pointer.stride, batch);
+  return operand;
 }
 
 // Whatever a launch reads or writes through one of its arguments.
@@ -116,6 +130,7 @@ struct Region {
   std::string_view name;
   const Role* role = nullptr;  // none for info and failures
   std::int64_t stride = 0;
+  int ld = 0;
   Footprint footprint = {};
   Bounds bounds = bounds_of(footprint);
 
@@ -131,7 +146,7 @@ union Room {
 constexpr std::size_t max_regions = device::max_operands + 2;
 
 void check_in_place(const Region& output, const Region& input, bool has_no_info) {
-  if (output.role->layout != input.role->layout || output.stride != input.stride)
+  if (output.role->layout != input.role->layout || output.stride != input.stride || output.ld != input.ld)
     refuse("{0} is {1} itself, so it needs the same layout and stride as {1}", output.name, input.name);
   if (output.role->spares_on_failure && has_no_info) {
     refuse(
@@ -179,7 +194,7 @@ void check_memory(const Contract& contract, const PerOperand<device::Operand>& o
     Footprint footprint = footprint_of(role, operands[i], arguments.batch);
     if (role.listed() && site.coverage != nullptr && role.layout.kind() != Kind::pointers)
       footprint.listed = (*site.coverage)[role.places];
-    add({role.name, &role, operands[i].stride, footprint});
+    add({role.name, &role, operands[i].stride, operands[i].ld, footprint});
   }
   constexpr int word = sizeof(std::int32_t);
   add({.name = "info", .footprint = {arguments.info, word, {.length = arguments.batch * contract.lines}}});
@@ -244,10 +259,13 @@ Footprint footprint_of(const Role& role, const device::Operand& operand, std::in
   const Kind kind = role.layout.kind();
   if (kind == Kind::pointers) return {operand.data, sizeof(void*), {.length = batch}};
   const int element = facts(role.element).bytes;
-  if (kind == Kind::interleaved)
-    return {
-        operand.data, element, {.length = batch, .count = role.rows * role.columns, .ld = operand.stride}};
-  Lattice lattice = matrix_lattice(role.layout, role.rows, role.columns);
+  Lattice lattice = matrix_lattice(layout_in_call(role, operand), role.rows, role.columns);
+  if (kind == Kind::interleaved) {
+    Lattice entries{.length = batch, .count = role.rows, .ld = operand.stride};
+    entries.systems = role.columns;
+    entries.stride = role.columns > 1 ? lattice.ld * operand.stride : 0;
+    return {operand.data, element, entries};
+  }
   lattice.systems = batch;
   lattice.stride = operand.stride;
   return {operand.data, element, lattice};

@@ -52,7 +52,12 @@ device::Arguments kernel_arguments(const Contract& contract, const Arguments& ar
 /// Of alpha or beta, as a kernel takes it.
 device::Number number_of(const Scalar& scalar, const std::optional<generator::ScalarUse>& use);
 
-/// One matrix, in a layout other than interleaved.
+/// With any open leading dimension filled in, for an operand from checked_operands.
+inline Layout layout_in_call(const Role& role, const device::Operand& operand) {
+  return operand.ld == 0 ? role.layout : generator::with_ld(role.layout.kind(), operand.ld);
+}
+
+/// One matrix. An interleaved one's is in units of its stride.
 inline Lattice matrix_lattice(const Layout& layout, std::int64_t rows, std::int64_t columns) {
   const bool by_rows = layout.kind() == Layout::Kind::row_major;
   return {.length = by_rows ? columns : rows,

@@ -14,6 +14,7 @@ struct Operand {
     Index stride;
     const Index* places;
   };
+  int ld = 0;  // only where the layout leaves it open
 };
 
 struct Number {

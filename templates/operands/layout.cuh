@@ -1,8 +1,8 @@
 // Where an operand's entries lie in global memory. No other header knows what a layout means.
 //
 // An operand is described by a struct P of constants that the generator emits:
-//   layout, ld   the layout and its leading dimension; an ld of 0 comes with the launch
-//   staged       whether it passes through shared memory, and if so its Tile
+//   layout, ld   the layout and its leading dimension; an ld of 0 is packed, at a size that comes with the
+//   launch staged       whether it passes through shared memory, and if so its Tile
 // and that may replace those of OperandDefaults.
 #pragma once
 
@@ -11,6 +11,9 @@
 namespace shoal::device {
 
 enum class Layout { column_major, row_major, interleaved, pointers, shared };
+
+// As an ld: each launch gives it with the operand.
+constexpr Index open_ld = -1;
 
 enum class Part { whole, lower, upper, strictly_lower, strictly_upper };
 
@@ -68,7 +71,7 @@ class Global {
     if constexpr (systems_adjacent && P::transposed) {
       return (i * ld() + j) * operand_.stride;
     } else if constexpr (systems_adjacent) {
-      return i * operand_.stride + j * (Height > 0 ? Height : ld()) * operand_.stride;
+      return i * operand_.stride + j * (P::ld == 0 && Height > 0 ? Height : ld()) * operand_.stride;
     } else if constexpr (columns_adjacent) {
       return i * ld() + j;
     } else {
@@ -80,7 +83,7 @@ class Global {
   template <int Width>
   SHOAL_DEVICE Index offset_in_order(unsigned first, int step) const {
     constexpr unsigned run = columns_adjacent ? Width : Height;
-    if constexpr (systems_adjacent && !P::transposed) {
+    if constexpr (systems_adjacent && !P::transposed && (P::ld == 0 || P::ld == Height)) {
       return first * operand_.stride + step * operand_.stride;
     } else if constexpr (!systems_adjacent && P::ld == run) {
       return static_cast<Index>(first) + step;
@@ -91,7 +94,7 @@ class Global {
   }
 
  private:
-  SHOAL_DEVICE Index ld() const { return P::ld != 0 ? P::ld : ld_; }
+  SHOAL_DEVICE Index ld() const { return P::ld == open_ld ? operand_.ld : P::ld != 0 ? P::ld : ld_; }
 
   Operand operand_;
   Index ld_;

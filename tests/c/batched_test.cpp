@@ -66,6 +66,15 @@ TEST_CASE_FIXTURE(Rig, "gesvBatched solves over B, leaves A, and keeps a singula
   check_trials(*this, trials);
 }
 
+TEST_CASE("one kernel serves all the leading dimensions that are not packed") {
+  CHECK(shoalDgetrfBatched(Rig().handle, 2, nullptr, 3, nullptr, nullptr, 0) == SHOAL_STATUS_SUCCESS);
+  setenv("SHOAL_CACHE_ONLY", "1", 1);
+  const Rig rig;
+  unsetenv("SHOAL_CACHE_ONLY");
+  for (const int lda : {4, 5, 977})
+    CHECK(shoalDgetrfBatched(rig.handle, 2, nullptr, lda, nullptr, nullptr, 0) == SHOAL_STATUS_SUCCESS);
+}
+
 TEST_CASE_FIXTURE(Rig, "empty calls succeed with null pointers") {
   int info = 99;
   CHECK(shoalCgetrfBatched(handle, 0, nullptr, 1, nullptr, nullptr, 4) == 0);

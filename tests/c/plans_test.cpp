@@ -60,6 +60,24 @@ TEST_CASE_FIXTURE(Rig, "a plan takes strides, pointer arrays and every output, a
   check_status(shoalPlanRun(plan.get(), &arguments, nullptr), "a is null");
 }
 
+TEST_CASE_FIXTURE(
+    Rig, "lds gives the leading dimensions that the layouts leave open, in the order of the fields") {
+  const OwnedPlan plan = plan_of(handle, "gesv f32 n=2 a=column-major:open x=row-major:open");
+  Buffer a(engine, std::vector<float>{2, 0, /* padding */ 9, 0, 4});
+  Buffer b(engine, std::vector<float>{6, 8});
+  Buffer x(engine, std::vector<float>(3, 7));
+  const std::int64_t lds[] = {3, 2};
+  shoalArguments_t arguments = batch_of(1);
+  arguments.a.data = a.data();
+  arguments.b.data = b.data();
+  arguments.x.data = x.data();
+  arguments.lds = lds;
+  run_well(plan, arguments);
+  CHECK(x.to_vector() == std::vector<float>{3, 7, 2});
+  check_status(shoalPlanRun(plan_of(handle, "gesv f32 n=0").get(), &arguments, nullptr),
+               "no layout of the plan is open");
+}
+
 TEST_CASE_FIXTURE(Rig, "a complex plan reads scalars of its type, and writes real logarithms") {
   using Complex = std::complex<float>;
   const Complex alpha{0, 1};

@@ -88,12 +88,16 @@ TEST_CASE("deployment: NVRTC 12 compiles for sm_70, and its kernels serve in cac
   const CacheWorkspace work;
   std::filesystem::create_symlink(library, work.path("libnvrtc.so.12"));
   const std::string older = R"(SHOAL_NVRTC="$PWD/libnvrtc.so.12" )";
-  CHECK(
-      warmed(work.shell(older + "shoal warm --json --arch sm_70 gesv f64 n=3 "
-                                "gesv c64 n=4 a=interleaved keep_factors getrf f32 n=12 a=row-major "
-                                "getrs c128 n=7 nrhs=9 op=adjoint a=shared b=pointers gesv f64 n=54,200")) ==
-      std::vector{6, 0, 0});
+  CHECK(warmed(work.shell(
+            older +
+            "shoal warm --json --arch sm_70 gesv f64 n=3 "
+            "gesv c64 n=4 a=interleaved keep_factors getrf f32 n=12 a=row-major "
+            "getrs c128 n=7 nrhs=9 op=adjoint a=shared b=pointers gesv f64 n=22,200 inverse f64 n=5")) ==
+        std::vector{7, 0, 0});
   CHECK_SAYS(work.shell("shoal cache list").out, "sm_70 | NVRTC 12.");
+  // It is found by name where the usual one does not know the card.
+  const std::string beside = R"(env -u SHOAL_NVRTC LD_LIBRARY_PATH="$PWD:$LD_LIBRARY_PATH" )";
+  CHECK(warmed(work.shell(beside + "shoal warm --json --arch sm_70 gesv f64 n=3")) == std::vector{0, 1, 0});
   if (!on_gpu()) return;
   CHECK(warmed(work.shell(older + warm_line())) == std::vector{1, 0, 0});
   CHECK(solved(work.shell(cache_only + solve_line())) == "disk");

@@ -93,6 +93,16 @@ const Recipes& formed_kernels() {
                          .config = off_chip ? any_blocking(problem, true, random)
                                             : random.pick(generator::candidates(problem, target()))});
     }
+    // These serve few of the forms.
+    for (const Algorithm way : {Algorithm::huard, Algorithm::left_looking}) {
+      Index wanted = by_depth({1, 3, 6, 12});
+      for (Index turn = 0; turn < 2000 && wanted > 0; ++turn) {
+        const std::optional<Problem> sized = dealer.sized_for(way, dealer.form_with_options(), 44);
+        if (!sized || (target().sm < 80)) continue;
+        recipes.push_back({.problem = dealer.laid_out(*sized)});
+        --wanted;
+      }
+    }
     return recipes;
   }();
   return all;

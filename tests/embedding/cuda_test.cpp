@@ -34,6 +34,34 @@ TEST_CASE("a plan runs on the runtime's memory and streams") {
   CHECK(current_context() == context);
 }
 
+#if CUDA_VERSION >= 12050
+TEST_CASE("a plan runs on the stream of a green context, with a workspace too") {
+  CUDA(cudaFree(nullptr));
+  CUdevResource whole{};
+  CUdevResource part{};
+  CUdevResourceDesc description = nullptr;
+  CUgreenCtx green = nullptr;
+  CUstream stream = nullptr;
+  unsigned groups = 1;
+  const auto call = []<class... Given>(const char* name, Given... given) {
+    REQUIRE_MESSAGE(driver<CUresult (*)(Given...)>(name)(given...) == CUDA_SUCCESS, std::string(name));
+  };
+  call("cuDeviceGetDevResource", 0, &whole, CU_DEV_RESOURCE_TYPE_SM);
+  call("cuDevSmResourceSplitByCount", &part, &groups, &whole, nullptr, 0U, 8U);
+  call("cuDevResourceGenerateDesc", &description, &part, 1U);
+  call("cuGreenCtxCreate", &green, description, 0, CU_GREEN_CTX_DEFAULT_STREAM);
+  call("cuGreenCtxStreamCreate", &stream, green, CU_STREAM_NON_BLOCKING, 0);
+  for (const int n : {3, 300}) {
+    const Batch batch(n);
+    const Plan plan = Engine().plan(Gesv{.n = n});
+    plan.run(batch.arguments(), stream);
+    CHECK(batch.solved(stream));
+  }
+  CUDA(cudaStreamDestroy(stream));
+  call("cuGreenCtxDestroy", green);
+}
+#endif
+
 TEST_CASE("cuComplex and cuDoubleComplex are elements") {
   const Engine engine;
   const auto check = [&]<class T>(Type type, T a_value, T b_value) {

@@ -196,6 +196,7 @@ TEST_CASE("so does an exit from another thread") {
 
 TEST_CASE("a driver for CUDA 12 is given no kernel of a later NVRTC, and the errors say what to do") {
   if (rerun_alone("FAKE_CUDA_VERSION=12080 " + with_fake_driver())) return;
+  setenv("SHOAL_NVRTC", detail::nvrtc::path().c_str(), 1);
   const Scratch cache;
   EngineOptions options = isolated(Device::cuda(), cache.path());
   if (std::stoi(detail::nvrtc::version()) > 12) {

@@ -14,16 +14,16 @@ TEST_CASE("NVRTC takes two headers side by side, and keeps a thread's local arra
   const auto header = [](const char* text) {
     return generator::emit_header(generator::parse_problem(text), {}).text;
   };
-  const std::string text = header("gesv f64 n=4") + header("gesv f64 n=4 nrhs=2 a=row-major") + R"(
+  const std::string text = header("gesv f64 n=4") + header("gesv f64 n=4 nrhs=9 a=row-major") + R"(
 #ifdef SHOAL_DEVICE
 #error a macro was left behind
 #endif
 extern "C" __global__ void user(double* data) {
-  double a[16], b[8];
+  double a[16], b[36];
   for (int e = 0; e < 16; ++e) a[e] = data[e];
-  for (int e = 0; e < 8; ++e) b[e] = data[16 + e];
-  data[0] = shoal_gesv_f64_n4::gesv(a, b, b) + shoal_gesv_f64_n4_nrhs2_a_row_major::gesv(a, b, b);
-  for (int e = 0; e < 8; ++e) data[16 + e] = b[e];
+  for (int e = 0; e < 36; ++e) b[e] = data[16 + e];
+  data[0] = shoal_gesv_f64_n4::gesv(a, b, b) + shoal_gesv_f64_n4_nrhs9_a_row_major::gesv(a, b, b);
+  for (int e = 0; e < 36; ++e) data[16 + e] = b[e];
 })";
   CHECK(text.find("#include") == std::string::npos);
   generator::Source source;
@@ -41,6 +41,7 @@ TEST_CASE("what cannot be a header is refused") {
   };
   check("only to order 32", "gesv f64 n=33");
   check("gemm has no header", "gemm f64 n=3");
+  check("of a is open", "gesv f64 n=3 a=row-major:open");
   check("is empty", "gesv f64 n=0");
   check("not shifted", "gesv f64 n=3 shifted");
   check("algorithm=block", "gesv f64 n=3 algorithm=block");

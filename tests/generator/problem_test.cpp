@@ -49,8 +49,10 @@ Problem any_fields(std::mt19937_64& random) {
     if (shape.field == nullptr) continue;
     const auto kind = static_cast<Layout::Kind>(below(shape.written ? 4 : 5));
     const std::int64_t packed = leading_dimension(with_ld(kind, {}), shape.rows, shape.columns);
-    problem.set(*shape.field,
-                below(2) == 0 ? with_ld(kind, {}) : with_ld(kind, std::min(max_count, packed + below(3))));
+    problem.set(*shape.field, below(2) == 0 ? with_ld(kind, {})
+                              : below(4) == 0 && !problem[field::mixed]
+                                  ? with_ld(kind, Layout::open)
+                                  : with_ld(kind, std::min(max_count, packed + below(3))));
   }
   return problem;
 }
@@ -203,7 +205,7 @@ TEST_CASE("an error in the text names the word at fault and what would be right"
       {"getrs f64 n=3 op=T", {"'T'", "none, transpose, adjoint"}},
       {"gesv f64 n=3 a=banded", {"'banded'", "row-major"}},
       {"gesv f64 n=3 a=row-major:wide", {"'a=row-major:wide'", "whole number"}},
-      {"gesv f64 n=3 b=interleaved:4", {"'b=interleaved:4'", "no leading dimension"}},
+      {"gesv f64 n=3 mixed b=row-major:open", {"of b is open", "mixed"}},
       {"gesv f64 n=3 keep_factors=1", {"'1'", "false, true"}},
       {"gesv f64 n=3 algorithm=qr", {"'qr'", "automatic"}},
       {"gesv f64 n=2..4 a=column-major:3", {"leading dimension of a is 3", "at least 4"}}};
@@ -236,7 +238,7 @@ TEST_CASE("a size outside its range is refused with its name and value") {
 
 TEST_CASE("a leading dimension must hold a column, or in row-major a row") {
   using enum Layout::Kind;
-  for (const Layout::Kind kind : {column_major, row_major, pointers, shared}) {
+  for (const Layout::Kind kind : {column_major, row_major, interleaved, pointers, shared}) {
     const std::int64_t least = kind == row_major ? 5 : 3;
     const auto with_b = [&](std::int64_t ld) {
       return make_problem(Getrs{.n = 3, .nrhs = 5, .b = with_ld(kind, ld), .x = Layout{}});

@@ -25,7 +25,8 @@ namespace nvrtc = detail::nvrtc;
 using generator::Target;
 
 constexpr Target hopper{.sm = 90};
-constexpr std::array generations{Target{.sm = 75}, Target{.sm = 80}, hopper, Target{.sm = 120}};
+constexpr std::array generations{Target{.sm = 75}, Target{.sm = 80},  Target{.sm = 89},
+                                 hopper,           Target{.sm = 100}, Target{.sm = 120}};
 
 void sweep(const std::vector<std::pair<Problem, Target>>& kernels, bool stack_allowed) {
   REQUIRE_FALSE(kernels.empty());
@@ -44,13 +45,13 @@ void sweep(const std::vector<std::pair<Problem, Target>>& kernels, bool stack_al
 }
 
 // The generations take the problems in turn.
-void sweep_generations(const std::vector<Problem>& problems) {
+void sweep_generations(const std::vector<Problem>& problems, bool stack_allowed = true) {
   std::vector<std::pair<Problem, Target>> kernels;
   for (std::size_t i = 0; i < problems.size(); ++i) {
     for (std::size_t card = 0; card < (slow() ? generations.size() : 1); ++card)
       kernels.emplace_back(problems[i], generations[(i + card) % generations.size()]);
   }
-  sweep(kernels, true);
+  sweep(kernels, stack_allowed);
 }
 
 // Small, since the time to compile a team grows with its matrix.
@@ -94,17 +95,19 @@ TEST_CASE("shifted, masked, mixed and assembled kernels compile") {
   sweep_generations(problems);
 }
 
-TEST_CASE("the kernels that each family lists, and an assembling team, have no stack frame on sm_90") {
-  std::vector<std::pair<Problem, Target>> kernels;
+TEST_CASE(
+    "the kernels that each family lists, and an assembling team, have no stack frame on any generation") {
+  std::vector<Problem> problems;
   for (const auto& [family, reference] : families()) {
     const std::vector<Problem> listed = problems_of(reference->samples().stackless);
     for (const Problem& problem : spread(listed, slow() ? unlimited : 1 + std::ssize(listed) / 32))
-      kernels.emplace_back(problem, hopper);
+      problems.push_back(problem);
   }
   for (const Problem& problem : problems_of({slow() ? "gesv f64 n=8,14" : "gesv f64 n=8"}))
-    kernels.emplace_back(checked(with_test_assembly(problem).set(field::rhs, true).set(field::consume, true)),
-                         hopper);
-  sweep(kernels, false);
+    problems.push_back(checked(with_test_assembly(problem).set(field::rhs, true).set(field::consume, true)));
+  sweep_generations(problems, false);
+  // The usual optimiser for these cards leaves its loops rolled.
+  sweep({{problems_of({"gesv f32 n=6"}).front(), {.sm = 100}}}, false);
 }
 
 generator::Source source_of(std::string name, std::string text) {

@@ -35,6 +35,21 @@ Problem any_product(std::mt19937& random) {
   return checked(problem);
 }
 
+TEST_CASE(
+    "single precision takes the FP64 tensor cores only on a card that is known to have them at full rate") {
+  const auto takes_them = [](const char* text, int sm, const char* card) {
+    return to_text(choose(parse_problem(text), Target::of_card(sm, card)).config).ends_with("tensor_cores");
+  };
+  for (const char* text : {"gemm f32 n=128", "gemm c64 n=128"}) {
+    CHECK(takes_them(text, 90, "NVIDIA H100 80GB HBM3"));
+    CHECK(takes_them(text, 90, "NVIDIA GH200 480GB"));
+    CHECK_FALSE(takes_them(text, 90, "NVIDIA H20"));
+    CHECK_FALSE(takes_them(text, 90, "NVIDIA H800"));
+    CHECK_FALSE(takes_them(text, 100, "NVIDIA B200"));
+  }
+  CHECK(takes_them("gemm f64 n=128", 100, "NVIDIA B200"));
+}
+
 TEST_CASE("any product reads back from its text, and gets a kernel that fits every card") {
   std::mt19937 random(1);
   for (int trial = 0; trial < 300; ++trial) {

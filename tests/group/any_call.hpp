@@ -39,7 +39,7 @@ inline Image draw_image(const generator::Shape& role, Size batch, Random& random
   const Layout::Kind kind = role.layout.kind();
   const bool pivots = role.element == ElementType::i32;
   const Size element = generator::element_bytes(role.element);
-  const Size ld = generator::leading_dimension(role.layout, role.rows, role.columns);
+  const Size ld = ld_in_memory(role.layout, role.rows, role.columns);
   const Size runs = kind == Layout::Kind::row_major ? role.rows : role.columns;
   Image image{role, {}, draw_stride(role, batch, runs * ld, random), {}};
 
@@ -47,7 +47,7 @@ inline Image draw_image(const generator::Shape& role, Size batch, Random& random
   Size extent = (runs - 1) * ld + role.rows * role.columns / runs;
   if (kind == Layout::Kind::interleaved) {
     step = 1;
-    extent = (role.rows * role.columns - 1) * image.stride.value_or(batch) + 1;
+    extent = (extent - 1) * image.stride.value_or(batch) + 1;
   }
   const bool shuffled = kind == Layout::Kind::pointers && random.coin();
   const std::vector<Index> order = random.permutation(batch);
@@ -114,12 +114,13 @@ class AnyCall {
     Arguments arguments = scalars_;
     arguments.batch = batch_;
     const auto hand_over = [&](const Image& image, std::byte* data) {
+      const auto ld = ld_at_launch(image.role.layout, image.role.rows, image.role.columns);
       if (image.role.layout.kind() != Layout::Kind::pointers)
-        return operand_at(image.role.element, data, {.stride = image.stride});
+        return operand_at(image.role.element, data, {.stride = image.stride, .ld = ld});
       std::vector<std::byte*> pointers;
       for (const Size start : image.starts) pointers.push_back(data + start);
       return operand_at(image.role.element, tables.emplace_back(rig.place(bytes_of(pointers), where())).get(),
-                        {.indirect = true});
+                        {.indirect = true, .ld = ld});
     };
     for (const Image& image : images_) {
       std::byte* const data = place(image.bytes);

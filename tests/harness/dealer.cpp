@@ -30,8 +30,12 @@ std::vector<const Field*> sizes_of(const Problem& problem) {
 // Packed half of the time.
 Layout any_layout(Layout::Kind kind, const generator::Shape& shape, Random& random) {
   std::optional<Index> ld;
-  if (random.coin())
-    ld = (kind == Layout::Kind::row_major ? shape.columns : shape.rows) + random.pick<Index>({1, 2, 5});
+  if (random.coin()) {
+    const auto padding = random.pick<Index>({1, 2, 5});
+    ld = padding == 2 && !shape.listed()
+             ? Layout::open
+             : (kind == Layout::Kind::row_major ? shape.columns : shape.rows) + padding;
+  }
   return generator::with_ld(kind, ld);
 }
 
@@ -126,7 +130,15 @@ std::optional<Problem> Dealer::sized_for(Algorithm algorithm, Problem form, Inde
   return form;
 }
 
-Problem Dealer::laid_out(Problem problem) {
+// An algorithm may not take every layout or count.
+Problem Dealer::laid_out(const Problem& problem) {
+  for (int attempt = 0; attempt < 20; ++attempt) {
+    if (const std::optional<Problem> dealt = valid(any_layouts(problem))) return *dealt;
+  }
+  return generator::checked(any_layouts(problem));
+}
+
+Problem Dealer::any_layouts(Problem problem) {
   if (problem.has(field::nrhs)) problem.set(field::nrhs, counts_.deal(random_));
   const generator::Signature signature = signature_of(problem);
   std::set<const Field*> dealt;
@@ -146,7 +158,7 @@ Problem Dealer::laid_out(Problem problem) {
     if (key.field->kind == Field::Kind::layout && !dealt.contains(key.field))
       problem.set_value(*key.field, usual_value(problem, key));
   }
-  return generator::checked(problem);
+  return problem;
 }
 
 Problem Dealer::form_with_options() {

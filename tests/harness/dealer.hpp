@@ -63,11 +63,13 @@ class Dealer {
   std::optional<Problem> sized_for(Algorithm algorithm, Problem form, Index most);
   /// With a count of right-hand sides, and a layout for each operand. An output often has that of the input
   /// whose place it may take.
-  Problem laid_out(Problem problem);
+  Problem laid_out(const Problem& problem);
   /// With a shift, a mask or an assembly, or several of them. The family must offer one.
   Problem form_with_options();
 
  private:
+  Problem any_layouts(Problem problem);
+
   Random random_;
   std::vector<Deck<Problem>> forms_;
   Index turn_ = 0;

@@ -16,7 +16,7 @@ constexpr std::byte padding{0xff};
 
 Storage::Place Storage::packed_place(const generator::Shape& shape) const {
   const bool by_rows = shape.layout.kind() == Layout::Kind::row_major;
-  const Index ld = shape.layout.ld().value_or(by_rows ? shape.columns : shape.rows) * size_;
+  const Index ld = ld_in_memory(shape.layout, shape.rows, shape.columns) * size_;
   return {.rows = shape.rows,
           .columns = shape.columns,
           .row_step = by_rows ? ld : size_,
@@ -24,7 +24,9 @@ Storage::Place Storage::packed_place(const generator::Shape& shape) const {
 }
 
 Storage::Storage(const generator::Shape& shape, Index batch, const Spacing& spacing)
-    : element_(shape.element), indirect_(shape.layout.kind() == Layout::Kind::pointers) {
+    : element_(shape.element),
+      indirect_(shape.layout.kind() == Layout::Kind::pointers),
+      ld_(ld_at_launch(shape.layout, shape.rows, shape.columns)) {
   const Layout::Kind kind = shape.layout.kind();
   Place place = packed_place(shape);
   Index system_bytes =
@@ -34,8 +36,8 @@ Storage::Storage(const generator::Shape& shape, Index batch, const Spacing& spac
   if (kind == Layout::Kind::interleaved) {
     stride = batch + spacing.gap;
     system_bytes = size_;
-    place.row_step = stride * size_;
-    place.column_step = place.row_step * place.rows;
+    place.row_step *= stride;
+    place.column_step *= stride;
   }
   if (spacing.gap != 0 && kind != Layout::Kind::shared) stride_ = stride;
 
@@ -114,7 +116,8 @@ void Storage::download() {
 
 Operand Storage::operand(bool writable) const {
   if (address_ == nullptr) return {};
-  return operand_at(element_, address_, {.writable = writable, .indirect = indirect_, .stride = stride_});
+  return operand_at(element_, address_,
+                    {.writable = writable, .indirect = indirect_, .stride = stride_, .ld = ld_});
 }
 
 bool Storage::padding_unchanged() const {

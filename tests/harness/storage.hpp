@@ -61,6 +61,7 @@ class Storage {
   ElementType element_;
   Index size_ = generator::element_bytes(element_);
   bool indirect_;
+  std::optional<Index> ld_;
   std::optional<Index> stride_;
   Index origin_ = 0;  // of what the call is given
   std::vector<Place> places_;

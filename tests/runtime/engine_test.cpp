@@ -158,10 +158,11 @@ TEST_CASE("a GPU that does not exist is refused, with the number that do") {
 
 TEST_CASE("with no NVRTC, or another library in its place, the error says what to install") {
   if (rerun_alone("SHOAL_NVRTC=absent.so")) return;
-  check_error(Error::Kind::unavailable, {"absent.so", "CUDA toolkit", "pip install"}, detail::nvrtc::version);
+  check_error(Error::Kind::unavailable, {"absent.so", "CUDA toolkit", "pip install"},
+              [] { detail::nvrtc::version(); });
   setenv("SHOAL_NVRTC", "libm.so.6", 1);
   check_error(Error::Kind::unavailable, {"libm.so.6 has no nvrtcVersion", "CUDA toolkit", "SHOAL_NVRTC"},
-              detail::nvrtc::version);
+              [] { detail::nvrtc::version(); });
 }
 
 TEST_CASE("with no host compiler, the error says what to install") {

@@ -10,6 +10,7 @@
 
 #include "base/arguments.cuh"
 #include "device.hpp"
+#include "errors.hpp"
 #include "problem/signature.hpp"
 #include "problem/text.hpp"
 
@@ -67,6 +68,23 @@ TEST_CASE("a mixed plan's operands have the sizes of its largest system, without
   const Plan plan = Engine({.device = device()}).plan(Gesv{.nrhs = 0}, {.orders = std::vector{2, 33, 0}});
   check_operands(plan,
                  {"a f64 33x33 column-major r", "b f64 33x0 column-major r", "x f64 33x0 column-major w"});
+}
+
+TEST_CASE("one plan serves any leading dimension that its layout leaves open, and checks each") {
+  const Engine engine({.device = device()});
+  const Plan plan = engine.plan("gesv f64 n=2 a=column-major:open");
+  const Buffer a(engine, std::vector<double>{2, 0, 0, 4, 8, 1, 16, 0});
+  const Buffer b(engine, std::vector<double>{10, 8});
+  Buffer<double> x(engine, 2);
+  const auto solved = [&](const Operand& matrix, const Operand& sides) {
+    plan.run({.batch = 1, .a = matrix, .b = sides, .x = x.data()});
+    return x.to_vector();
+  };
+  CHECK(solved(a.data(), b.data()) == std::vector<double>{5, 2});
+  CHECK(solved({a.data(), {}, 3}, b.data()) == std::vector<double>{3, 1});
+  CHECK(solved({a.data(), {}, 4}, b.data()) == std::vector<double>{-27, 8});
+  check_refused({"leading dimension of a is 1", "at least 2"}, [&] { solved({a.data(), {}, 1}, b.data()); });
+  check_refused({"b has a leading dimension", "not open"}, [&] { solved(a.data(), {b.data(), {}, 2}); });
 }
 
 // With every combination of the operation's flags.

@@ -81,9 +81,11 @@ void examine_nvrtc(Findings& findings, Installation& installed) {
   Report& report = findings.report;
   report.json["nvrtc"] = nullptr;
   const auto fault = fault_of([&] {
-    const std::string version = detail::nvrtc::version();
-    const std::string path = detail::nvrtc::path();
-    const std::vector<generator::Target> targets = detail::nvrtc::targets();
+    detail::nvrtc::Need need{.driver_major = installed.driver_major};
+    if (fault_of([&] { detail::nvrtc::version(need); })) need = {};
+    const std::string version = detail::nvrtc::version(need);
+    const std::string path = detail::nvrtc::path(need);
+    const std::vector<generator::Target> targets = detail::nvrtc::targets(need);
     std::vector<std::string> names(targets.size());
     std::ranges::transform(targets, names.begin(), &generator::Target::name);
     report.json["nvrtc"] = {{"version", version}, {"path", path}, {"arch", names}, {"trial", "failed"}};
@@ -92,7 +94,8 @@ void examine_nvrtc(Findings& findings, Installation& installed) {
 
     const generator::Problem problem = generator::make_problem(trial_problem);
     const generator::Target target = targets.at(targets.size() / 2);
-    detail::nvrtc::compile(generator::emit(problem, generator::choose(problem, target).config), target);
+    detail::nvrtc::compile(generator::emit(problem, generator::choose(problem, target).config), target,
+                           need.driver_major);
     report.json["nvrtc"]["trial"] = "passed";
     report.row("", "trial compile passed");
     installed.nvrtc_major = std::stoi(version);
@@ -118,7 +121,9 @@ void examine_gpu(Findings& findings, const Installation& installed, int ordinal)
     name = backend->name();
     arch = backend->target().name();
     if (installed.nvrtc_major == 0 || installed.nvrtc_major > installed.driver_major) return;
-    if (const auto refusal = fault_of([&] { detail::nvrtc::check_target(backend->target()); }))
+    if (const auto refusal = fault_of([&] {
+          detail::nvrtc::version({backend->target().sm, installed.driver_major});
+        }))
       return nvrtc_fault(findings, fmt::format("{}: {}", device, *refusal));
     trial = "failed";
     trial_solve(Device::cuda(ordinal));

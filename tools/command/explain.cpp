@@ -31,11 +31,11 @@ Json fields_of(const generator::Entry& entry, const detail::nvrtc::Usage& usage)
           {"stack_bytes", usage.stack_bytes}};
 }
 
-void add_rows(Report& report, const generator::Entry& entry, const detail::nvrtc::Usage& usage) {
+void add_rows(Report& report, const generator::Entry& entry, const detail::nvrtc::Usage& usage,
+              std::string_view nvrtc) {
   report.row("launch", fmt::format("{} systems, {} threads and {} bytes of shared memory a block",
                                    systems_of(entry), entry.threads, entry.shared_bytes));
-  report.row("registers",
-             fmt::format("{} a thread, with NVRTC {}", usage.registers, detail::nvrtc::version()));
+  report.row("registers", fmt::format("{} a thread, with NVRTC {}", usage.registers, nvrtc));
   report.row("stack", fmt::format("{} bytes a thread", usage.stack_bytes));
   if (entry.workspace_bytes > 0)
     report.row("workspace", fmt::format("{} bytes for each block that is running", entry.workspace_bytes));
@@ -52,17 +52,18 @@ Report explain(const ChosenKernel& kernel) {
   report.json.update(
       {{"reason", kernel.choice.reason}, {"lanes", generator::mapping_of(kernel.choice.config).lanes}});
   report.json.update(fields_of(source, cubin));
-  report.json["nvrtc"] = detail::nvrtc::version();
+  const std::string nvrtc = detail::nvrtc::version({.sm = kernel.target.sm});
+  report.json["nvrtc"] = nvrtc;
   report.row("problem", generator::abbreviated(generator::to_text(kernel.problem)));
   report.row("kernel", fmt::format("{} for {}", source.name, kernel.target.name()));
   report.row("choice", generator::to_text(kernel.choice.config));
   report.row("reason", kernel.choice.reason);
-  add_rows(report, source, cubin);
+  add_rows(report, source, cubin, nvrtc);
 
   for (std::size_t i = 0; i < source.later.size(); ++i) {
     report.json["later_kernels"].push_back(fields_of(source.later[i], cubin.later[i]));
     report.row("next kernel", source.later[i].name);
-    add_rows(report, source.later[i], cubin.later[i]);
+    add_rows(report, source.later[i], cubin.later[i], nvrtc);
   }
   if (source.handed_bytes > 0) {
     report.json["handed_bytes_per_system"] = source.handed_bytes;

@@ -27,7 +27,7 @@ namespace shoal::command {
 namespace {
 
 struct Architecture {
-  generator::Target target;
+  std::vector<generator::Target> cards;  // the usual one first
   std::unique_ptr<detail::Compiler> compiler;
 };
 
@@ -46,14 +46,17 @@ class Agenda {
   explicit Agenda(generator::Tunings tunings) : tunings_(std::move(tunings)) {}
 
   void add_chosen(const generator::Problem& work, const Architecture& architecture) {
-    const generator::Decision decision =
-        generator::decide(work, architecture.target, architecture.compiler->device(), tunings_);
-    if (decision.stored) entries.push_back(*decision.stored);
-    if (add({work, decision.config, &architecture}) && !decision.ignored.empty()) note(decision.ignored);
+    for (const generator::Target& card : architecture.cards) {
+      const generator::Decision decision =
+          generator::decide(work, card, architecture.compiler->device(), tunings_);
+      if (decision.stored && !card.may_be_cut_down) entries.push_back(*decision.stored);
+      if (!add({work, decision.config, &architecture})) continue;
+      if (!decision.ignored.empty() && !card.may_be_cut_down) note(decision.ignored);
+    }
   }
 
   void add_candidates(const generator::Problem& work, const Architecture& architecture) {
-    for (const generator::Config& config : generator::candidates(work, architecture.target))
+    for (const generator::Config& config : generator::candidates(work, architecture.cards.front()))
       add({work, config, &architecture});
   }
 
@@ -105,10 +108,11 @@ std::vector<std::string> parse_architectures(const std::vector<std::string>& lis
 }
 
 Architecture open_architecture(const std::string& name) {
-  if (name == "host") return {detail::make_host_backend({})->target(), detail::make_host_compiler()};
+  if (name == "host") return {{detail::make_host_backend({})->target()}, detail::make_host_compiler()};
   const generator::Target target = generator::Target::parse(name);
-  detail::nvrtc::check_target(target);
-  return {target, detail::make_nvrtc_compiler(target)};
+  // It refuses an architecture that no NVRTC knows.
+  detail::nvrtc::version({.sm = target.sm});
+  return {target.variants(), detail::make_nvrtc_compiler(target)};
 }
 
 // Or else a folder that is shipped alone would lack the reason for its kernels, and they would miss.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "problem/problem.hpp"
+
 namespace shoal::reference {
 namespace {
 
@@ -38,14 +40,23 @@ Value read_element(ElementType type, const std::byte* from) {
   });
 }
 
+std::optional<Index> ld_at_launch(const Layout& layout, Index rows, Index columns) {
+  if (!generator::is_open(layout)) return {};
+  return (layout.kind() == Layout::Kind::row_major ? columns : rows) + 2;
+}
+
+Index ld_in_memory(const Layout& layout, Index rows, Index columns) {
+  return ld_at_launch(layout, rows, columns).value_or(generator::leading_dimension(layout, rows, columns));
+}
+
 Operand operand_at(ElementType type, void* address, const Access& access) {
   return with_element(type, [&]<class T>(T /*element*/) {
     if (access.indirect) {
-      return access.writable ? Operand(static_cast<T* const*>(address))
-                             : Operand(static_cast<const T* const*>(address));
+      return access.writable ? Operand(static_cast<T* const*>(address), {}, access.ld)
+                             : Operand(static_cast<const T* const*>(address), {}, access.ld);
     }
-    return access.writable ? Operand(static_cast<T*>(address), access.stride)
-                           : Operand(static_cast<const T*>(address), access.stride);
+    return access.writable ? Operand(static_cast<T*>(address), access.stride, access.ld)
+                           : Operand(static_cast<const T*>(address), access.stride, access.ld);
   });
 }
 

@@ -18,7 +18,13 @@ struct Access {
   bool writable = true;
   bool indirect = false;  // the address is that of an array of pointers
   std::optional<Index> stride = {};
+  std::optional<Index> ld = {};
 };
+
+/// The leading dimension that tests and timings give where a layout leaves it open: two more than packed.
+std::optional<Index> ld_at_launch(const Layout& layout, Index rows, Index columns);
+/// That, or else the layout's own.
+Index ld_in_memory(const Layout& layout, Index rows, Index columns);
 
 Operand operand_at(ElementType type, void* address, const Access& access = {});
 

@@ -100,7 +100,7 @@ struct Samples {
   Texts high_corners = {};
   /// Too large for shared memory, and the cheapest first: the host takes only the first few.
   Texts large = {};
-  /// Those whose kernels must have no stack frame on sm_90.
+  /// Those whose kernels must have no stack frame, on any generation of card.
   Texts stackless = {};
   /// What `shoal_bench --family` times.
   Texts timed = {};

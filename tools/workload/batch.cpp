@@ -37,12 +37,14 @@ void repeat(const detail::Backend& backend, void* data, std::size_t period, std:
     Instruments(backend).copy(static_cast<std::byte*>(data) + done, data, std::min(done, bytes - done));
 }
 
+std::int64_t Matrices::ld() const { return reference::ld_in_memory(layout, rows, columns); }
+
 std::int64_t Matrices::extent() const { return ld() * (layout.kind() == Kind::row_major ? rows : columns); }
 
 Operand Matrices::operand() const {
   const bool indirect = layout.kind() == Kind::pointers;
   return reference::operand_at(element, indirect ? static_cast<void*>(pointers) : data,
-                               {.indirect = indirect});
+                               {.indirect = indirect, .ld = reference::ld_at_launch(layout, rows, columns)});
 }
 
 reference::Matrix Matrices::download(std::int64_t k) const {

@@ -24,7 +24,7 @@ struct Matrices : generator::Shape {
   [[nodiscard]] bool shared() const { return layout.kind() == Layout::Kind::shared; }
   /// Whether a call with the usual scalars reads it.
   [[nodiscard]] bool is_input() const { return read && !scaled_by_beta; }
-  [[nodiscard]] std::int64_t ld() const { return generator::leading_dimension(layout, rows, columns); }
+  [[nodiscard]] std::int64_t ld() const;
   /// The elements of one system, with its padding.
   [[nodiscard]] std::int64_t extent() const;
   [[nodiscard]] std::size_t system_bytes() const { return extent() * generator::element_bytes(element); }

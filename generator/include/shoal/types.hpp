@@ -41,6 +41,9 @@ class Layout {
  public:
   enum class Kind { column_major, row_major, interleaved, pointers, shared };
 
+  /// As an `ld`, leaves it to be given at launch too, so that one kernel serves them all.
+  static constexpr std::int64_t open = INT64_MIN;
+
   /// Packed column-major.
   constexpr Layout() = default;
 
@@ -50,8 +53,8 @@ class Layout {
   }
   /// p[k * stride + i * ld + j]; the stride defaults to ld * rows.
   static constexpr Layout row_major(std::optional<std::int64_t> ld = {}) { return {Kind::row_major, ld}; }
-  /// p[(j * rows + i) * stride + k]; the stride defaults to the batch count.
-  static constexpr Layout interleaved() { return {Kind::interleaved, {}}; }
+  /// p[(j * ld + i) * stride + k]; the stride defaults to the batch count.
+  static constexpr Layout interleaved(std::optional<std::int64_t> ld = {}) { return {Kind::interleaved, ld}; }
   /// p[k][j * ld + i], with the array of pointers in the device's memory too.
   static constexpr Layout pointers(std::optional<std::int64_t> ld = {}) { return {Kind::pointers, ld}; }
   /// p[j * ld + i] for every system. Inputs only.

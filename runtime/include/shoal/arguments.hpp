@@ -50,6 +50,7 @@ struct Pointer {
   bool writable = false;
   bool indirect = false;
   std::optional<std::int64_t> stride = {};
+  std::optional<std::int64_t> ld = {};
 };
 
 inline const Pointer& pointer_of(const Operand& operand);
@@ -59,7 +60,7 @@ inline std::span<const std::byte> bytes_of(const UserData& data);
 }  // namespace detail
 
 /// A pointer that remembers its element type: `.a = a`, or `.a = {a, stride}` with a batch stride in
-/// elements.
+/// elements, or `.a = {a, stride, ld}` where the layout leaves its leading dimension open.
 class Operand {
  public:
   Operand() = default;
@@ -67,12 +68,13 @@ class Operand {
 
   /// `data` is a T*, or a T* const* for Layout::pointers. T may be const where the operand is only read.
   template <class P>
-  Operand(P* data, std::optional<std::int64_t> stride = {})
+  Operand(P* data, std::optional<std::int64_t> stride = {}, std::optional<std::int64_t> ld = {})
       : pointer_{.address = data,
                  .element = detail::element_of<std::remove_cv_t<std::remove_pointer_t<P>>>(),
                  .writable = !std::is_const_v<std::remove_pointer_t<P>>,
                  .indirect = std::is_pointer_v<P>,
-                 .stride = stride} {}
+                 .stride = stride,
+                 .ld = ld} {}
 
  private:
   friend const detail::Pointer& detail::pointer_of(const Operand& operand);

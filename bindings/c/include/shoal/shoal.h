@@ -85,6 +85,9 @@ typedef struct {
   size_t data_bytes;
   shoalOperand_t w, v, s, u, p, cutoff, q, r, rank, residuals;
   shoalOperand_t dl, d, du;
+  /** In host memory: a leading dimension for each operand whose layout leaves it open, in the order of the
+     fields above. Null makes them all packed. */
+  const int64_t* lds;
 } shoalArguments_t;
 
 /** Does all the slow work for a problem in the text form, such as "gesv f64 n=3". */
