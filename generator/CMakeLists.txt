@@ -1,5 +1,5 @@
 add_library(shoal_generator OBJECT
-  block/in_block.cpp block/memory.cpp block/regions.cpp dense/dense.cpp dense/members.cpp
+  block/in_block.cpp block/in_one_warp.cpp block/memory.cpp block/regions.cpp dense/dense.cpp dense/members.cpp
   emit/draft.cpp emit/emit.cpp emit/header.cpp emit/spelling.cpp method/choose.cpp method/config.cpp
   problem/checked.cpp problem/field.cpp problem/problem.cpp problem/signature.cpp problem/text.cpp
   problem/user_source.cpp spectral/in_groups.cpp spectral/memory.cpp team/in_team.cpp team/needs.cpp team/tiles.cpp target.cpp)

@@ -38,9 +38,10 @@ void check_embeddable(const Problem& problem) {
   }
 }
 
-// The planner's favourite comes first. A card without tensor cores is the last to prefer a block.
+// The planner's favourite comes first. A card without tensor cores is the last to prefer a block, and one
+// with FP64 at full rate has the usual teams.
 TeamConfig team_for(const Problem& problem, std::optional<int> lanes) {
-  const Target target{.sm = 75};
+  const Target target{.sm = 70};
   Problem in_lanes = problem;
   if (!std::holds_alternative<TeamConfig>(choose(problem, target).config))
     in_lanes.set(field::algorithm, Algorithm::registers);

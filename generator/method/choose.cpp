@@ -2,12 +2,25 @@
 #include <algorithm>
 
 #include "method/method.hpp"
+#include "problem/text.hpp"
+#include "refuse.hpp"
 
 namespace shoal::generator {
 
 const Method* method_for(const Operation& operation, Algorithm algorithm) {
   const auto found = std::ranges::find(operation.methods, algorithm, &Method::algorithm);
   return found == operation.methods.end() ? nullptr : *found;
+}
+
+Config first_candidate(const Method& method, const Problem& problem, const Target& target) {
+  const std::vector<Config> all = method.candidates(problem, target);
+  if (all.empty()) {
+    refuse(
+        "algorithm={} needs more shared memory or newer tensor cores than {} has for '{}': use "
+        "algorithm=automatic",
+        name(method.algorithm()), target.name(), to_text(problem));
+  }
+  return all.front();
 }
 
 int order_limit(Algorithm algorithm, const Problem& problem) {

@@ -35,6 +35,9 @@ class Method {
   Algorithm algorithm_;
 };
 
+/// For a method that needs tensor cores. Refuses a card for which it has no candidate.
+Config first_candidate(const Method& method, const Problem& problem, const Target& target);
+
 /// Null if the operation has none.
 const Method* method_for(const Operation& operation, Algorithm algorithm);
 

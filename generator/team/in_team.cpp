@@ -21,7 +21,7 @@ bool vectors_gain_from_staging(const TeamNeeds& team, int lanes) {
 
 int best_threads(const TeamNeeds& team, int lanes) {
   // A block of one warp lets the compiler spend registers on more loads in flight.
-  if (team.streams && !team.interleaved()) return 32;
+  if (team.streams) return team.interleaved() ? 64 : 32;
   // Enough systems to fill a line of each of an interleaved matrix's entries.
   if (team.interleaved()) return std::clamp(128 / team.bytes() * lanes, 128, 256);
   return team.matrix_bytes() <= 128 ? 128 : team.usual_threads(lanes);

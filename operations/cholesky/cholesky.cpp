@@ -4,9 +4,11 @@
 
 #include <shoal/cholesky.hpp>
 
+#include "block/in_one_warp.hpp"
 #include "emit/spelling.hpp"
 #include "method/usual_methods.hpp"
 #include "problem/text.hpp"
+#include "refuse.hpp"
 
 namespace shoal::generator::cholesky {
 namespace {
@@ -57,22 +59,47 @@ class Team final : public TeamNeeds {
   }
 };
 
+// A block or a warp factors a lower triangle, and so transposes an upper one.
+Dense as_lower(const Problem& problem) {
+  Dense dense = describe(problem);
+  dense.transposes_a = dense.factors && problem[field::triangle] == Triangle::upper;
+  if (dense.factors) dense.part = name(Triangle::lower);
+  return dense;
+}
+
+// As cholesky/pivots.cuh has them.
+std::vector<Region> pivot_regions(const Dense& dense, int threads) {
+  return {elements("Reciprocals", real_type(dense.type), dense.n),
+          elements("Squares", real_type(dense.type), round_up(dense.n, 8)), votes("Votes", threads)};
+}
+
+// The right-hand sides come first in shared memory.
+WarpNeeds warp_needs(const Problem& problem) {
+  const Dense dense = as_lower(problem);
+  const int panels = divide_up(dense.n, 8);
+  const int ld = dense.n | 1;
+  std::vector<Region> regions = pivot_regions(dense, 32);
+  regions.push_back({"Factor", panels * (panels + 1) / 2 * 64 * dense.bytes()});
+  return {
+      .dense = dense,
+      .serves = !dense.takes_rhs_in_turn(),
+      .least_order = 33,
+      .registers = 12 * panels + 48,
+      .header = "cholesky/left_looking.cuh",
+      .constants = constant("int ld", ld) + constant("int rhs_column", 0) +
+                   constant("int rhs_width", dense.rhs_width()),
+      .regions = lay_out(regions, dense.solves() ? round_up(dense.rhs_width() * ld * dense.bytes(), 16) : 0)};
+}
+
 class Block final : public BlockNeeds {
  public:
   explicit Block(const Problem& given)
-      : BlockNeeds(describe(given), "cholesky/block.cuh",
-                   &given.operation() == &potrs ? Residence::read_only : Residence::whole) {
-    // A block factors a lower triangle.
-    transposes_a = factors && given[field::triangle] == Triangle::upper;
-    if (factors) part = name(Triangle::lower);
-  }
+      : BlockNeeds(as_lower(given), "cholesky/block.cuh",
+                   &given.operation() == &potrs ? Residence::read_only : Residence::whole) {}
 
   [[nodiscard]] std::vector<Region> regions(const BlockConfig& config) const override {
-    std::vector<Region> all{elements("Reciprocals", real_type(type), n)};
-    if (factors)
-      all.insert(all.end(),
-                 {elements("Squares", real_type(type), round_up(n, 8)), votes("Votes", config.threads)});
-    return all;
+    return factors ? pivot_regions(*this, config.threads)
+                   : std::vector{elements("Reciprocals", real_type(type), n)};
   }
 
   [[nodiscard]] int matrix_entries(const BlockConfig& config) const override {
@@ -110,6 +137,14 @@ class Block final : public BlockNeeds {
 };
 
 constexpr auto& methods = UsualMethods<Team, Block>::all;
+constexpr InOneWarp in_one_warp(warp_needs);
+constexpr const Method* factoring_methods[] = {methods[0], &in_one_warp, methods[1], methods[2]};
+
+void check(const Problem& problem) {
+  if (problem[field::algorithm] == Algorithm::left_looking && in_one_warp.limit(problem) == 0)
+    refuse("algorithm=left-looking serves only f64, with up to {} right-hand sides and no shared matrix",
+           max_panel);
+}
 
 // Those that the text form does not take are for a posv with no right-hand sides.
 constexpr KeyOf<Potrf> potrf_keys[] = {key<&Potrf::n>(field::n),
@@ -153,8 +188,9 @@ constexpr KeyOf<Posv> posv_keys[] = {key<&Posv::n>(field::n),
 constinit const Operation potrf = {.name = "potrf",
                                    .family = "cholesky",
                                    .fields = fields<potrf_keys>(),
+                                   .check = check,
                                    .signature = dense_signature<describe>,
-                                   .methods = methods};
+                                   .methods = factoring_methods};
 
 constinit const Operation potrs = {.name = "potrs",
                                    .family = "cholesky",
@@ -165,8 +201,9 @@ constinit const Operation potrs = {.name = "potrs",
 constinit const Operation posv = {.name = "posv",
                                   .family = "cholesky",
                                   .fields = fields<posv_keys>(),
+                                  .check = check,
                                   .signature = dense_signature<describe>,
                                   .without_rhs = &potrf,
-                                  .methods = methods};
+                                  .methods = factoring_methods};
 
 }  // namespace shoal::generator::cholesky

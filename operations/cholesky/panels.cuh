@@ -5,30 +5,10 @@
 // Whatever lies above the diagonal is never used, though rows that cross it write there.
 #pragma once
 
-#include "base/negligible.cuh"
-#include "base/rotation.cuh"
+#include "cholesky/pivots.cuh"
 #include "cholesky/update.cuh"
 
 namespace shoal::device {
-
-// Of the factor's diagonal, in shared memory. Before that they are A's diagonal itself.
-template <class K>
-struct SharedReciprocals {
-  using T = typename K::Element;
-
-  SHOAL_DEVICE explicit SharedReciprocals(const Block<K>& block)
-      : values(block.template region<typename K::Reciprocals, RealOf<T>[K::n]>()) {}
-
-  SHOAL_DEVICE T divide(T entry, int i) const { return entry * values[i]; }
-
-  RealOf<T>* values;
-};
-
-// The squares of the factor's diagonal.
-template <class K>
-SHOAL_DEVICE RealOf<typename K::Element>* pivots_of(const Block<K>& block) {
-  return block.template region<typename K::Squares, RealOf<typename K::Element>[(K::n + 7) / 8 * 8]>();
-}
 
 // A panel's diagonal block, in the registers of one thread.
 template <class K>
@@ -77,15 +57,6 @@ class Corner {
   }
 
  private:
-  // A subnormal number is scaled first, and infinity gives zero.
-  static SHOAL_DEVICE Real any_inverse_root(Real x) {
-    using F = Format<Real>;
-    const bool is_tiny = high_word(x) < F::exponent_unit;
-    const Real scale = F::from((F::bias + (is_tiny ? F::digits : 0)) * F::exponent_unit);
-    const Real root = inverse_root(x * (scale * scale)) * scale;
-    return high_word(x) == (2 * F::bias + 1) * F::exponent_unit ? 0 : root;
-  }
-
   T a_[8][8];  // by columns
   Real scales_[8];
 };
@@ -114,8 +85,7 @@ SHOAL_DEVICE void factor_panel(const Block<K>& block, const Trapezoid<K>& l, int
   Block<K>::barrier();
 }
 
-// Returns info, for every thread: the first pivot that is not positive, or is negligible. The sum of
-// base/negligible.cuh is what A had on its diagonal.
+// Returns info, for every thread.
 template <class K>
 SHOAL_DEVICE int factor_lower(const Block<K>& block, const Trapezoid<K>& l) {
   using T = typename K::Element;
@@ -131,18 +101,7 @@ SHOAL_DEVICE int factor_lower(const Block<K>& block, const Trapezoid<K>& l) {
     update_panels<1>(block, l, first, k);
     factor_panel(block, l, k);
   }
-  Real* const pivots = pivots_of(block);
-  SHOAL_UNROLL_BY(1)
-  for (int i = block.thread; i < K::n; i += K::threads) {
-    if (pivots[i] < reciprocals[i] * rounding_allowance<Real>()) pivots[i] = 0;
-    const Real root = square_root(pivots[i]);
-    reciprocals[i] = 1 / root;
-    l.entry(i, i) = from_real<T>(root);
-  }
-  auto& votes = block.template region<typename K::Votes, typename Block<K>::Votes>();
-  const int info = block.first_where(votes, [&](int i) { return !(pivots[i] > 0); });
-  Warp::barrier();
-  return info;
+  return settle_pivots(block, [&](int i, Real root) { l.entry(i, i) = from_real<T>(root); });
 }
 
 }  // namespace shoal::device

@@ -44,18 +44,20 @@ void judge_factor(const Problem& problem, const System& system, Verdict& verdict
 class Cholesky final : public Reference {
  public:
   [[nodiscard]] Samples samples() const override {
-    return {.forms = {"posv triangle=lower,upper", "potrs triangle=lower,upper", "potrf triangle=lower,upper",
-                      "posv keep_factors triangle=lower,upper"},
-            .corners = {"posv c64 n=9 algorithm=block", "posv f64 n=2 keep_factors",
-                        "posv f32 n=5 nrhs=3 a=shared"},
-            .ranges = {"posv f64 n=1..33,48,64"},
-            .high_corners = {"posv f64 n=53", "posv f32 n=67 nrhs=2 triangle=upper keep_factors",
-                             "potrf c128 n=49 a=row-major"},
-            .large = {"posv f64 n=70", "posv c128 n=128,512", "posv f64 n=200 nrhs=70 a=shared",
-                      "posv f64 n=300"},
-            .stackless = {"posv f64 n=3,12,32"},
-            .timed = {"posv f64 n=3,8,16,32,64,128", "posv f32,c128 n=12", "posv f64 n=32 triangle=upper",
-                      "potrf f64 n=16,64", "potrs f64 n=16,64"}};
+    return {
+        .forms = {"posv triangle=lower,upper", "potrs triangle=lower,upper", "potrf triangle=lower,upper",
+                  "posv keep_factors triangle=lower,upper"},
+        .corners = {"posv c64 n=9 algorithm=block", "posv f64 n=2 keep_factors",
+                    "posv f32 n=5 nrhs=3 a=shared"},
+        .ranges = {"posv f64 n=1..33,48,64"},
+        .high_corners = {"posv f64 n=35 nrhs=2", "potrf f64 n=40 triangle=upper", "posv f64 n=128",
+                         "posv f64 n=70 nrhs=4 a=row-major keep_factors", "posv f64 n=100 algorithm=block",
+                         "posv f32 n=67 nrhs=2 triangle=upper keep_factors", "potrf c128 n=49 a=row-major"},
+        .large = {"posv f64 n=70", "posv c128 n=128,512", "posv f64 n=200 nrhs=70 a=shared",
+                  "posv f64 n=300"},
+        .stackless = {"posv f64 n=3,12,32"},
+        .timed = {"posv f64 n=3,8,16,32,64,128", "posv f32,c128 n=12", "posv f64 n=32 triangle=upper",
+                  "potrf f64 n=16,64", "potrs f64 n=16,64"}};
   }
 
   [[nodiscard]] double real_flops(const Problem& problem) const override {

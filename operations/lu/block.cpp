@@ -1,8 +1,14 @@
-// What LU needs of a block.
+// What LU needs of a block, or of one warp.
+#include "emit/spelling.hpp"
 #include "lu/methods.hpp"
 
 namespace shoal::generator::lu {
 namespace {
+
+// A bid is a row of the panel, its pivot's divisor and a label; see lu/panel.cuh.
+Region panel_bids(const Dense& dense, int width, int warps) {
+  return {"Bids", 2 * warps * round_up(width * dense.bytes() + divisors({}, dense.type, 1).bytes + 4, 16)};
+}
 
 class LuBlock final : public BlockNeeds {
  public:
@@ -31,9 +37,28 @@ class LuBlock final : public BlockNeeds {
 
 }  // namespace
 
-// A bid is a row of the panel, its pivot's divisor and a label.
-Region panel_bids(const Dense& dense, int width, int warps) {
-  return {"Bids", 2 * warps * round_up(width * dense.bytes() + divisors({}, dense.type, 1).bytes + 4, 16)};
+// The first strip's leading dimension is `pitch`, and each later one's is 16 less.
+WarpNeeds warp_needs(const Problem& problem) {
+  const Dense dense = describe(problem);
+  const int rows = round_up(dense.n, 8);
+  const int pitch = rows + 2;
+  int entries = 0;
+  for (int k = 0; k < dense.n; k += 8) entries += 8 * (pitch - k / 16 * 16);
+  const bool together = dense.a.kind() == Layout::Kind::interleaved && !assembles(problem);
+  std::vector<Region> regions{panel_bids(dense, 8, 1),
+                              {"PanelExchanges", array_of<int>({}, 16).bytes},
+                              array_of<char>("Origins", rows)};
+  if (together) regions.push_back(elements("Stage", dense.type, 16 * pitch));
+  return {.dense = dense,
+          .serves = exchanges_rows(problem) && !problem[rcond],
+          .least_order = together ? 33 : 120,
+          .least_resident = together ? 2 : 3,
+          .registers = rows + 64,
+          .header = "lu/left_looking.cuh",
+          .constants = constant("int panel_width", 8) + constant("int slots", divide_up(dense.n, 32)) +
+                       constant("int pitch", pitch),
+          .regions = lay_out(regions, entries * dense.bytes()),
+          .most_systems = together ? 4 : 1};
 }
 
 std::unique_ptr<BlockNeeds> block_needs(const Problem& problem) {

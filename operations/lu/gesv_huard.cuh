@@ -1,6 +1,6 @@
 // gesv by Gauss-Huard elimination, with LU behind its guard. A is only read.
 //
-// A block has Huard::systems systems, each with a team of its own. When they have all finished, the whole
+// A block has K::systems systems, each with a team of its own. When they have all finished, the whole
 // block solves each doubtful one again by LU, in the shared memory of them all. That gives its info too.
 #pragma once
 
@@ -18,7 +18,7 @@ SHOAL_DEVICE int place_of_turn() {
 template <class K>
 SHOAL_DEVICE void gesv_huard(const Arguments& arguments) {
   using H = typename K::Huard;
-  constexpr int warps = H::systems * H::warps;
+  constexpr int warps = K::systems * H::warps;
   auto& doubts = region_in<typename H::Doubts, int[warps]>(shared_memory());
   const auto is_doubted = [&](int place) {
     int any = 0;
@@ -27,14 +27,14 @@ SHOAL_DEVICE void gesv_huard(const Arguments& arguments) {
     return any != 0;
   };
   {
-    const int place = place_of_team<K>();
+    const int place = K::systems == 1 ? 0 : Warp::broadcast(place_of_team<K>(), 0);
     const int warp = H::warps == 1 ? 0 : Warp::broadcast(rotated_warp_index(H::warps), 0);
-    const Index system = arguments.first + static_cast<Index>(block_index()) * H::systems + place;
-    const bool wanted = H::systems == 1 || (system < arguments.end && is_wanted<K>(arguments, system));
+    const Index system = arguments.first + static_cast<Index>(block_index()) * K::systems + place;
+    const bool wanted = is_wanted_at<K>(arguments, place);
     bool doubted = false;
     // A team that shares barriers with the others must attend them.
     if (wanted || H::together) {
-      Huard<K> huard(arguments, shared_memory_in_register() + place * H::team_bytes, warp);
+      Huard<K> huard(arguments, shared_memory_in_register(place * H::team_bytes), warp);
       doubted = huard.solve() && wanted;
       if constexpr (H::warps > 1) {
         if (Warp::lane() == 0) doubts[place * H::warps + warp] = doubted ? 1 : 0;
@@ -48,15 +48,15 @@ SHOAL_DEVICE void gesv_huard(const Arguments& arguments) {
         if (warp == 0 && Warp::lane() == 0) report(arguments, callers_number<K>(arguments, system), 0);
       }
     }
-    if (H::systems == 1 && !doubted) return;
+    if (K::systems == 1 && !doubted) return;
     if (H::warps == 1 && Warp::lane() == 0) doubts[place] = doubted ? 1 : 0;
   }
   block_barrier();
-  if constexpr (H::systems == 1) {
+  if constexpr (K::systems == 1) {
     gesv_block<K>(arguments);
   } else {
     SHOAL_UNROLL_BY(1)
-    for (int place = 0; place < H::systems; ++place) {
+    for (int place = 0; place < K::systems; ++place) {
       if (!is_doubted(place)) continue;
       if (thread_index() == 0) region_in<typename H::Turn, int>(shared_memory()) = place;
       block_barrier();

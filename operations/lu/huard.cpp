@@ -39,7 +39,7 @@ struct StripLayout {
     // The kernel copies in pieces if an open one turns out to be a whole number of them.
     const std::int64_t ld = is_open(dense.a) ? 16 : dense.a.ld().value_or(dense.n);
     const bool in_pieces = kind != Layout::Kind::interleaved && !assembles(dense.problem) &&
-                           !pads(dense.problem) && ld < (1 << 20);
+                           !pads(dense.problem) && ld < (1 << 20) && dense.n >= 4;
     const int rest = in_pieces ? static_cast<int>(ld * size % 16) : 0;
     grain = in_pieces ? std::gcd(rest, 16) : 0;
     // The least step from run to run that leaves them no piece in common.
@@ -120,7 +120,7 @@ std::optional<HuardConfig> configure(const BlockNeeds& block, const Target& targ
   return {};
 }
 
-// From an H100.
+// From an H200.
 Teams usual_teams(const Dense& dense) {
   const int m = dense.n + width_of(dense) - 1;
   const auto warps_up_to = [m](std::initializer_list<int> ends) {
@@ -131,20 +131,25 @@ Teams usual_teams(const Dense& dense) {
     case Type::f32:
       return {.warps = divide_up(m, 144),
               .unrolled = m <= 48,
-              .resident_warps = warps_up_to({32, 40, 48, 64, 72, 104})};
+              .resident_warps = warps_up_to({32, 39, 48, 55, 72, 104})};
     case Type::f64:
-      return {.warps = m <= 96    ? 1
-                       : m <= 128 ? 2
+      return {.warps = m <= 120   ? 1
+                       : m <= 160 ? 2
                                   : 4,
-              .unrolled = m <= 72,
+              .unrolled = m <= 68,
               .narrow = m > 96              ? 0
                         : m > 40 && m <= 58 ? 3
                                             : 2,
-              .resident_warps = warps_up_to({24, 32, 39, 48, 58, 72})};
-    case Type::c64: return {.warps = divide_up(m, 64), .resident_warps = warps_up_to({0, 0, 0, 16, 32, 48})};
+              .resident_warps = warps_up_to({23, 24, 31, 48, 58, 72})};
+    case Type::c64:
+      return {.warps = divide_up(m, 104),
+              .unrolled = m <= 40,
+              .resident_warps = warps_up_to({0, 0, 0, 16, 32, 48})};
     case Type::c128: break;
   }
-  return {.warps = divide_up(m, 48), .resident_warps = warps_up_to({0, 0, 0, 0, 16, 32})};
+  return {.warps = m <= 64 ? 1 : divide_up(m, 48),
+          .unrolled = m <= 40,
+          .resident_warps = warps_up_to({0, 0, 0, 0, 16, 32})};
 }
 
 // The fewest systems a block that let LU work on chip, or else one. Interleaved ones should fill a sector.
@@ -162,7 +167,7 @@ std::optional<HuardConfig> with_usual_systems(const BlockNeeds& block, const Tar
   for (int systems = 1; alone && systems <= (teams.warps == 1 ? 4 : 1); ++systems) {
     const auto config = with(systems);
     if (config && config->fallback.strip == block.n &&
-        8 * systems * config->fallback.blocks >= 7 * alone->fallback.blocks)
+        (block.n <= 48 ? 8 : 7) * systems * config->fallback.blocks >= 7 * alone->fallback.blocks)
       return config;
   }
   return alone;
@@ -180,13 +185,14 @@ Config config_of(const HuardConfig& own) {
 std::string huard_members(const BlockNeeds& block, const Teams& teams, int of_fallback) {
   const StripLayout strip(block);
   const RegionPlan team = team_regions(block, teams);
-  return "  struct Huard {\n" + constant("int warps", teams.warps) + constant("int systems", teams.systems) +
-         constant("int width", width_of(block)) + constant("bool unrolled", teams.unrolled) +
-         constant("int narrow", teams.narrow) + constant("bool together", fetches_together(block, teams)) +
-         constant("int grain", strip.grain) + constant("int first_side", strip.first_side) +
-         constant("int row_step", strip.row_step) + constant("int column_step", strip.column_step) +
-         constant("int team_bytes", team.end) + team.members +
-         block_regions(teams, std::max(teams.systems * team.end, of_fallback)).members + "  };\n";
+  return constant("int systems", teams.systems) + constant("int team_threads", 32 * teams.warps) +
+         "  struct Huard {\n" + constant("int warps", teams.warps) + constant("int width", width_of(block)) +
+         constant("bool unrolled", teams.unrolled) + constant("int narrow", teams.narrow) +
+         constant("bool together", fetches_together(block, teams)) + constant("int grain", strip.grain) +
+         constant("int first_side", strip.first_side) + constant("int row_step", strip.row_step) +
+         constant("int column_step", strip.column_step) + constant("int team_bytes", team.end) +
+         team.members + block_regions(teams, std::max(teams.systems * team.end, of_fallback)).members +
+         "  };\n";
 }
 
 }  // namespace
@@ -199,7 +205,7 @@ int ByHuard::limit(const Problem& problem) const {
 
 bool ByHuard::prefers(const Problem& problem, const Target& target) const {
   const auto block = block_needs(problem);
-  const int least = problem.type() == Type::f64 ? 22 : problem.type() == Type::c128 ? 22 : 33;
+  const int least = problem.type() == Type::f64 ? 22 : problem.type() == Type::c128 ? 25 : 33;
   return target.has_fp64_tensor_cores() && block->n >= least && !block->many_rhs() &&
          with_usual_systems(*block, target, usual_teams(*block));
 }
@@ -228,8 +234,9 @@ std::vector<Config> ByHuard::candidates(const Problem& problem, const Target& ta
   vary([](Teams&) {});
   add(configure(*block, target, usual));
   if (usual.resident_warps > 8) vary([](Teams& teams) { teams.resident_warps -= 4; });
-  if (block->n <= 96) vary([](Teams& teams) { teams.unrolled = !teams.unrolled; });
-  if (block->n > 48) {
+  if (block->n <= 56) vary([](Teams& teams) { teams.unrolled = !teams.unrolled; });
+  if (usual.narrow > 0 && block->n > 31) vary([](Teams& teams) { teams.narrow = 5 - teams.narrow; });
+  if (block->n > 64) {
     vary([](Teams& teams) {
       teams.warps *= 2, teams.resident_warps = std::min(32, teams.resident_warps + 8);
     });

@@ -56,12 +56,13 @@ class Huard {
       if (p < positions) seats()[p] = {narrow(R::place(p)), narrow(column)};
     }
     if constexpr (H::unrolled) {
-      steps_from<0>();
+      if (!steps_from<0>()) return true;
     } else {
       SHOAL_UNROLL_BY(1)
       for (int s = 0; s < steps; ++s) {
         forget_lane();
         step<0, steps - 1>(s);
+        if (gives_up()) return true;
       }
     }
     finish();
@@ -113,7 +114,7 @@ class Huard {
   // The offset of each finished row's pivot column in a strip, and the places of the last panel's pivots.
   SHOAL_DEVICE Pair* finished() const { return region_in<typename H::Finished, Pair[4 * steps]>(shared_); }
   SHOAL_DEVICE Pair* pivots() const { return region_in<typename H::Pivots, Pair[4]>(shared_); }
-  SHOAL_DEVICE R posts() const { return R(shared_ + H::Posts::offset); }
+  SHOAL_DEVICE Posts<T> posts() const { return Posts<T>(shared_ + H::Posts::offset); }
   SHOAL_DEVICE R block(int c, int m) const { return R(shared_ + H::Blocks::offset).from(c * m); }
 
   SHOAL_DEVICE int thread() const { return warp_ * warp_lanes + lane_; }
@@ -127,11 +128,23 @@ class Huard {
   // Otherwise the compiler keeps addresses from step to step, and they spill.
   SHOAL_DEVICE void forget_lane() { lane_ = Warp::broadcast(lane_, lane_) & (warp_lanes - 1); }
 
+  // A warp that shares no barrier need not finish what LU will do again.
+  SHOAL_DEVICE bool gives_up() const {
+    if (H::warps > 1 || H::together || !guard_.doubts()) return false;
+    await_copies();
+    return true;
+  }
+
+  // Returns whether it took them all.
   template <int S>
-  SHOAL_DEVICE void steps_from() {
-    if (K::n > 32 && sizeof(T) > 4) forget_lane();
+  SHOAL_DEVICE bool steps_from() {
+    if (K::n > 24) forget_lane();
     step<S, S>(S);
-    if constexpr (S + 1 < steps) steps_from<S + 1>();
+    if constexpr (S + 1 < steps) {
+      return !(S % 2 == 0 && gives_up()) && steps_from<S + 1>();
+    } else {
+      return true;
+    }
   }
 
   // For an s from First to Last.

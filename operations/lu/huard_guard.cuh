@@ -1,11 +1,9 @@
 // What makes a result of Gauss-Huard elimination doubtful. Each lane keeps its own verdict.
 //
 // - Growth: an entry of W in a pivot's column multiplies the rounding errors of later rows. Pivoting bounds
-// it
-//   only while the unit triangular factor is well conditioned.
-// - Range: a pivot whose reciprocal would need scaling, or an x that is not finite. In single precision, also
-// a
-//   pivot or a column of x so small that the second half of a split number would underflow.
+//   it only while the unit triangular factor is well conditioned.
+// - Range: a pivot whose reciprocal would need scaling, or an x that is not finite. In single precision,
+//   also a pivot or a column of x so small that the second half of a split number would underflow.
 // - Cancellation: a pivot that has lost most of its digits. The matrix may be singular, which LU is to judge.
 #pragma once
 
@@ -20,7 +18,7 @@ template <class T>
 class HuardGuard {
   using Real = RealOf<T>;
   using F = Format<Real>;
-  using R = Records<T>;
+  using R = Posts<T>;
   static constexpr bool splits = sizeof(Real) == 4;
   static constexpr int growth_bits = 4;
   static constexpr unsigned least_split = (F::bias - 100) * F::exponent_unit;
@@ -42,25 +40,24 @@ class HuardGuard {
 
   // After a panel. Returns whether a pivot is suspect, for the whole warp.
   SHOAL_DEVICE bool see_posts(R posts, int lane, int rows, bool scaled) {
-    const int g = lane / 4;
+    // There is no branch, so a lane past the last row judges that one again.
+    const int g = smaller(lane / 4, rows - 1);
     const int first = lane % 4 * 2;
+    const unsigned size = rank_of(pivot(posts, g)).high;
     bool suspect = false;
-    if (g < rows) {
-      const unsigned size = rank_of(pivot(posts, g)).high;
-      doubts_ |= !in_reciprocal_range<T>(size) || (splits && size < least_split);
-      suspect = size + suspect_bits * F::exponent_unit <= multiplier_;
-      T pair[2];
-      posts.template load<2>(R::at(R::place(g), first), pair);
-      SHOAL_UNROLL
-      for (int e = 0; e < 2; ++e) {
-        const int i = first + e;
-        if (i >= rows) continue;
-        const unsigned other = rough_size(pivot(posts, i));
-        const unsigned unit = scaled ? F::bias * F::exponent_unit : other;
-        suspect |= i > g && other + suspect_bits * F::exponent_unit <= rough_size(pair[e]);
-        doubts_ |= i < g && unit + growth_bits * F::exponent_unit < rough_size(pair[e]);
-      }
+    T pair[2];
+    posts.template load<2>(R::at(R::place(g), first), pair);
+    SHOAL_UNROLL
+    for (int e = 0; e < 2; ++e) {
+      const int i = first + e;
+      const unsigned other = rough_size(pivot(posts, smaller(i, rows - 1)));
+      const unsigned unit = scaled ? F::bias * F::exponent_unit : other;
+      const unsigned entry = rough_size(pair[e]);
+      suspect |= other + suspect_bits * F::exponent_unit <= (i > g && i < rows ? entry : 0);
+      doubts_ |= unit + growth_bits * F::exponent_unit < (i < g ? entry : 0);
     }
+    doubts_ |= !in_reciprocal_range<T>(size) || (splits && size < least_split);
+    suspect |= size + suspect_bits * F::exponent_unit <= (lane / 4 < rows ? multiplier_ : 0);
     multiplier_ = 0;
     return warp_any(suspect);
   }

@@ -3,8 +3,8 @@
 // `posts`.
 #pragma once
 
+#include "base/chained_products.cuh"
 #include "base/division.cuh"
-#include "lu/chained_products.cuh"
 #include "lu/records.cuh"
 
 namespace shoal::device {
@@ -14,15 +14,22 @@ class HuardPanel {
   using T = typename K::Element;
   using H = typename K::Huard;
   using R = Records<T>;
+  using P = Posts<T>;
   static constexpr unsigned position_bits = K::n + H::width <= 256 ? 255 : 511;
+  // Unrolled steps note their pivots in bytes, which needs no predicate for each lane.
+  static constexpr bool packs = K::n <= 32;
   static constexpr int last_rows = (K::n - 1) % 8 + 1;
 
  public:
   // The strip has m positions.
-  SHOAL_DEVICE HuardPanel(R posts, int lane, int m) : posts_(posts), lane_(lane), m_(m) {}
+  SHOAL_DEVICE HuardPanel(P posts, int lane, int m) : posts_(posts), lane_(lane), m_(m) {}
 
   // For lane j, the position of pivot j.
-  SHOAL_DEVICE int pivot() const { return static_cast<int>(pivot_ & position_bits); }
+  SHOAL_DEVICE int pivot() const {
+    if constexpr (packs)
+      return static_cast<int>((lane_ < 4 ? packed_[0] : packed_[1]) >> lane_ % 4 * 8 & 255);
+    return static_cast<int>(pivot_ & position_bits);
+  }
 
   // A lane has Slots whole records, and the pivot's goes to the others through its post.
   template <int Slots>
@@ -52,11 +59,11 @@ class HuardPanel {
       for (int r = 0; r < Slots; ++r) {
         if (keys[r] != best) continue;
         masks[r] = 0;
-        posts_.template store<8>(R::place(j), a[r], j);
+        posts_.template store<8>(P::place(j), a[r], j);
       }
       warp_barrier();
       T post[8];
-      posts_.template load<8>(R::place(j), post, j);
+      posts_.template load<8>(P::place(j), post, j);
       const T scale = -reciprocal_in_range(post[j]);
       SHOAL_UNROLL
       for (int r = 0; r < Slots; ++r) a[r][j] = a[r][j] * scale;
@@ -100,11 +107,11 @@ class HuardPanel {
         for (int h = 0; h < 2 * Tiles; ++h) {
           if ((H::unrolled && 8 * h >= m_) || ((best ^ g) & position_bits) != 8U * h) continue;
           masks[h] = 0;
-          posts_.template store<2>(R::at(R::place(j), 2 * t), a[h / 2] + h % 2 * 2);
+          posts_.template store<2>(P::at(P::place(j), 2 * t), a[h / 2] + h % 2 * 2);
         }
         warp_barrier();
-        const double scale = -normal_reciprocal(posts_.load(R::at(R::place(j), j)));
-        const double factor = (t == q && g != j ? posts_.load(R::at(R::place(j), g)) : 0) * scale;
+        const double scale = -normal_reciprocal(posts_.load(P::at(P::place(j), j)));
+        const double factor = (t == q && g != j ? posts_.load(P::at(P::place(j), g)) : 0) * scale;
         if (t == q) scales[e] = scale;
         SHOAL_UNROLL
         for (int i = 0; i < Tiles; ++i) {
@@ -147,14 +154,19 @@ class HuardPanel {
 
   SHOAL_DEVICE unsigned choose(int j, unsigned key) {
     const unsigned best = K::pivoting ? group_max<warp_lanes>(key) : m_ - 1 - j;
-    if (lane_ == j) pivot_ = best;
+    if constexpr (packs) {
+      packed_[j / 4] |= (best & 255) << j % 4 * 8;
+    } else if (lane_ == j) {
+      pivot_ = best;
+    }
     return best;
   }
 
-  R posts_;
+  P posts_;
   int lane_;
   int m_;
   unsigned pivot_ = 0;
+  unsigned packed_[2] = {};
 };
 
 }  // namespace shoal::device

@@ -6,31 +6,11 @@
 // left too small to keep enough copies in flight.
 #pragma once
 
+#include "block/places.cuh"
 #include "block/rhs.cuh"
 #include "lu/records.cuh"
 
 namespace shoal::device {
-
-// K, for a thread that works on the block's system number `Place()`. Past the batch's end that is the last.
-template <class K, int (*Place)()>
-struct AtPlace : K {
-  static SHOAL_DEVICE Index system_in_launch(const Arguments& arguments) {
-    constexpr int systems = K::Huard::systems;
-    if constexpr (systems == 1) return block_index();
-    return smaller(static_cast<Index>(block_index()) * systems + Place(),
-                   arguments.end - arguments.first - 1);
-  }
-};
-
-template <class K>
-SHOAL_DEVICE int place_of_team() {
-  return K::Huard::systems == 1 ? 0 : Warp::broadcast(thread_index() / (warp_lanes * K::Huard::warps), 0);
-}
-
-template <class K>
-SHOAL_DEVICE int place_of_fetcher() {
-  return static_cast<int>(static_cast<unsigned>(thread_index()) % K::Huard::systems);
-}
 
 // The view that a matrix is copied from, which is before any shift.
 template <class K>
@@ -47,8 +27,7 @@ class HuardStrip {
   using T = typename K::Element;
   using H = typename K::Huard;
   using Own = AtPlace<K, place_of_team<K>>;
-  // Neighbouring threads take an interleaved entry from each of the block's systems.
-  using Fetcher = AtPlace<K, H::together ? place_of_fetcher<K> : place_of_team<K>>;
+  using Fetcher = AtPlace<K, H::together ? place_of_copier<K> : place_of_team<K>>;
   static constexpr int size = sizeof(T);
   // With several warps the first has the panel to do.
   static constexpr int idle = H::warps > 1 ? warp_lanes : 0;
@@ -80,8 +59,8 @@ class HuardStrip {
   SHOAL_DEVICE void fetch(int first_row) const {
     const int rows = K::n % 8 == 0 ? 8 : smaller(8, K::n - first_row);
     if constexpr (H::together) {
-      const int distance = (place_of_fetcher<K>() - place_of_team<K>()) * H::team_bytes;
-      fetch_entries<H::warps * warp_lanes>(shared_ + distance, thread_index() / H::systems, first_row, rows);
+      const int distance = (place_of_copier<K>() - place_of_team<K>()) * H::team_bytes;
+      fetch_entries<H::warps * warp_lanes>(shared_ + distance, thread_index() / K::systems, first_row, rows);
     }
     const int thread = thread_ - idle;
     if (idle > 0 && thread < 0) return;
@@ -151,6 +130,23 @@ class HuardStrip {
     return (P::ld == open_ld ? arguments_.operands[K::At::a].ld : P::ld) * Index{size};
   }
 
+  // A piece that passes the end of the matrix may pass that of its allocation. No such byte would be read,
+  // but a memory checker cannot know.
+  static SHOAL_DEVICE void copy_piece(unsigned char* to, const unsigned char* from, int count,
+                                      bool in_last_run) {
+    constexpr bool may_end_early = H::grain < 16 || K::n * size % 16 != 0;
+    if (!may_end_early || !in_last_run || count % 16 == 0) return copy_piece_async(to, from, count);
+    SHOAL_UNROLL
+    for (int e = 0; e < 16 / size; ++e) {
+      T& entry = reinterpret_cast<T*>(to)[e];
+      if (e * size < count) {
+        fetch_entry(entry, reinterpret_cast<const T*>(from)[e]);
+      } else {
+        entry = T{};
+      }
+    }
+  }
+
   // A copy stops at the end of its column or row, and fills the rest of its piece with zeros.
   SHOAL_DEVICE void fetch_pieces(int thread, int first_row) const {
     const Index pitch = this->pitch();
@@ -169,8 +165,10 @@ class HuardStrip {
       if (j >= columns || start >= 8 * size) return;
       SHOAL_UNROLL
       for (int more = 0; more < K::n; more += columns) {
-        if (more + columns <= K::n || j + more < K::n)
-          copy_piece_async(to + more * H::column_step, from + more * pitch, count);
+        if (more + columns <= K::n || j + more < K::n) {
+          copy_piece(to + more * H::column_step, from + more * pitch, count,
+                     more + columns >= K::n && j + more == K::n - 1);
+        }
       }
     } else {
       constexpr int length = K::n * size;
@@ -178,13 +176,13 @@ class HuardStrip {
       for (int i = 0; i < 8; ++i) {
         const bool exists = K::n % 8 == 0 || i < K::n % 8 || first_row + 8 <= K::n;
         const int start = thread * 16 - (H::grain == 16 ? 0 : (skew_ + i * static_cast<int>(pitch)) & 15);
-        const unsigned char* const from = a + ((exists ? first_row + i : i) * pitch + start);
+        const unsigned char* const from = a + ((first_row + i) * pitch + start);
         SHOAL_UNROLL
         for (int more = 0; more < length + 16 - H::grain; more += 16 * fetchers) {
           const int left = length - start - more;
-          if (left > 0)
-            copy_piece_async(shared_ + skew_ + i * H::row_step + start + more, from + more,
-                             exists ? smaller(left, 16) : 0);
+          if (left <= 0) continue;
+          copy_piece(shared_ + skew_ + i * H::row_step + start + more, exists ? from + more : a - skew_,
+                     exists ? smaller(left, 16) : 0, i == (K::n - 1) % 8 && first_row + 8 >= K::n);
         }
       }
     }

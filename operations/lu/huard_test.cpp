@@ -33,7 +33,9 @@ const Recipes& huard_kernels() {
 // block as small as a panel.
 Matrix ill_conditioned_triangle(const Problem& problem, Random& random) {
   const Index n = problem.n();
-  const Index size = random.pick({n, n, Index{8}, random.between(1, n)});
+  // The inverse of a larger one would overflow single precision.
+  const Index most = std::min<Index>(n, generator::real_bytes(problem.type()) == 4 ? 100 : n);
+  const Index size = random.pick({most, most, Index{8}, random.between(1, most)});
   const double spread = random.pick({0.1, 0.5, 1.0, 2.0});
   Matrix a = random.matrix(problem.type(), n, n);
   for (Index j = 0; j < n; ++j) {

@@ -6,27 +6,35 @@
 //
 // A tile is eight rows of a strip, transposed: lane 4 g + t has rows t and t + 4 of columns g and g + 8. A
 // finished tile is then the left operand of the products that update the later ones
-// (lu/chained_products.cuh). The last row and column stand in for any past them.
+// (base/chained_products.cuh). The last row and column stand in for any past them.
 #pragma once
 
+#include "base/chained_products.cuh"
 #include "base/negligible.cuh"
 #include "block/rhs.cuh"
-#include "lu/chained_products.cuh"
+#include "lu/left_looking_copies.cuh"
 #include "lu/panel.cuh"
 
 namespace shoal::device {
 
-template <class K>
+template <class K, class Copies>
 class LeftLooking {
   using T = typename K::Element;
   using Tile = T[4];
+  using Columns = StripColumns<T>;
+  using Own = AtPlace<K, place_of_team<K>>;
   static constexpr int tiles = (K::n + 7) / 8;
   static constexpr int last_strip = (K::n - 1) / 16 * 16;
 
  public:
-  SHOAL_DEVICE explicit LeftLooking(const Arguments& arguments) : arguments_(arguments) {}
+  SHOAL_DEVICE explicit LeftLooking(const Arguments& arguments)
+      : arguments_(arguments),
+        block_(place_of_team<K>() * K::team_bytes),
+        copies_(arguments, block_.shared),
+        wanted_(is_wanted_at<K>(arguments, place_of_team<K>())) {}
 
   SHOAL_DEVICE void factor() {
+    copies_.expect(0);
     for (int i = block_.lane; i < 8 * tiles; i += warp_lanes)
       origins()[i] = static_cast<unsigned char>(smaller(i, K::n - 1));
     Warp::barrier();
@@ -40,30 +48,26 @@ class LeftLooking {
       Warp::barrier();
       const Columns panel = columns_from(k);
       const int pivot = factor_panel(block_, k, {panel.data, panel.ld, &exchanges()}).pivot;
-      if (block_.lane < smaller(8, K::n - k)) OwnPivots<K>(arguments_).store(k + block_.lane, pivot + 1);
+      if (wanted_ && block_.lane < smaller(8, K::n - k))
+        OwnPivots<Own>(arguments_).store(k + block_.lane, pivot + 1);
       Warp::barrier();
       exchange_rows(k);
       Warp::barrier();
     }
-    store_strips();
-    report_info(block_, arguments_, first_negligible());
+    see_diagonal_blocks();
+    copies_.send_lower();
+    if (!wanted_) return;
+    const int info = first_negligible();
+    if (block_.lane == 0) report(arguments_, own_number<Own>(arguments_), info);
   }
 
  private:
-  // Rows keep their numbers, though those above the strip's own diagonal block are not there.
-  struct Columns {
-    SHOAL_DEVICE T& entry(int i, int j) const { return data[j * ld + i]; }
+  SHOAL_DEVICE Columns columns_from(int k) const { return device::columns_from<K>(block_.shared, k); }
 
-    T* data;
-    int ld;
+  // Where a lane's two entries of a product's right operand are, for the tile at row 0.
+  struct Operands {
+    const T* at[2];
   };
-
-  // From the panel at k to the end of its strip.
-  SHOAL_DEVICE Columns columns_from(int k) const {
-    const int first = k & ~15;
-    const int ld = K::pitch - first;
-    return {reinterpret_cast<T*>(block_.shared) + first * (K::pitch + 7 - first / 2) + (k - first) * ld, ld};
-  }
 
   SHOAL_DEVICE unsigned char* origins() const {
     return block_.template region<typename K::Origins, unsigned char[8 * tiles]>();
@@ -76,70 +80,72 @@ class LeftLooking {
   SHOAL_DEVICE int column(int e) const { return block_.lane / 4 + e / 2 * 8; }
 
   SHOAL_DEVICE void take_strip(int k) {
-    const auto a = own_matrix<K>(arguments_);
+    copies_.await();
     Tile strip[tiles];
     SHOAL_UNROLL
     for (int each = 0; each < 4 * tiles; ++each) {
       const int e = each % 4;
-      strip[each / 4][e] = a.load(origins()[each / 4 * 8 + row(e)], smaller(k + column(e), K::n - 1));
+      strip[each / 4][e] = copies_.load(origins()[each / 4 * 8 + row(e)], smaller(k + column(e), K::n - 1));
     }
-    if (k < last_strip) prefetch_strip(k + 16);
-    SHOAL_UNROLL
-    for (int j = 0; j < last_strip / 8; ++j) {
-      if (8 * j >= k) continue;
-      const Columns l = columns_from(8 * j);
-      Tile minus_u;
-      finish<0>(l, 8 * j, strip[j], minus_u);
-      SHOAL_UNROLL
-      for (int i = 0; i < tiles; ++i) {
-        if (i > j) update(l, 8 * i, strip[i], minus_u);
-      }
-    }
+    if (K::systems == 1 && k < last_strip) copies_.expect(k + 16);
     Warp::barrier();
-    const auto kept = own_factors<K>(arguments_).from(row(0), k + column(0));
-    const Columns own = columns_from(k);
-    SHOAL_UNROLL
-    for (int i = 0; i < tiles; ++i) {
+    // Unrolled, this would overflow the instruction cache. So each turn moves the tiles up by one.
+    SHOAL_UNROLL_BY(1)
+    for (int top = 0; top < k; top += 8) {
+      const Columns l = columns_from(top).from_row(top);
+      Tile minus_u;
+      finish<0>(l, strip[0], minus_u);
       SHOAL_UNROLL
       for (int e = 0; e < 4; ++e) {
-        if (8 * i < k) {
-          largest_ = with_size_of(largest_, strip[i][e]);
-          if (K::n % 16 == 0 || k + column(e) < K::n) kept.store(8 * i + e % 2 * 4, e / 2 * 8, strip[i][e]);
-        } else if (e < 2 || tiles % 2 == 0 || k < last_strip) {
-          own.entry(8 * i + row(e), column(e)) = strip[i][e];
+        largest_ = with_size_of(largest_, strip[0][e]);
+        if (K::n % 16 == 0 || k + column(e) < K::n)
+          copies_.store(top + row(0), k + column(0), e % 2 * 4, e / 2 * 8, strip[0][e]);
+      }
+      const Operands operands = operands_in(l);
+      // A few tiles past the last row cost less than a branch for each.
+      SHOAL_UNROLL
+      for (int first = 1; first < tiles; first += 3) {
+        if (top + 8 * first >= K::n) break;
+        SHOAL_UNROLL
+        for (int i = first; i < smaller(first + 3, tiles); ++i) {
+          SHOAL_UNROLL
+          for (int e = 0; e < 4; ++e) strip[i - 1][e] = strip[i][e];
+          add_product(strip[i - 1], minus_u, operands.at[0][8 * i], operands.at[1][8 * i]);
         }
       }
     }
-  }
-
-  // Into the L2 cache, in runs of eight entries.
-  SHOAL_DEVICE void prefetch_strip([[maybe_unused]] int k) const {
-    if constexpr (K::form != Form::assembled && K::A::layout != Layout::interleaved) {
-      const auto a = stored_matrix<K>(arguments_);
+    // Those tiles may have been read from this strip's own place.
+    Warp::barrier();
+    const Columns own = columns_from(k);
+    T* const left = &own.entry(k + row(0), column(0));
+    T* const right = left + 8 * own.ld;
+    SHOAL_UNROLL
+    for (int i = 0; i < tiles; ++i) {
+      if (k + 8 * i >= K::n) break;
       SHOAL_UNROLL
-      for (int more = 0; more < 16 * tiles; more += warp_lanes) {
-        const int run = block_.lane + more;
-        const int i = a.by_rows ? run / 2 : run / 16 * 8;
-        const int j = k + (a.by_rows ? run % 2 * 8 : run % 16);
-        if (i < own_order<K>(arguments_) && j < own_order<K>(arguments_))
-          prefetch_entry(a.from(i, j).address());
+      for (int e = 0; e < 2; ++e) {
+        left[8 * i + 4 * e] = strip[i][e];
+        if (tiles % 2 == 0 || k < last_strip) right[8 * i + 4 * e] = strip[i][2 + e];
       }
     }
+    copies_.send_upper(k);
+    if (K::systems > 1 && k < last_strip) copies_.expect(k + 16);
   }
 
   // Takes the tile that faces a panel's diagonal block through that triangle, in its entries from First on.
+  // The rows of `l` count from that block.
   template <int First>
-  SHOAL_DEVICE void finish(const Columns& l, int top, Tile& tile, Tile& negated) const {
+  SHOAL_DEVICE void finish(const Columns& l, Tile& tile, Tile& negated) const {
     SHOAL_UNROLL
     for (int m = 0; m < 7; ++m) {
+      const T* const own = &l.entry(row(0), m);
       SHOAL_UNROLL
       for (int half = First; half < 4; half += 2) {
         const T known = Team<4>::broadcast(tile[half + m / 4], m % 4);
         SHOAL_UNROLL
         for (int e = 0; e < 2; ++e) {
-          if (e == 0 && m >= 3) continue;
-          const T entry = l.entry(top + row(e), m);
-          if (row(e) > m) tile[half + e] = minus_product(tile[half + e], entry, known);
+          if ((e == 1 || m < 3) && row(e) > m)
+            tile[half + e] = minus_product(tile[half + e], own[4 * e], known);
         }
       }
     }
@@ -147,32 +153,32 @@ class LeftLooking {
     for (int e = 0; e < 4; ++e) negated[e] = -tile[e];
   }
 
-  SHOAL_DEVICE void update(const Columns& l, int top, Tile& tile, const Tile& minus_u) const {
-    const int i = top + column(0) / 2 + column(0) % 2 * 4;
-    add_product(tile, minus_u, l.entry(i, row(0)), l.entry(i, row(1)));
+  SHOAL_DEVICE Operands operands_in(const Columns& l) const {
+    const int i = column(0) / 2 + column(0) % 2 * 4;
+    return {{&l.entry(i, row(0)), &l.entry(i, row(1))}};
   }
 
   // By the first panel of its strip.
   SHOAL_DEVICE void update_second_panel(int k) const {
-    const Columns own = columns_from(k - 8);
-    const auto change = [&](int top, auto how) {
-      Tile tile = {T{}, T{}, own.entry(top + row(2), column(2)), own.entry(top + row(3), column(3))};
-      how(tile);
-      SHOAL_UNROLL
-      for (int e = 2; e < 4; ++e) own.entry(top + row(e), column(e)) = tile[e];
-    };
+    const Columns l = columns_from(k - 8).from_row(k - 8);
+    T* const own = &l.entry(row(0), column(2));
+    Tile top = {T{}, T{}, own[0], own[4]};
     Tile minus_u;
-    change(k - 8, [&](Tile& tile) { finish<2>(own, k - 8, tile, minus_u); });
-    // Each pair is loaded before either is stored, so that their products overlap.
+    finish<2>(l, top, minus_u);
+    own[0] = top[2], own[4] = top[3];
+    const Operands operands = operands_in(l);
+    // Two tiles go together, so that their products overlap. The second may repeat the first.
     SHOAL_UNROLL_BY(1)
-    for (int top = k; top < K::n; top += 16) {
-      change(top, [&](Tile& first) {
-        if (top + 8 >= K::n) return update(own, top, first, minus_u);
-        change(top + 8, [&](Tile& second) {
-          update(own, top, first, minus_u);
-          update(own, top + 8, second, minus_u);
-        });
-      });
+    for (int first = 8; k - 8 + first < K::n; first += 16) {
+      const int rows[] = {first, k + first < K::n ? first + 8 : first};
+      Tile pair[2] = {};
+      SHOAL_UNROLL
+      for (int i = 0; i < 2; ++i) {
+        pair[i][2] = own[rows[i]], pair[i][3] = own[rows[i] + 4];
+        add_product(pair[i], minus_u, operands.at[0][rows[i]], operands.at[1][rows[i]]);
+      }
+      SHOAL_UNROLL
+      for (int i = 0; i < 2; ++i) own[rows[i]] = pair[i][2], own[rows[i] + 4] = pair[i][3];
     }
   }
 
@@ -209,52 +215,41 @@ class LeftLooking {
     }
   }
 
-  SHOAL_DEVICE void store_strips() {
-    const auto kept = own_factors<K>(arguments_);
+  SHOAL_DEVICE void see_diagonal_blocks() {
+    const int j = block_.lane % 16;
     SHOAL_UNROLL_BY(1)
-    for (int k = 0; k < K::n; k += 16) {
+    for (int k = 0; k + j < K::n; k += 16) {
       const Columns own = columns_from(k);
-      const int j = block_.lane % 16;
-      if (k + j < K::n) {
-        least_pivot_ = smaller(least_pivot_, rough_size(own.entry(k + j, j)));
-        SHOAL_UNROLL
-        for (int more = 0; more < 16; more += 2) {
-          const int i = block_.lane / 16 + more;
-          if (i < j) largest_ = with_size_of(largest_, own.entry(k + i, j));
-        }
-      }
-      if constexpr (InMemory<K, typename K::A>::by_rows) {
-        if (k + j >= K::n) continue;
-        in_groups<8, 2>(k + block_.lane / 16, K::n,
-                        [&](int i, int di) { kept.from(i, k + j).store(di, 0, own.entry(i + di, j)); });
-      } else {
-        SHOAL_UNROLL_BY(1)
-        for (int i = k + block_.lane; i < K::n; i += warp_lanes) {
-          SHOAL_UNROLL
-          for (int m = 0; m < 16; ++m) {
-            if (m < K::n - last_strip || k < last_strip) kept.from(i, k).store(0, m, own.entry(i, m));
-          }
-        }
+      least_pivot_ = smaller(least_pivot_, rough_size(own.entry(k + j, j)));
+      SHOAL_UNROLL
+      for (int more = 0; more < 16; more += 2) {
+        const int i = block_.lane / 16 + more;
+        if (i < j) largest_ = with_size_of(largest_, own.entry(k + i, j));
       }
     }
   }
 
   SHOAL_DEVICE int first_negligible() const {
     if (!warp_any(least_pivot_ <= suspect_size<T, K::n>(Warp::max(largest_)))) return 0;
-    Warp::barrier();
     typename Block<K>::Votes unused;
-    return block_.first_where(unused, [&](int k) { return is_negligible(own_factors<K>(arguments_), k); });
+    return block_.first_where(unused, [&](int k) { return is_negligible(own_factors<Own>(arguments_), k); });
   }
 
   const Arguments& arguments_;
   Block<K> block_;
+  Copies copies_;
+  bool wanted_;
   unsigned largest_ = 0;  // of the entries of U that this lane has seen, off its diagonal
   unsigned least_pivot_ = ~0U;
 };
 
 template <class K>
-SHOAL_DEVICE void getrf_left_looking(const Arguments& arguments) {
-  LeftLooking<K>(arguments).factor();
+SHOAL_DEVICE void lu_left_looking(const Arguments& arguments) {
+  if constexpr (K::systems == 1) {
+    LeftLooking<K, OwnCopies<K>>(arguments).factor();
+  } else {
+    LeftLooking<K, JointCopies<K>>(arguments).factor();
+  }
 }
 
 }  // namespace shoal::device

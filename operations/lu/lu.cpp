@@ -4,7 +4,6 @@
 
 #include "emit/spelling.hpp"
 #include "lu/methods.hpp"
-#include "problem/text.hpp"
 #include "refuse.hpp"
 
 namespace shoal::generator::lu {
@@ -92,11 +91,11 @@ void check(const Problem& problem) {
         "algorithm=huard makes and uses no factors, so it serves only gesv with up to 32 right-hand sides, "
         "and without keep_factors, rcond, equilibrate or a shared matrix");
   }
-  if (problem[field::algorithm] == Algorithm::left_looking && by_left_looking.limit(problem) == 0)
-    refuse("algorithm=left-looking serves only getrf in f64, without rcond or pivoting=none");
+  if (problem[field::algorithm] == Algorithm::left_looking && in_one_warp.limit(problem) == 0)
+    refuse("algorithm=left-looking serves LU only in an f64 getrf, without rcond or pivoting=none");
 }
 
-constexpr const Method* getrf_methods[] = {&in_thread, &in_lanes, &by_left_looking, &in_block};
+constexpr const Method* getrf_methods[] = {&in_thread, &in_one_warp, &in_lanes, &in_block};
 constexpr const Method* gesv_methods[] = {&by_cramer, &in_thread, &by_huard, &in_lanes, &in_block};
 constexpr const Method* methods[] = {&in_thread, &in_lanes, &in_block};
 
@@ -141,17 +140,6 @@ constinit const Operation det = {.name = "det",
                                  .fields = fields<det_keys>(),
                                  .signature = dense_signature<describe>,
                                  .methods = methods};
-
-Config first_candidate(const Method& method, const Problem& problem, const Target& target) {
-  const std::vector<Config> all = method.candidates(problem, target);
-  if (all.empty()) {
-    refuse(
-        "algorithm={} needs more shared memory or newer tensor cores than {} has for '{}': use "
-        "algorithm=automatic",
-        name(method.algorithm()), target.name(), to_text(problem));
-  }
-  return all.front();
-}
 
 Dense describe(const Problem& problem) {
   const Operation* operation = &problem.operation();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "block/in_block.hpp"
+#include "block/in_one_warp.hpp"
 #include "lu/lu.hpp"
 #include "team/in_team.hpp"
 
@@ -9,6 +10,7 @@ namespace shoal::generator::lu {
 
 std::unique_ptr<TeamNeeds> team_needs(const Problem& problem);
 std::unique_ptr<BlockNeeds> block_needs(const Problem& problem);
+WarpNeeds warp_needs(const Problem& problem);
 
 /// The device header of a team, or with a suffix that of a block.
 inline std::string header_of(const Dense& dense, std::string_view suffix = "") {
@@ -17,12 +19,6 @@ inline std::string header_of(const Dense& dense, std::string_view suffix = "") {
              .append(suffix) +
          ".cuh";
 }
-
-/// Where the warps that factor a panel post their best rows; see lu/panel.cuh.
-Region panel_bids(const Dense& dense, int width, int warps);
-
-/// For a method that needs tensor cores. Refuses a card for which it has no candidate.
-Config first_candidate(const Method& method, const Problem& problem, const Target& target);
 
 /// Whether it is a solve that needs no factors.
 inline bool keeps_nothing(const Problem& problem) {
@@ -61,20 +57,9 @@ class ByHuard final : public Method {
   [[nodiscard]] Source emit(const Problem& problem, const Config& config) const override;
 };
 
-class ByLeftLooking final : public Method {
- public:
-  constexpr ByLeftLooking() : Method(Algorithm::left_looking) {}
-
-  [[nodiscard]] int limit(const Problem& problem) const override;
-  [[nodiscard]] bool prefers(const Problem& problem, const Target& target) const override;
-  [[nodiscard]] Choice choose(const Problem& problem, const Target& target) const override;
-  [[nodiscard]] std::vector<Config> candidates(const Problem& problem, const Target& target) const override;
-  [[nodiscard]] Source emit(const Problem& problem, const Config& config) const override;
-};
-
 inline constexpr ByCramer by_cramer;
 inline constexpr ByHuard by_huard;
-inline constexpr ByLeftLooking by_left_looking;
+inline constexpr InOneWarp in_one_warp(warp_needs);
 inline constexpr InTeam in_thread(Algorithm::unrolled, team_needs);
 inline constexpr InTeam in_lanes(Algorithm::registers, team_needs);
 inline constexpr InBlock in_block(block_needs);

@@ -29,9 +29,17 @@ SHOAL_RARE Winner<T> exact_winner(Contest<T, Slots> contest) {
   const unsigned label = exact_search<Warp, Mask, position_mask>(
       contest.entries, contest.labels, [&](int r) { return contest.positions[r] & position_mask; });
   T entry = contest.entries[0];
+  bool has_it = false;
   SHOAL_UNROLL
-  for (int r = 1; r < Slots; ++r) entry = pick(contest.labels[r] == label, contest.entries[r], entry);
-  return {label, pivot_divisor(entry)};
+  for (int r = 0; r < Slots; ++r) {
+    entry = pick(contest.labels[r] == label, contest.entries[r], entry);
+    has_it |= contest.labels[r] == label;
+  }
+  // All lanes divide by the same number. A division branches near the ends of the range, and ptxas lets lanes
+  // that part at the end of a function stay apart, though the caller's barriers then assume that they have
+  // met.
+  const unsigned holders = warp_votes(has_it);
+  return {label, pivot_divisor(Warp::broadcast(entry, count_ones(~holders & (holders - 1))))};
 }
 
 template <unsigned Mask, bool SettlesTies, class T, int Slots>

@@ -72,7 +72,12 @@ TEST_CASE("a candidate that is larger by one bit, even the last, is the pivot") 
 }
 
 TEST_CASE("a solve's pivot is within 0.1% of the largest, among subnormal numbers too") {
-  for_each_kernel(where(plain_kernels(factors), solves), [](const Kernel& kernel, Random& random) {
+  // Gauss-Huard elimination seeks its pivots along rows.
+  Recipes recipes = where(plain_kernels(factors), solves);
+  std::erase_if(recipes, [](const Recipe& recipe) {
+    return mapping_of(config_of(recipe)).algorithm == Algorithm::huard;
+  });
+  for_each_kernel(recipes, [](const Kernel& kernel, Random& random) {
     const Index lowest = precision(kernel.problem.type()).subnormal_exponent;
     const auto system = [&](Index k) {
       const Index size = random.between(500, 4000);

@@ -7,15 +7,19 @@
 
 namespace shoal::device {
 
-template <class T>
+template <class T, bool Shuffled = true>
 class Records {
  public:
   static constexpr unsigned size = sizeof(T);
   static constexpr unsigned bytes = 8 * size;
 
   // The place of entry 0 of record p. That of entry e is at(place, e).
-  static SHOAL_DEVICE unsigned place(unsigned p) { return p * bytes + p * bytes / 128 % pieces * 16; }
-  static SHOAL_DEVICE unsigned at(unsigned place, unsigned e) { return place ^ e * size; }
+  static SHOAL_DEVICE unsigned place(unsigned p) {
+    return p * bytes + (Shuffled ? p * bytes / 128 % pieces * 16 : 0);
+  }
+  static SHOAL_DEVICE unsigned at(unsigned place, unsigned e) {
+    return Shuffled ? place ^ e * size : place + e * size;
+  }
 
   SHOAL_DEVICE explicit Records(unsigned char* first) : first_(first) {}
   SHOAL_DEVICE Records from(int p) const { return Records(first_ + p * bytes); }
@@ -59,5 +63,9 @@ class Records {
 
   unsigned char* first_;
 };
+
+// The records of a panel's pivots. All lanes read the same one, and constant offsets save registers.
+template <class T>
+using Posts = Records<T, false>;
 
 }  // namespace shoal::device

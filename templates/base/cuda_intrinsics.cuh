@@ -100,8 +100,8 @@ SHOAL_DEVICE T* in_global_memory(T* pointer) {
 
 // For a whole warp. The compiler would otherwise work the address out
 // afresh wherever it is used, from a special register that is slow to read.
-SHOAL_DEVICE unsigned char* shared_memory_in_register() {
-  const unsigned address = shuffle(unsigned(__cvta_generic_to_shared(shared_memory())), 0, 1);
+SHOAL_DEVICE unsigned char* shared_memory_in_register(int offset = 0) {
+  const unsigned address = shuffle(unsigned(__cvta_generic_to_shared(shared_memory())) + offset, 0, 1);
   return static_cast<unsigned char*>(__builtin_assume_aligned(__cvta_shared_to_generic(address & ~15U), 16));
 }
 

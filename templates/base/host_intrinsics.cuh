@@ -81,7 +81,7 @@ T* in_global_memory(T* pointer) {
   return pointer;
 }
 
-inline unsigned char* shared_memory_in_register() { return shared_memory(); }
+inline unsigned char* shared_memory_in_register(int offset = 0) { return shared_memory() + offset; }
 
 template <class Word>
 void copy_async(Word* to, const Word* from) {

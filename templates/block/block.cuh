@@ -20,12 +20,14 @@ template <class K>
 struct Block {
   static constexpr int warps = K::threads / warp_lanes;
 
+  SHOAL_DEVICE Block() : Block(0) {}
+  // Its shared memory starts at `offset`.
   // The shuffle tells the compiler that a warp's lanes agree, so that it can keep one copy for them all.
-  SHOAL_DEVICE Block()
+  SHOAL_DEVICE explicit Block(int offset)
       : lane(Warp::lane()),
         warp(warps == 1 ? 0 : Warp::broadcast(rotated_warp_index(warps), 0)),
         thread(warp * warp_lanes + lane),
-        shared(shared_memory_in_register()) {}
+        shared(shared_memory_in_register(offset)) {}
 
   static SHOAL_DEVICE void barrier() {
     if constexpr (warps == 1) {

@@ -50,7 +50,9 @@ void add(Recipes& recipes, const Recipe& recipe) {
 std::set<Algorithm> every_algorithm() {
   std::set<Algorithm> all;
   for (const Problem& form : every_form(family())) {
-    for (const Algorithm algorithm : algorithms_of(form)) all.insert(algorithm);
+    for (const Algorithm algorithm : algorithms_of(form)) {
+      if (runs_on(target(), algorithm)) all.insert(algorithm);
+    }
   }
   return all;
 }
@@ -197,7 +199,7 @@ Recipes kernels(const Wanted& wanted) { return where(kernels(), wanted); }
 
 Recipes high_corners() {
   Recipes recipes = recipes_of(reference_of(family()).samples().high_corners);
-  if (recipes.size() > 1 && !on_gpu() && !slow()) recipes.resize(1);
+  if (recipes.size() > 2 && !on_gpu() && !slow()) recipes.resize(2);
   return recipes;
 }
 

@@ -98,7 +98,7 @@ const Recipes& formed_kernels() {
       Index wanted = by_depth({1, 3, 6, 12});
       for (Index turn = 0; turn < 2000 && wanted > 0; ++turn) {
         const std::optional<Problem> sized = dealer.sized_for(way, dealer.form_with_options(), 44);
-        if (!sized || (target().sm < 80)) continue;
+        if (!sized || !runs_on(target(), way)) continue;
         recipes.push_back({.problem = dealer.laid_out(*sized)});
         --wanted;
       }

@@ -155,7 +155,8 @@ void check_config(const Problem& problem, const Config& config) {
   REQUIRE(mapping.systems * mapping.lanes <= mapping.threads);
   REQUIRE((mapping.threads >= 32 && mapping.threads <= 1024 && mapping.threads % 32 == 0));
   if (mapping.algorithm == Algorithm::block) return check_block(problem, config, target);
-  check_tiles(problem, std::get<TeamConfig>(config));
+  if (const auto* team = std::get_if<TeamConfig>(&config)) return check_tiles(problem, *team);
+  REQUIRE(emit(problem, config).shared_bytes <= target.shared_bytes());
 }
 
 Source chosen_source(const Problem& problem) { return emit(problem, choose(problem, target).config); }
@@ -212,15 +213,31 @@ TEST_CASE("to order 32, a block is chosen only for the tensor cores, and never f
   const auto algorithm = [](const char* text, int sm) {
     return mapping_of(choose(parse_problem(text), {.sm = sm}).config).algorithm;
   };
-  CHECK(algorithm("gesv c128 n=24", 90) == Algorithm::block);
-  CHECK(algorithm("gesv c128 n=24", 86) == Algorithm::registers);
+  CHECK(algorithm("getrf c128 n=24", 90) == Algorithm::block);
+  CHECK(algorithm("getrf c128 n=24", 86) == Algorithm::registers);
   CHECK(algorithm("gesv c64 n=24", 90) == Algorithm::registers);
-  CHECK(algorithm("gesv c128 n=24 b=interleaved", 90) == Algorithm::registers);
+  CHECK(algorithm("getrf c128 n=24 a=interleaved", 90) == Algorithm::registers);
+}
+
+TEST_CASE("a card with little FP64 gets the team that issues the least of it") {
+  const auto team = [](const char* text, int sm) {
+    return std::get<TeamConfig>(choose(parse_problem(text), {.sm = sm}).config);
+  };
+  CHECK(team("gesv f64 n=16", 89).lanes < team("gesv f64 n=16", 90).lanes);
+  CHECK(team("gesv f64 n=16", 89).retires);
+  CHECK(team("gesv f32 n=16", 89) == team("gesv f32 n=16", 90));
+}
+
+TEST_CASE("every card since Ampere has its shared memory, even one that is not known") {
+  CHECK(Target{.sm = 88}.shared_bytes() == 99 << 10);
+  CHECK(Target{.sm = 101}.shared_bytes() == 227 << 10);
+  CHECK(Target{.sm = 107}.shared_bytes() == 227 << 10);
+  CHECK(Target{.sm = 130}.shared_bytes() == 99 << 10);
 }
 
 TEST_CASE("only packed matrices are prefetched, as the span of any other may not be the caller's") {
   const auto prefetched = [](const std::string& layout) {
-    return chosen_source(parse_problem("getrf f64 n=64 a=" + layout)).text.find("prefetch") !=
+    return chosen_source(parse_problem("getrf f32 n=64 a=" + layout)).text.find("prefetch") !=
            std::string::npos;
   };
   for (const char* layout : {"column-major", "row-major:64"}) CHECK(prefetched(layout));
@@ -241,7 +258,9 @@ TEST_CASE("only a block that cannot hold the matrix, nor work where it lies, nee
     const auto* block = std::get_if<BlockConfig>(&config);
     const bool homeless = block != nullptr && block->strip < problem.n() && !works_in_a;
     const std::int64_t bytes = emit(problem, config).workspace_bytes;
-    REQUIRE((homeless ? bytes >= needs->matrix_bytes() : bytes == 0));
+    // The LU behind it may be such a block, though never at a small order.
+    if (mapping_of(config).algorithm == Algorithm::huard && problem.n() > 32) return;
+    REQUIRE((homeless ? bytes >= needs->matrix_bytes() / (needs->hermitian ? 2 : 1) : bytes == 0));
   });
 }
 
@@ -279,6 +298,7 @@ TEST_CASE("a choice comes with its reason, and a source with its name and launch
     REQUIRE(choice.reason.ends_with('.'));
     REQUIRE(source.text.find(" " + source.name + "(") != std::string::npos);
     REQUIRE(source.threads == mapping_of(choice.config).threads);
+    if (std::holds_alternative<OwnConfig>(choice.config)) return;
     REQUIRE(source.shared_bytes == shared_bytes_of(problem, choice.config));
   });
   CHECK(chosen_source(parse_problem("gesv f64 n=3")).name == "shoal_gesv_f64_n3");

@@ -48,8 +48,10 @@ void sweep(const std::vector<std::pair<Problem, Target>>& kernels, bool stack_al
 void sweep_generations(const std::vector<Problem>& problems, bool stack_allowed = true) {
   std::vector<std::pair<Problem, Target>> kernels;
   for (std::size_t i = 0; i < problems.size(); ++i) {
-    for (std::size_t card = 0; card < (slow() ? generations.size() : 1); ++card)
-      kernels.emplace_back(problems[i], generations[(i + card) % generations.size()]);
+    for (std::size_t card = 0; card < (slow() ? generations.size() : 1); ++card) {
+      const Target& own = generations[(i + card) % generations.size()];
+      kernels.emplace_back(problems[i], runs_on(own, problems[i][field::algorithm]) ? own : hopper);
+    }
   }
   sweep(kernels, stack_allowed);
 }

@@ -105,9 +105,15 @@ std::function<bool(std::size_t)> own_turns(std::size_t turns) {
 
 }  // namespace
 
+bool runs_on(const generator::Target& card, Algorithm algorithm) {
+  return card.sm >= 80 || (algorithm != Algorithm::huard && algorithm != Algorithm::left_looking);
+}
+
 Recipes recipes_of(const Texts& texts) {
   Recipes recipes;
-  for (const Problem& problem : problems_of(texts)) recipes.push_back({.problem = problem});
+  for (const Problem& problem : problems_of(texts)) {
+    if (runs_on(target(), problem[field::algorithm])) recipes.push_back({.problem = problem});
+  }
   return recipes;
 }
 

@@ -31,6 +31,9 @@ struct Recipe {
 using Recipes = std::vector<Recipe>;
 using Wanted = std::function<bool(const Problem&)>;
 
+/// Some algorithms need tensor cores. recipes_of leaves out those that the device lacks.
+bool runs_on(const generator::Target& card, Algorithm algorithm);
+
 Recipes recipes_of(const Texts& texts);
 Recipes where(Recipes recipes, const Wanted& wanted);
 /// With a batch cut into launches of so many blocks.

@@ -96,7 +96,7 @@ struct Samples {
   Texts corners = {};
   /// Sampled, and tested whole on a GPU by the slow tests.
   Texts ranges = {};
-  /// Corners of higher orders. The host takes only the first, and a GPU's sanitizers take them all.
+  /// Corners of higher orders. The host takes only the first two, and a GPU's sanitizers take them all.
   Texts high_corners = {};
   /// Too large for shared memory, and the cheapest first: the host takes only the first few.
   Texts large = {};

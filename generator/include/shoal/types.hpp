@@ -33,7 +33,7 @@ enum class Algorithm {
   block,         ///< By a whole block of threads.
   tiled,         ///< Products, and nothing else: tiles in shared memory.
   huard,         ///< Guarded Gauss-Huard elimination on the tensor cores: Gesv, with no factors kept.
-  left_looking,  ///< LU in a warp's accumulators, with only L on chip: Getrf in f64.
+  left_looking,  ///< In a warp's accumulators, with only L on chip: Getrf, Potrf and Posv in f64.
 };
 
 /// Where entry (i, j) of system k lies. `ld` defaults to packed; `stride` is given at launch (see Operand).

@@ -1,8 +1,8 @@
 // Products on the tensor cores whose results serve as the next operands, with no data moving between lanes.
 //
 // Lane 4 g + t has entries (g, 2 t), (g, 2 t + 1), (g + 8, 2 t) and (g + 8, 2 t + 1) of a 16 x 8 result. If a
-// sum is taken in the order 0, 2, 4, 6, 1, 3, 5, 7, those same registers are a left operand. The right operand
-// then has its entries (2 t, g) and (2 t + 1, g) in that lane.
+// sum is taken in the order 0, 2, 4, 6, 1, 3, 5, 7, those same registers are a left operand. The right
+// operand then has its entries (2 t, g) and (2 t + 1, g) in that lane.
 #pragma once
 
 #include "base/scalar.cuh"
