@@ -1,4 +1,5 @@
 add_library(shoal_command_test_files STATIC files.cpp)
+target_include_directories(shoal_command_test_files INTERFACE .)
 target_link_libraries(shoal_command_test_files PUBLIC shoal_command_core)
 
 shoal_test(command_parts
@@ -9,7 +10,7 @@ shoal_test(command_parts
 add_library(shoal_command_workspace STATIC cache_workspace.cpp workspace.cpp)
 target_link_libraries(shoal_command_workspace PUBLIC shoal_command_test_files shoal_test_support)
 
-shoal_test(command BOTH_BACK_ENDS SOURCES chunks_test.cpp solve_test.cpp usage_test.cpp
+shoal_test(command BOTH_BACK_ENDS SOURCES chunks_test.cpp large_test.cpp solve_test.cpp usage_test.cpp
            LIBRARIES shoal_command_workspace)
 shoal_test(command_warm SOURCES assembly_test.cpp warm_test.cpp LIBRARIES shoal_command_workspace)
 shoal_test(command_cache BOTH_BACK_ENDS SOURCES deployment_test.cpp doctor_test.cpp survival_test.cpp
@@ -34,5 +35,13 @@ endfunction()
 shoal_test_apart(command suitesparse)
 shoal_test_apart(command_cache nvrtc12)
 shoal_test_apart(command_cache read_only)
+
+add_test(NAME command.mpirun COMMAND test_command --test-suite=mpirun --no-skip)
+get_test_property(command.host ENVIRONMENT environment)
+if(SHOAL_SCALAPACK)
+  list(APPEND environment SHOAL_TEST_MPIRUN=${MPIEXEC_EXECUTABLE}
+                          SHOAL_TEST_ONE_MACHINE=${PROJECT_SOURCE_DIR}/examples/mpi/one-machine)
+endif()
+set_tests_properties(command.mpirun PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 600)
 
 shoal_test(workload BOTH_BACK_ENDS SOURCES workload_test.cpp LIBRARIES shoal_workload)

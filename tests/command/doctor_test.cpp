@@ -28,6 +28,7 @@ TEST_CASE("doctor: it tries what is installed, and changes no file") {
   CHECK(report.at("nvrtc").at("trial") == "passed");
   CHECK(std::filesystem::exists(report.at("nvrtc").at("path").get<std::string>()));
   CHECK(report.at("host").at("trial") == "passed");
+  CHECK(std::filesystem::exists(report.at("large").at("lapack").at("path").get<std::string>()));
   CHECK(report.at("caches").at(0).at("bytes") == file_size(entry));
   CHECK(report.at("caches").at(1).at("state") == "missing");
   CHECK(report.at("problems").size() == (on_gpu() ? 0 : 1));
@@ -44,13 +45,14 @@ TEST_CASE("doctor: with nothing installed and every variable wrong, it names eac
   const CacheWorkspace work;
   const std::string line =
       no_gpu +
-      "SHOAL_NVRTC=nothing.so SHOAL_HOST_CXX=nothing SHOAL_CACHE_ONLY=maybe "
+      "SHOAL_NVRTC=nothing.so SHOAL_HOST_CXX=nothing SHOAL_CACHE_ONLY=maybe SHOAL_CUSOLVER=nothing.so "
       "SHOAL_RECORD=no/used SHOAL_READ_ONLY_CACHES=gone SHOAL_CACHE_DIR=a.npy/cache shoal doctor";
   const json report = expect(3, work.shell(line + " --json"));
   for (const char* part : {"driver", "SHOAL_NVRTC", "SHOAL_CACHE_ONLY", "SHOAL_RECORD"})
     CHECK_SAYS(messages(report, true), part);
   for (const char* part : {"SHOAL_HOST_CXX", "gone does not exist", "a.npy/cache"})
     CHECK_SAYS(messages(report, false), part);
+  CHECK_SAYS(report.at("large").at("cusolver").at("error").get<std::string>(), "nvidia-cusolver");
   CHECK_SAYS(work.shell(line).out, messages(report, true).substr(0, 20));
 }
 

@@ -9,7 +9,7 @@
 
 #include <shoal/error.hpp>
 
-#include "array.hpp"
+#include "array_files.hpp"
 
 namespace shoal::test {
 

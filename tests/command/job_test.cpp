@@ -41,8 +41,14 @@ TEST_CASE("job: shapes that do not fit are refused with the shapes that would") 
   CHECK_SAYS(refusal([] { job({1, 3, 3}, {3}); }), "B must be (batch, 3) or (batch, 3, nrhs)");
   CHECK_SAYS(refusal([] { job({3, 3}, {}); }), "B must be (3,) or (3, nrhs)");
   CHECK_SAYS(refusal([] { job({3, 3}, {5, 3, 1}); }), "give it shape (1, n, n)");
-  CHECK_SAYS(refusal([] { job({513, 513}, {513}); }), "order 513 is past the limit of 512; --blocks");
+  CHECK_SAYS(refusal([] { job({513, 513}, {513}, {.algorithm = Algorithm::block}); }), "order 513; leave it");
   CHECK_SAYS(refusal([] { job({2, 9, 9}, {2, 9}, {.blocks = 3}); }), "--blocks takes one matrix");
+}
+
+TEST_CASE("job: only an order past the kernels' limit makes it large") {
+  CHECK(!job({512, 512}, {512}).large);
+  CHECK(job({513, 513}, {513}).large);
+  CHECK(!job({513, 513}, {513}, {.blocks = 3}).large);
 }
 
 TEST_CASE("job: a chunk stays small however large the batch and the right-hand sides") {

@@ -76,7 +76,7 @@ TEST_CASE("usage: bad input exits 2 before a device is opened, and changes no fi
            {"claims.npy -o x.npy", "claims.npy: truncated"},
            {"a.npy cut.mtx -o x.npy", "cut.mtx:4: truncated"},
            {"a.npy four.npy -o x.npy", "four.npy: B has shape (4, 4)"},
-           {"large.mtx -o x.npy", "--blocks"},
+           {"large.mtx -o x.npy", "truncated"},
            {"large.mtx --blocks 4 -o x.npy", "truncated"},
            {"four.npy --algorithm cramer -o x.npy", "cramer"},
            {"a.npy -o x.npy --info ./x.npy", "both name"},

@@ -15,10 +15,11 @@ if(NOT SHOAL_FUZZ)
 endif()
 
 # The parsers' own files, so that the rest of the library need not be instrumented.
-set(command_files array.cpp dtype.cpp manifest.cpp mtx.cpp npy.cpp word_lines.cpp)
+set(command_files manifest.cpp mtx.cpp word_lines.cpp)
 list(TRANSFORM command_files PREPEND ${PROJECT_SOURCE_DIR}/tools/command/)
-add_library(shoal_fuzzed STATIC parsers.cpp ${command_files} ${PROJECT_SOURCE_DIR}/cache/entry.cpp)
-target_include_directories(shoal_fuzzed PRIVATE ${PROJECT_SOURCE_DIR}/cache ${PROJECT_SOURCE_DIR}/tools/command)
+add_library(shoal_fuzzed STATIC parsers.cpp ${command_files} ${SHOAL_FILES_SOURCES} ${PROJECT_SOURCE_DIR}/cache/entry.cpp)
+target_include_directories(shoal_fuzzed PRIVATE ${PROJECT_SOURCE_DIR}/cache ${PROJECT_SOURCE_DIR}/files
+                                                ${PROJECT_SOURCE_DIR}/tools/command)
 target_include_directories(shoal_fuzzed SYSTEM PRIVATE ${SHOAL_XXHASH_INCLUDE_DIR})
 target_compile_definitions(shoal_fuzzed PRIVATE XXH_INLINE_ALL=)
 target_link_libraries(shoal_fuzzed PRIVATE shoal_generator shoal_operations)

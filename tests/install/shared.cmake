@@ -21,7 +21,10 @@ endif()
 
 file(GLOB_RECURSE bindings ${work}/moved/libshoal_*.so)
 foreach(library IN LISTS bindings)
-  expect_output("^((shoal[A-Z]|SUN[A-Za-z]+_Shoal)[A-Za-z_]*\n?)+$"
-                nm --dynamic --defined-only --format=just-symbols ${library})
+  set(name "(shoal[A-Z]|SUN[A-Za-z]+_Shoal)[A-Za-z_]*")
+  if(library MATCHES "libshoal_large")
+    set(name "_Z(NK?|T[IS]N)5shoal5large[A-Za-z0-9_]*")
+  endif()
+  expect_output("^(${name}\n?)+$" nm --dynamic --defined-only --format=just-symbols ${library})
 endforeach()
 file(REMOVE_RECURSE ${work})

@@ -6,7 +6,7 @@ set(CPACK_PACKAGE_DESCRIPTION "Libraries, headers and the shoal command. Kernels
 set(CPACK_STRIP_FILES ON)
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_SOURCE_GENERATOR "")
-# Without the SUNDIALS binding, which fits only the SUNDIALS that it was built with.
+# Without the SUNDIALS binding and the command's MPI module, which fit only what they were built with.
 set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} ${PROJECT_NAME} Unspecified /)
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

@@ -8,7 +8,7 @@
 
 #include <shoal/descriptors.hpp>
 
-#include "array_slice.hpp"
+#include "array_files.hpp"
 
 namespace shoal::command {
 

@@ -17,6 +17,7 @@ struct SolveOptions {
   std::optional<std::string> blocks;
   std::string algorithm = "automatic";
   std::string device = "auto";
+  std::optional<std::string> library;
 };
 
 struct KernelOptions {

@@ -13,6 +13,7 @@ Report doctor() {
   examine_settings(findings);
   examine_tuning(findings);
   examine_devices(findings);
+  examine_libraries(findings);
 
   report.json["problems"] = Json::array();
   report.text += '\n';

@@ -31,4 +31,7 @@ void examine_tuning(Findings& findings);
 /// The driver, the GPUs and both compilers, each with a trial that bypasses the caches; the GPUs' routes.
 void examine_devices(Findings& findings);
 
+/// The libraries for a large matrix, and the MPI module. None is needed, so a missing one is no fault.
+void examine_libraries(Findings& findings);
+
 }  // namespace shoal::command

@@ -6,7 +6,6 @@
 
 #include "bad_input.hpp"
 #include "mtx.hpp"
-#include "npy.hpp"
 
 namespace shoal::command {
 
@@ -23,9 +22,16 @@ InputFile::InputFile(const std::string& path) {
   if (stream_.gcount() == 0) throw bad_input("{}: the file is empty; give a .npy or .mtx file", path);
   if (start == "PK") throw bad_input("{}: this is a zip or .npz archive; unzip it and give one array", path);
   if (start == "\x1f\x8b") throw bad_input("{}: this file is compressed; gunzip it first", path);
+  const bool is_npy = start.front() == npy_magic.front();
+  if (is_npy) {
+    // Every read follows a seek, so a buffer would only read on into other ranks' parts.
+    stream_.close();
+    stream_.rdbuf()->pubsetbuf(nullptr, 0);
+    stream_.open(path, std::ios::binary);
+  }
   stream_.clear();
   stream_.seekg(0);
-  array_ = start.front() == npy_magic.front() ? open_npy(stream_, path) : open_mtx(stream_, path);
+  array_ = is_npy ? open_npy(stream_, path) : open_mtx(stream_, path);
 }
 
 }  // namespace shoal::command

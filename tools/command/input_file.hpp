@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "array.hpp"
+#include "array_files.hpp"
 
 namespace shoal::command {
 

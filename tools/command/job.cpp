@@ -4,7 +4,6 @@
 
 #include "all.hpp"
 #include "bad_input.hpp"
-#include "dtype.hpp"
 
 namespace shoal::command {
 namespace {
@@ -21,12 +20,6 @@ void check_a(const ArrayInfo& a, std::optional<std::int64_t> blocks) {
   if (blocks && rank != 2) {
     throw bad_input("{}: A has shape {}, but --blocks takes one matrix of shape (n, n)", a.name,
                     shape_text(a.shape));
-  }
-  if (!blocks && a.shape.back() > max_order()) {
-    throw bad_input(
-        "{}: order {} is past the limit of {}; --blocks K solves the diagonal blocks of order K of one large "
-        "matrix",
-        a.name, a.shape.back(), max_order());
   }
 }
 
@@ -99,6 +92,17 @@ Job make_job(const ArrayInfo& a, const ArrayInfo* b, const JobOptions& options) 
                .b = layout_of(right, job.b_extents),
                .x = Layout::row_major(),
                .algorithm = options.algorithm};
+  job.large = !job.blocks && (options.large || order > max_order());
+  if (job.large) {
+    if (options.algorithm != Algorithm::automatic) {
+      throw bad_input(
+          "--algorithm names one of Shoal's kernels, but another library solves this matrix of "
+          "order {}; leave it out",
+          order);
+    }
+    job.chunk.rcond = order > 0 && job.nrhs > 0;
+    return job;
+  }
   choose_chunk(job, options.chunk_elements);
   job.chunk.rcond = makes_factors(options.algorithm) && job.chunk.n > 0 && job.nrhs > 0;
   job.chunk.equilibrate = job.chunk.rcond;

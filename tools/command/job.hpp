@@ -7,27 +7,28 @@
 
 #include <shoal/lu.hpp>
 
-#include "array.hpp"
-#include "array_slice.hpp"
+#include "array_files.hpp"
 
 namespace shoal::command {
 
 /// About how many elements of A, B and X together are in memory at a time.
 inline constexpr std::int64_t default_chunk_elements = std::int64_t{1} << 19;
 
-/// Of the systems that `solve` takes.
+/// Of the systems that Shoal's own kernels solve.
 std::int64_t max_order();
 
 struct JobOptions {
   std::optional<std::int64_t> blocks = {};  // from 1 to max_order()
   Algorithm algorithm = Algorithm::automatic;
   std::int64_t chunk_elements = default_chunk_elements;
+  bool large = false;  // whether shoal::large is to solve systems of any order
 };
 
 struct Job {
   std::int64_t batch = 0;
   std::int64_t nrhs = 0;
   bool blocks = false;  // whether the systems are the diagonal blocks of one matrix
+  bool large = false;   // whether shoal::large solves them, one by one; there are then no chunks
   Shape x_shape;
   Index a_extents = {};
   Index b_extents = {};  // X's too

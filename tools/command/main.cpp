@@ -11,6 +11,7 @@
 
 #include "bad_input.hpp"
 #include "commands.hpp"
+#include "launcher.hpp"
 
 namespace shoal::command {
 namespace {
@@ -90,6 +91,10 @@ CLI::App* add_solve(CLI::App& app, SolveOptions& options) {
       .add_option("--device", options.device,
                   "auto (default: a GPU, else the host), host, cuda, cuda:N, or a list such as cuda:0,cuda:1")
       ->type_name("LIST");
+  add_optional(command, "--library", options.library,
+               "Solve as a large matrix, with cusolver, cusolvermp, lapack or scalapack. Default: by the "
+               "order, the device and mpirun")
+      ->type_name("NAME");
   return &command;
 }
 
@@ -220,6 +225,7 @@ int main(int argc, char** argv) {
   namespace command = shoal::command;
   // Found by hand, since a script wants JSON even when the rest of the line does not parse.
   const bool as_json = std::ranges::count(std::span(argv, argc), std::string_view("--json")) > 0;
+  const command::MpiScope mpi;
   try {
     return command::print(command::run(argc, argv), as_json);
   } catch (const std::exception& error) {

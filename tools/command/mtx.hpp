@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "array.hpp"
+#include "array_files.hpp"
 
 namespace shoal::command {
 

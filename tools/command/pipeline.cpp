@@ -13,15 +13,6 @@
 namespace shoal::command {
 namespace {
 
-void record(Failures& failures, std::int64_t system) {
-  constexpr std::int64_t named = 10;
-  if (failures.count++ < named) failures.first.push_back(system);
-}
-
-void record(std::optional<Worst>& worst, double value, std::int64_t system) {
-  if (!worst || value > worst->value) worst = Worst{.value = value, .system = system};
-}
-
 template <class T>
 class Pipeline {
  public:
@@ -160,9 +151,7 @@ class Pipeline {
   void judge_condition(std::int64_t k) {
     const double rcond = rconds_[k];
     if (std::isnan(rcond) || (rcond == 0 && std::isinf(matrix_norm(a_, k, n_)))) return;
-    if (rcond < unit_roundoff<T>) record(tally_.ill_conditioned, first_ + k);
-    if (!tally_.rcond || rcond < tally_.rcond->value)
-      tally_.rcond = Worst{.value = rcond, .system = first_ + k};
+    record_condition(tally_, rcond, unit_roundoff<T>, first_ + k);
   }
 
   void finish_systems() {
@@ -202,6 +191,20 @@ class Pipeline {
 };
 
 }  // namespace
+
+void record(Failures& failures, std::int64_t system) {
+  constexpr std::int64_t named = 10;
+  if (failures.count++ < named) failures.first.push_back(system);
+}
+
+void record(std::optional<Worst>& worst, double value, std::int64_t system) {
+  if (!worst || value > worst->value) worst = Worst{.value = value, .system = system};
+}
+
+void record_condition(Tally& tally, double rcond, double eps, std::int64_t system) {
+  if (rcond < eps) record(tally.ill_conditioned, system);
+  if (!tally.rcond || rcond < tally.rcond->value) tally.rcond = Worst{.value = rcond, .system = system};
+}
 
 Tally run_job(const Job& job, const Files& files, const Group& group, const Plan& plan) {
   if (job.batch == 0 || job.chunk.n == 0 || job.nrhs == 0) return {};

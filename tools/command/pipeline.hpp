@@ -7,9 +7,8 @@
 
 #include <shoal/group.hpp>
 
-#include "array.hpp"
+#include "array_files.hpp"
 #include "job.hpp"
-#include "output_file.hpp"
 
 namespace shoal::command {
 
@@ -42,6 +41,11 @@ struct Tally {
   std::optional<Worst> residual;
   std::optional<Worst> error;  // from the known solution, where there is no B
 };
+
+void record(Failures& failures, std::int64_t system);
+/// Keeps the largest.
+void record(std::optional<Worst>& worst, double value, std::int64_t system);
+void record_condition(Tally& tally, double rcond, double eps, std::int64_t system);
 
 /// `plan` is for `job.chunk`, and the arrays are loaded.
 Tally run_job(const Job& job, const Files& files, const Group& group, const Plan& plan);

@@ -7,6 +7,11 @@
 #include <shoal/error.hpp>
 
 namespace shoal::command {
+namespace {
+
+bool silent = false;
+
+}  // namespace
 
 void Report::row(std::string_view label, std::string_view value) {
   text += fmt::format("{:<16}{}\n", label, value);
@@ -18,7 +23,11 @@ void Report::fail(std::string_view message, Status fault) {
   json.update({{"error", message}, {"status", static_cast<int>(status)}});
 }
 
-void note(std::string_view message) { std::cerr << "shoal: " << message << '\n'; }
+void fall_silent() { silent = true; }
+
+void note(std::string_view message) {
+  if (!silent) std::cerr << "shoal: " << message << '\n';
+}
 
 const char* message_of(const std::exception& error) {
   if (dynamic_cast<const std::bad_alloc*>(&error) == nullptr) return error.what();
@@ -34,6 +43,7 @@ Report report_failure(const std::exception& error) {
 }
 
 int print(const Report& report, bool as_json) {
+  if (silent) return static_cast<int>(report.status);
   // A file's name need not be UTF-8.
   std::cout << (as_json ? report.json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'
                         : report.text);

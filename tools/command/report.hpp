@@ -24,6 +24,9 @@ struct Report {
   void fail(std::string_view message, Status fault = Status::machine_fault);
 };
 
+/// From now on `note` and `print` write nothing, as another rank speaks for this one.
+void fall_silent();
+
 /// Says something on standard error.
 void note(std::string_view message);
 

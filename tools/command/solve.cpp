@@ -12,46 +12,15 @@
 #include "input_file.hpp"
 #include "interruption.hpp"
 #include "job.hpp"
+#include "large_grid.hpp"
+#include "large_pipeline.hpp"
+#include "launcher.hpp"
+#include "outputs.hpp"
 #include "pipeline.hpp"
 #include "problem/text.hpp"
 
 namespace shoal::command {
 namespace {
-
-class Outputs {
- public:
-  Outputs(const SolveOptions& options, const Job& job) {
-    if (options.x && *options.x != "/dev/null") x_.emplace(*options.x, dtype_of(job.chunk.type), job.x_shape);
-    if (options.info && *options.info != "/dev/null")
-      info_.emplace(*options.info, int32_dtype(), Shape{job.batch});
-    for (const std::string& input : {options.a, options.b.value_or(options.a)}) {
-      if (info_ && info_->replaces(input))
-        throw bad_input("--info names the input {}, which would be lost; give another file", input);
-    }
-    if (x_ && x_->replaces(options.a)) {
-      throw bad_input("-o names A ({}), which would be lost; give another file{}", options.a,
-                      options.b ? ", or B to solve in place" : "");
-    }
-    if (x_ && info_ && x_->destination() == info_->destination()) {
-      throw bad_input("-o and --info both name {}; give two files", x_->destination().string());
-    }
-  }
-
-  OutputFile* x() { return x_ ? &*x_ : nullptr; }
-  OutputFile* info() { return info_ ? &*info_ : nullptr; }
-
-  void commit() {
-    if (x_) x_->close();
-    if (info_) info_->close();
-    DeferredInterruption::check();
-    if (x_) x_->commit();
-    if (info_) info_->commit();
-  }
-
- private:
-  std::optional<OutputFile> x_;
-  std::optional<OutputFile> info_;
-};
 
 std::optional<std::int64_t> parse_blocks(const std::optional<std::string>& text) {
   if (!text) return std::nullopt;
@@ -59,19 +28,23 @@ std::optional<std::int64_t> parse_blocks(const std::optional<std::string>& text)
   throw bad_input("--blocks is {}; it must be a whole number from 1 to {}", excerpt(*text), max_order());
 }
 
-void report_run(Report& report, const Job& job, const Group& group, const PlanInfo& plan) {
+/// What solved the job.
+struct Solver {
+  std::vector<Device> devices;
+  std::string_view algorithm;
+  std::string_view kernel = "none";
+};
+
+void report_run(Report& report, const Job& job, const Solver& solver) {
   std::vector<std::string> devices;
   std::vector<std::string> names;
-  for (const Device& member : group.devices()) {
+  for (const Device& member : solver.devices) {
     devices.push_back(device_text(member));
     names.push_back(member.is_host() ? "host" : detail::make_cuda_backend(member.ordinal())->name());
   }
   const std::string device = fmt::format("{}", fmt::join(devices, ","));
   const std::string name = fmt::format("{}", fmt::join(names, ", "));
   const std::string_view type = generator::name(job.chunk.type);
-  const std::string_view algorithm = generator::name(plan.algorithm);
-  std::string_view kernel = plan.origin == Origin::compiler ? "compiled" : "disk";
-  if (plan.kernel.empty()) kernel = "none";
 
   report.json.update({{"systems", job.batch},
                       {"n", job.chunk.n},
@@ -79,11 +52,11 @@ void report_run(Report& report, const Job& job, const Group& group, const PlanIn
                       {"type", type},
                       {"device", device},
                       {"device_name", name},
-                      {"algorithm", algorithm},
-                      {"kernel", kernel}});
+                      {"algorithm", solver.algorithm},
+                      {"kernel", solver.kernel}});
   report.row("systems", fmt::format("{} ({}, n={}, nrhs={})", job.batch, type, job.chunk.n, job.nrhs));
-  report.row("device", group.devices().front().is_host() ? device : fmt::format("{} ({})", device, name));
-  report.row("algorithm", fmt::format("{} (kernel: {})", algorithm, kernel));
+  report.row("device", solver.devices.front().is_host() ? device : fmt::format("{} ({})", device, name));
+  report.row("algorithm", fmt::format("{} (kernel: {})", solver.algorithm, solver.kernel));
 }
 
 std::string count_and_first(const Failures& failures) {
@@ -131,53 +104,123 @@ void report_worst(Report& report, std::string_view label, const std::string& key
   if (worst) report.row(label, fmt::format("{:.3g} (system {}; {})", worst->value, worst->system, meaning));
 }
 
+/// The options and the files' headers, checked. Whatever is wrong with them is found before a device is
+/// opened.
+class Inputs {
+ public:
+  explicit Inputs(const SolveOptions& given) : options(given) {
+    if (options.b && !options.x) throw bad_input("-o is missing; name the .npy file to write X to");
+    if (options.blocks && options.library)
+      throw bad_input("--blocks makes small systems, which take no --library; leave one of them out");
+    devices = parse_devices(options.device);
+    library = parse_library(options.library);
+    const JobOptions job_options{.blocks = blocks_ = parse_blocks(options.blocks),
+                                 .algorithm = generator::parse_algorithm(options.algorithm),
+                                 .large = library.has_value()};
+    a = &a_file_.emplace(options.a).array();
+    if (options.b) b = &b_file_.emplace(*options.b).array();
+    job = make_job(a->info(), b != nullptr ? &b->info() : nullptr, job_options);
+  }
+
+  void load() const {
+    a->load(blocks_);
+    if (b != nullptr) b->load(std::nullopt);
+    for (const Array* array : {a, b}) {
+      if (array != nullptr && !array->info().doubt.empty()) note(array->info().doubt);
+    }
+  }
+
+  const SolveOptions& options;
+  std::vector<Device> devices;
+  std::optional<large::Library> library;
+  Array* a = nullptr;
+  Array* b = nullptr;
+  Job job;
+
+ private:
+  std::optional<std::int64_t> blocks_;
+  std::optional<InputFile> a_file_;
+  std::optional<InputFile> b_file_;
+};
+
+void report_tally(Report& report, const Inputs& inputs, const Tally& tally, bool x_replaces_b) {
+  if (x_replaces_b && tally.singular.count > 0) {
+    note(fmt::format("{} still holds B, and not X, where the system is singular: {}", *inputs.options.b,
+                     count_and_first(tally.singular)));
+  }
+  if (inputs.job.blocks) report_dropped(report, inputs.a->info());
+  report_failures(report, "singular", "singular", tally.singular);
+  report_failures(report, "not finite", "not_finite", tally.not_finite);
+  report_condition(report, inputs.job, tally.ill_conditioned);
+  report_worst(report, "worst rcond", "worst_rcond", tally.rcond, "1 / condition number, once equilibrated");
+  report_worst(report, "worst residual", "worst_residual", tally.residual, "a ratio, good below 30");
+  if (inputs.b == nullptr)
+    report_worst(report, "worst error", "worst_error", tally.error, "the largest |x - 1|");
+}
+
+Report solve_small(const Inputs& inputs) {
+  inputs.load();
+  const DeferredInterruption interruption;
+  Outputs outputs(inputs.options, inputs.job);
+  const Group group = open_group(inputs.devices);
+  const Engine engine({.device = group.devices().front()});
+  const Plan plan = engine.plan(inputs.job.chunk);
+  const Files files = outputs.with(inputs.a, inputs.b);
+  const Tally tally = run_job(inputs.job, files, group, plan);
+  outputs.commit();
+
+  Solver solver{.devices = group.devices(), .algorithm = generator::name(plan.info().algorithm)};
+  if (!plan.info().kernel.empty())
+    solver.kernel = plan.info().origin == Origin::compiler ? "compiled" : "disk";
+  Report report;
+  report_run(report, inputs.job, solver);
+  report_tally(report, inputs, tally, files.x_replaces_b);
+  return report;
+}
+
+Report solve_large(const Inputs& inputs, const std::shared_ptr<const large::Ranks>& ranks) {
+  const bool writes = ranks->rank() == 0;
+  large::together(*ranks, [&] {
+    inputs.load();
+    if (writes) Outputs(inputs.options, inputs.job).discard();
+  });
+  const large::Grid grid = open_grid(ranks, inputs.devices, inputs.library);
+
+  // The outputs are made only after the first factorisation, which a signal can thus end at once.
+  std::optional<DeferredInterruption> interruption;
+  std::optional<Outputs> outputs;
+  Files files{.a = inputs.a, .b = inputs.b};
+  const Tally tally = run_large_job(inputs.job, files, grid, [&] {
+    interruption.emplace();
+    if (writes) files = outputs.emplace(inputs.options, inputs.job).with(inputs.a, inputs.b);
+  });
+  large::together(*ranks, [&] {
+    if (writes) outputs->commit();
+  });
+
+  Report report;
+  report_run(report, inputs.job, {.devices = {grid.device()}, .algorithm = large::name(grid.library())});
+  report.json["ranks"] = ranks->size();
+  report.row("ranks", fmt::format("{} (a grid of {} x {})", ranks->size(), grid.rows(), grid.columns()));
+  report_tally(report, inputs, tally, files.x_replaces_b);
+  return report;
+}
+
 }  // namespace
 
 Report solve(const SolveOptions& options) {
-  if (options.b && !options.x) throw bad_input("-o is missing; name the .npy file to write X to");
-  const std::vector<Device> devices = parse_devices(options.device);
-  const JobOptions job_options{.blocks = parse_blocks(options.blocks),
-                               .algorithm = generator::parse_algorithm(options.algorithm)};
-
-  // Whatever is wrong with the files is found before a device is opened.
-  InputFile a_file(options.a);
-  std::optional<InputFile> b_file;
-  Array& a = a_file.array();
-  Array* const b = options.b ? &b_file.emplace(*options.b).array() : nullptr;
-  const Job job = make_job(a.info(), b != nullptr ? &b->info() : nullptr, job_options);
-  a.load(job_options.blocks);
-  if (b != nullptr) b->load(std::nullopt);
-  for (const Array* array : {&a, b}) {
-    if (array != nullptr && !array->info().doubt.empty()) note(array->info().doubt);
+  std::optional<Inputs> inputs;
+  std::shared_ptr<const large::Ranks> ranks = can_join_at_once() ? join_ranks(options) : nullptr;
+  if (ranks) {
+    large::together(*ranks, [&] { inputs.emplace(options); });
+  } else {
+    inputs.emplace(options);
   }
+  if (!inputs->job.large) return !ranks || ranks->rank() == 0 ? solve_small(*inputs) : Report();
 
-  const DeferredInterruption interruption;
-  Outputs outputs(options, job);
-  const Group group = open_group(devices);
-  const Engine engine({.device = group.devices().front()});
-  const Plan plan = engine.plan(job.chunk);
-  const Files files{.a = &a,
-                    .b = b,
-                    .x = outputs.x(),
-                    .info = outputs.info(),
-                    .x_replaces_b = options.b && outputs.x() != nullptr && outputs.x()->replaces(*options.b)};
-  const Tally tally = run_job(job, files, group, plan);
-  outputs.commit();
-  if (files.x_replaces_b && tally.singular.count > 0) {
-    note(fmt::format("{} still holds B, and not X, where the system is singular: {}", *options.b,
-                     count_and_first(tally.singular)));
-  }
-
-  Report report;
-  report_run(report, job, group, plan.info());
-  if (job.blocks) report_dropped(report, a.info());
-  report_failures(report, "singular", "singular", tally.singular);
-  report_failures(report, "not finite", "not_finite", tally.not_finite);
-  report_condition(report, job, tally.ill_conditioned);
-  report_worst(report, "worst rcond", "worst_rcond", tally.rcond, "1 / condition number, once equilibrated");
-  report_worst(report, "worst residual", "worst_residual", tally.residual, "a ratio, good below 30");
-  if (b == nullptr) report_worst(report, "worst error", "worst_error", tally.error, "the largest |x - 1|");
-  return report;
+  if (!ranks && (has_other_ranks() || inputs->library == large::Library::scalapack))
+    ranks = join_ranks(options);
+  return solve_large(*inputs, ranks ? ranks : large::one_process());
 }
 
 }  // namespace shoal::command

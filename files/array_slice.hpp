@@ -9,7 +9,7 @@
 
 #include "array.hpp"
 
-namespace shoal::command {
+namespace shoal::files {
 
 /// System, row and column. An array with fewer axes has an extent of 1 on the others.
 using Index = std::array<std::int64_t, 3>;
@@ -64,4 +64,4 @@ void read_slice(Array& array, Index extents, ArraySlice slice, std::vector<Value
   }
 }
 
-}  // namespace shoal::command
+}  // namespace shoal::files

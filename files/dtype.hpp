@@ -8,7 +8,7 @@
 
 #include "array.hpp"
 
-namespace shoal::command {
+namespace shoal::files {
 
 struct Dtype {
   /// Turns the bytes of values.size() elements into values. It may change the bytes.
@@ -33,4 +33,4 @@ std::string descr_of(const Dtype& dtype);
 /// The narrowest type that holds both.
 Type promote(Type left, Type right);
 
-}  // namespace shoal::command
+}  // namespace shoal::files

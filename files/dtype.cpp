@@ -10,7 +10,7 @@
 
 #include "problem/problem.hpp"
 
-namespace shoal::command {
+namespace shoal::files {
 namespace {
 
 constexpr char native_order = std::endian::native == std::endian::little ? '<' : '>';
@@ -93,4 +93,4 @@ Type promote(Type left, Type right) {
   return single ? Type::f32 : Type::f64;
 }
 
-}  // namespace shoal::command
+}  // namespace shoal::files

@@ -10,7 +10,7 @@
 #include "array.hpp"
 #include "dtype.hpp"
 
-namespace shoal::command {
+namespace shoal::files {
 
 /// A C-order .npy file, zero where it is not written. It is made beside its destination and takes that
 /// name only on `commit`, so the destination may be an input, and a run that fails leaves it as it was.
@@ -48,4 +48,4 @@ class OutputFile {
   std::int64_t data_bytes_ = 0;
 };
 
-}  // namespace shoal::command
+}  // namespace shoal::files

@@ -5,9 +5,10 @@
 #include <optional>
 #include <vector>
 
-#include "bad_input.hpp"
+#include "excerpt.hpp"
+#include "refuse.hpp"
 
-namespace shoal::command {
+namespace shoal::files {
 namespace {
 
 /// The little of Python's literal syntax that a header uses.
@@ -70,7 +71,7 @@ class Literal {
 
   [[noreturn]] void fail(std::string_view wanted) const {
     const std::string_view found = rest_.substr(0, rest_.find_last_not_of(" \n") + 1);
-    throw bad_input("{}: the .npy header is damaged: expected {} at {}", file_, wanted, excerpt(found));
+    refuse("{}: the .npy header is damaged: expected {} at {}", file_, wanted, excerpt(found));
   }
 
  private:
@@ -109,7 +110,7 @@ class NpyArray final : public Array {
     bytes_.resize(values.size() * dtype_.bytes);
     stream_.seekg(data_start_ + first * dtype_.bytes);
     if (!stream_.read(bytes_.data(), std::ssize(bytes_))) {
-      throw bad_input("{}: cannot read element {}; did the file change meanwhile?", info_.name, first);
+      refuse("{}: cannot read element {}; did the file change meanwhile?", info_.name, first);
     }
     dtype_.decode(bytes_.data(), dtype_.swapped, values);
   }
@@ -117,8 +118,8 @@ class NpyArray final : public Array {
  private:
   std::string header_bytes(std::int64_t count) {
     if (count > size_ - data_start_) {
-      throw bad_input("{}: truncated: the .npy header needs {} bytes, but the file has {}", info_.name,
-                      data_start_ + count, size_);
+      refuse("{}: truncated: the .npy header needs {} bytes, but the file has {}", info_.name,
+             data_start_ + count, size_);
     }
     std::string bytes(count, '\0');
     stream_.read(bytes.data(), count);
@@ -138,13 +139,13 @@ class NpyArray final : public Array {
 
   std::string read_header() {
     if (const std::string magic = header_bytes(npy_magic.size()); magic != npy_magic) {
-      throw bad_input("{}: starts with {}, but a .npy file starts with {}", info_.name, excerpt(magic),
-                      excerpt(npy_magic));
+      refuse("{}: starts with {}, but a .npy file starts with {}", info_.name, excerpt(magic),
+             excerpt(npy_magic));
     }
     const std::int64_t major = header_integer(1);
     const std::int64_t minor = header_integer(1);
     if (major < 1 || major > 3 || minor != 0) {
-      throw bad_input("{}: .npy version {}.{} is not one of 1.0, 2.0 and 3.0", info_.name, major, minor);
+      refuse("{}: .npy version {}.{} is not one of 1.0, 2.0 and 3.0", info_.name, major, minor);
     }
     return header_bytes(header_integer(major == 1 ? 2 : 4));
   }
@@ -155,9 +156,8 @@ class NpyArray final : public Array {
     literal.list("{", "}", [&] {
       const std::string_view key = literal.string();
       if (std::erase(missing, key) == 0) {
-        throw bad_input(
-            "{}: unexpected key {}; a .npy header has 'descr', 'fortran_order' and 'shape', once each",
-            info_.name, excerpt(key));
+        refuse("{}: unexpected key {}; a .npy header has 'descr', 'fortran_order' and 'shape', once each",
+               info_.name, excerpt(key));
       }
       if (!literal.accept(":")) literal.fail("':'");
       if (key == "descr") dtype_ = parse_descr(literal);
@@ -165,17 +165,17 @@ class NpyArray final : public Array {
       if (key == "shape") info_.shape = literal.shape();
     });
     literal.finish();
-    if (!missing.empty()) throw bad_input("{}: the .npy header has no '{}'", info_.name, missing.front());
+    if (!missing.empty()) refuse("{}: the .npy header has no '{}'", info_.name, missing.front());
     info_.type = dtype_.type;
   }
 
   Dtype parse_descr(Literal& literal) const {
     if (literal.accept("[")) {
-      throw bad_input("{}: the dtype is structured; save one numeric field of the array", info_.name);
+      refuse("{}: the dtype is structured; save one numeric field of the array", info_.name);
     }
     const std::string_view descr = literal.string();
     if (const std::optional<Dtype> dtype = parse_dtype(descr)) return *dtype;
-    throw bad_input(
+    refuse(
         "{}: dtype {} is not supported; convert the array with astype to bool, an integer, float16, "
         "float32, float64, complex64 or complex128",
         info_.name, excerpt(descr));
@@ -186,9 +186,9 @@ class NpyArray final : public Array {
     const std::optional<std::int64_t> needed = size_of(info_.shape, dtype_.bytes);
     const std::int64_t held = size_ - data_start_;
     if (needed == held) return;
-    throw bad_input("{}: {}: shape {} of '{}' takes {} bytes, but {} follow the header", info_.name,
-                    needed && *needed < held ? "too long" : "truncated", shape_text(info_.shape), dtype_.code,
-                    needed ? std::to_string(*needed) : "more than 2^63", held);
+    refuse("{}: {}: shape {} of '{}' takes {} bytes, but {} follow the header", info_.name,
+           needed && *needed < held ? "too long" : "truncated", shape_text(info_.shape), dtype_.code,
+           needed ? std::to_string(*needed) : "more than 2^63", held);
   }
 
   std::istream& stream_;
@@ -216,4 +216,4 @@ std::string npy_header(const Dtype& dtype, const Shape& shape) {
   return std::string(npy_magic) + version_and_length + text;
 }
 
-}  // namespace shoal::command
+}  // namespace shoal::files

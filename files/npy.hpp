@@ -10,7 +10,7 @@
 #include "array.hpp"
 #include "dtype.hpp"
 
-namespace shoal::command {
+namespace shoal::files {
 
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
 
@@ -21,4 +21,4 @@ std::unique_ptr<Array> open_npy(std::istream& stream, const std::string& name);
 /// The bytes before the data of a C-order array.
 std::string npy_header(const Dtype& dtype, const Shape& shape);
 
-}  // namespace shoal::command
+}  // namespace shoal::files

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-namespace shoal::command {
+namespace shoal::files {
 
 std::optional<std::int64_t> size_of(const Shape& shape, std::int64_t unit) {
   if (std::ranges::find(shape, 0) != shape.end()) return 0;
@@ -20,4 +20,4 @@ std::string shape_text(const Shape& shape) {
   return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
 }
 
-}  // namespace shoal::command
+}  // namespace shoal::files

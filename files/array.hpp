@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include <shoal/descriptors.hpp>
+#include <shoal/types.hpp>
 
-namespace shoal::command {
+namespace shoal::files {
 
 /// Wide enough to carry an element of any file to any of the four types with no extra rounding.
 using Value = std::complex<double>;
@@ -49,4 +49,4 @@ std::optional<std::int64_t> size_of(const Shape& shape, std::int64_t unit);
 /// As Python writes a tuple: "(3,)", "(2, 3)".
 std::string shape_text(const Shape& shape);
 
-}  // namespace shoal::command
+}  // namespace shoal::files

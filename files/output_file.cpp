@@ -7,27 +7,26 @@
 #include <system_error>
 #include <utility>
 
-#include "bad_input.hpp"
 #include "npy.hpp"
+#include "refuse.hpp"
 
-namespace shoal::command {
+namespace shoal::files {
 namespace {
 
 namespace fs = std::filesystem;
 
 /// Follows links, since renaming over a link would replace it and leave its target stale.
 fs::path checked_destination(const std::string& name) {
-  if (name.empty()) throw bad_input("an output's name is empty; name a .npy file to write");
+  if (name.empty()) refuse("an output's name is empty; name a .npy file to write");
   std::error_code error;
   fs::path path = fs::weakly_canonical(fs::current_path() / name, error);
-  if (error) throw bad_input("{}: {}", name, error.message());
-  if (path.extension() == ".mtx") throw bad_input("{}: results are written as .npy, not .mtx", name);
+  if (error) refuse("{}: {}", name, error.message());
+  if (path.extension() == ".mtx") refuse("{}: results are written as .npy, not .mtx", name);
   if (!fs::exists(path) && fs::is_symlink(path))
-    throw bad_input("{}: this is a link to {}, which does not exist", name, fs::read_symlink(path).string());
+    refuse("{}: this is a link to {}, which does not exist", name, fs::read_symlink(path).string());
   if (!fs::exists(path)) return path;
-  if (!fs::is_regular_file(path)) throw bad_input("{}: not a regular file; name a .npy file to write", name);
-  if (::access(path.c_str(), W_OK) != 0)
-    throw bad_input("{}: {}", name, std::generic_category().message(errno));
+  if (!fs::is_regular_file(path)) refuse("{}: not a regular file; name a .npy file to write", name);
+  if (::access(path.c_str(), W_OK) != 0) refuse("{}: {}", name, std::generic_category().message(errno));
   return path;
 }
 
@@ -51,8 +50,8 @@ OutputFile::OutputFile(std::string name, const Dtype& dtype, const Shape& shape)
   }
   stream_.open(partial_, std::ios::binary);
   if (!stream_) {
-    throw bad_input("{}: cannot create a file in {}: {}", name_, destination_.parent_path().string(),
-                    std::generic_category().message(errno));
+    refuse("{}: cannot create a file in {}: {}", name_, destination_.parent_path().string(),
+           std::generic_category().message(errno));
   }
   // Before any data is written, so that a private result stays private.
   if (const fs::file_status old = fs::status(destination_, unknown); fs::exists(old)) {
@@ -88,4 +87,4 @@ void OutputFile::check_stream() const {
   if (!stream_) throw std::system_error(errno, std::generic_category(), "cannot write " + name_);
 }
 
-}  // namespace shoal::command
+}  // namespace shoal::files
