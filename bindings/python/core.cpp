@@ -20,6 +20,8 @@
 
 #include <shoal/shoal.hpp>
 
+#include "large.hpp"
+
 namespace {
 
 namespace nb = nanobind;
@@ -122,4 +124,5 @@ NB_MODULE(_core, core) {
                     const std::vector<std::pair<std::string, Stride>>&>(),
            nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), unlocked)
       .def("run", &Launch::run);
+  bind_large(core);
 }

@@ -17,13 +17,11 @@ A, B, PIVOTS = regular(7, 3, 3), random(7, 3, 2), np.full((7, 3), 3)
     [
         ("solve", (np.ones(3), B), LinAlgError, r"^a has shape \(3,\).*two dimensions"),
         ("inv", (np.ones((3, 2)),), LinAlgError, r"^a has shape \(3, 2\).*must be equal"),
-        ("det", (np.ones((513, 513)),), ValueError, "^a has shape.*up to 512"),
         ("solve", (A, np.ones(())), ValueError, r"^b has shape \(\)"),
         ("solve", (A, np.ones((7, 4, 2))), ValueError, r"^b has shape \(7, 4, 2\).*\(\.\.\., 3, k\)$"),
         ("solve", (A, np.ones((7, 3))), ValueError, r"^b has shape.*b\[\.\.\., None\]"),
         ("solve", (A, B[:5]), ValueError, r"of a, \(7,\), and of b, \(5,\), do not broadcast"),
         ("solve", (A, B.astype(np.float16)), TypeError, "^b has type .*float16"),
-        ("lstsq", (np.ones((129, 130)), np.ones(129)), ValueError, "^a has shape.*as many rows as columns"),
         ("lstsq", (np.ones((2, 0)), np.ones(2)), ValueError, "^a has shape.*one column"),
         ("lu_solve", (B, PIVOTS, B), LinAlgError, "^lu has shape"),
         ("lu_solve", (A, PIVOTS[:5], B), ValueError, r"^pivots has shape \(5, 3\).*needs \(7, 3\)"),

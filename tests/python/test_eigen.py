@@ -33,5 +33,3 @@ def test_empty_arrays_give_empty_results(side, shape):
 def test_bad_arguments_are_named(side):
     with pytest.raises(ValueError, match="^UPLO is 'lower'"):
         side.eigh(side.put(np.eye(2)), "lower")
-    with pytest.raises(ValueError, match="up to order 128"):
-        side.eigvalsh(side.put(np.eye(129)))

@@ -70,5 +70,3 @@ def test_bad_arguments_are_named(side):
         side.pinv(side.put(np.eye(2)), 0.1, rtol=0.1)
     with pytest.raises(np.linalg.LinAlgError, match="two dimensions"):
         side.pinv(side.put(np.ones(3)), 0.1)
-    with pytest.raises(ValueError, match="at most 128"):
-        side.svdvals(side.put(np.eye(129)))

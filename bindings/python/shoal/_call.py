@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from shoal import _large
 from shoal._devices import HOST, asked_for, describe
 from shoal._job import F32, F64, INT32, Job, job_for
 from shoal._library import Array, Library
@@ -127,7 +128,10 @@ def call(
     job = job_for(pose, option, element, *map(library.geometry, inputs))
     if pivots is not None:
         _check_pivots(library.to_numpy(pivots))
-    outputs = library.run(job, inputs.copy(), place, device)
+    if job.limit_passed is None:
+        outputs = library.run(job, inputs.copy(), place, device)
+    else:
+        outputs = _large.run(job, option, first, inputs, device)
     if raises:
         info = library.failures(outputs.pop(), job.systems)
         if info is not None:

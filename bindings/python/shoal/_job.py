@@ -8,7 +8,7 @@ from typing import Any
 
 from shoal import _core, _devices
 from shoal._layouts import Layout, fit, packed_strides
-from shoal._problems import Operand, Problem, Shape
+from shoal._problems import Operand, Problem, Shape, limit_passed
 
 # Element types. Of the first four, `|` promotes two, and `& F64` gives the real type.
 F32, F64, C64, C128, INT32 = range(5)
@@ -88,6 +88,7 @@ class Job:
         self.problem = problem
         self.element = element
         self.systems = problem.systems
+        self.limit_passed = limit_passed(problem)
         placed = [_place(problem, operand, geometry) for operand, geometry in zip(problem.inputs, inputs)]
 
         # One matrix for many right-hand sides is not factored or loaded again for each. That layout is

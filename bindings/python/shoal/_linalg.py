@@ -23,9 +23,9 @@ def _nan_where_failed(library: Library, _: list[Array], outputs: list[Array]) ->
 
 
 def _with_residuals(library: Library, inputs: list[Array], outputs: list[Array]) -> list[Array]:
-    (a, b, *_), (x, *codes) = inputs, outputs
+    (a, b, *cutoff), (x, *codes) = inputs, outputs
     m, n = a.shape[-2:]
-    if min(m, n) <= _problems.MAX_VALUES:
+    if not _problems.lstsq_is_by_qr(m, n, bool(cutoff)):
         return [x, codes[0] ** 2, *codes[1:]]
     # gels writes the solution in n rows, and below them rows with the residual's norm.
     vector = b.ndim == 1
@@ -103,7 +103,7 @@ def lstsq(a: Any, b: Any, rcond: Any = None, *, info: bool = False, device: str 
     """The shortest x that minimises |a x - b|, for a of shape (..., m, n) and b of (m,) or (..., m, k).
 
     Returns (x, residuals), or with `info` (x, residuals, info). `residuals`, of shape (..., k), holds the
-    squared 2-norm of each column of a x - b. `rcond` is as in `pinv`. If m and n are both above 128, a must
-    have rank n.
+    squared 2-norm of each column of a x - b. `rcond` is as in `pinv`. If it is not given, and
+    128 < n <= m <= 512, a must have rank n.
     """
     return tuple(call(_problems.lstsq, None, device, not info, _with_residuals, rcond, a=a, b=b))

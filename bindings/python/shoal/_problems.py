@@ -34,13 +34,28 @@ class Problem(NamedTuple):
 INFO = Operand("info")
 
 
+_BY_SVD = ("gesvd", "polar", "pinv", "gelss")
+_DENSE = ("gesv", "getrf", "getrs", "inverse", "det", "potrf", "gels", "qr", "geqrf", "syev", *_BY_SVD)
+
+
+def limit_passed(problem: Problem) -> str | None:
+    """The limit of the kernels that a dense matrix is past, if any."""
+    if problem.operation not in _DENSE:
+        return None
+    core = problem.inputs[0].core
+    if problem.operation == "syev" and core[0] > MAX_VALUES:
+        return f"find eigenvalues up to order {MAX_VALUES}"
+    if max(core) > MAX_ORDER:
+        return f"take matrices up to {MAX_ORDER} x {MAX_ORDER}"
+    if problem.operation not in _BY_SVD or min(core) <= MAX_VALUES:
+        return None
+    otherwise = ", or else no rcond and at least as many rows as columns" * (problem.operation == "gelss")
+    return f"need one of its last two dimensions to be at most {MAX_VALUES}{otherwise}"
+
+
 def _matrix(name: str, shape: Shape) -> tuple[int, int]:
     if len(shape) < 2:
         raise np.linalg.LinAlgError(f"{name} has shape {shape}, but needs at least two dimensions")
-    if max(shape[-2:]) > MAX_ORDER:
-        raise ValueError(
-            f"{name} has shape {shape}, but Shoal takes matrices up to {MAX_ORDER} x {MAX_ORDER}"
-        )
     return shape[-2], shape[-1]
 
 
@@ -110,6 +125,11 @@ def cholesky(triangle: Part, a: Shape) -> Problem:
     return Problem("potrf", f"n={n} triangle={triangle}", a[:-2], (Operand("a", (n, n)),), (INFO,), triangle)
 
 
+def lstsq_is_by_qr(m: int, n: int, has_cutoff: bool) -> bool:
+    """Whether it is past the kernels' SVD, but within their QR."""
+    return MAX_VALUES < n <= m <= MAX_ORDER and not has_cutoff
+
+
 def lstsq(_: object, a: Shape, b: Shape, cutoff: Shape | None = None) -> Problem:
     m, n = _matrix("a", a)
     if m == 0 or n == 0:
@@ -118,15 +138,10 @@ def lstsq(_: object, a: Shape, b: Shape, cutoff: Shape | None = None) -> Problem
     inputs = Operand("a", (m, n)), Operand("b", core)
     count = math.prod(core[1:])
     keys = f"m={m} n={n} nrhs={count}"
-    if min(m, n) <= MAX_VALUES:
-        outputs = Operand("x", (n, *core[1:])), Operand("residuals", (count,)), INFO
-        return _with_cutoff(Problem("gelss", keys, batch, inputs, outputs), a, cutoff)
-    if m < n or cutoff is not None:
-        raise ValueError(
-            f"a has shape {a}, but with more than {MAX_VALUES} rows and columns lstsq takes no rcond,"
-            " and needs at least as many rows as columns"
-        )
-    return Problem("gels", keys, batch, inputs, (Operand("x", core), INFO))
+    if lstsq_is_by_qr(m, n, cutoff is not None):
+        return Problem("gels", keys, batch, inputs, (Operand("x", core), INFO))
+    outputs = Operand("x", (n, *core[1:])), Operand("residuals", (count,)), INFO
+    return _with_cutoff(Problem("gelss", keys, batch, inputs, outputs), a, cutoff)
 
 
 def _with_cutoff(problem: Problem, a: Shape, cutoff: Shape | None) -> Problem:
@@ -154,8 +169,6 @@ def reflectors(_: object, a: Shape) -> Problem:
 def eigh(option: tuple[Part, bool], a: Shape) -> Problem:
     triangle, vectors = option
     n = _order("a", a)
-    if n > MAX_VALUES:
-        raise ValueError(f"a has shape {a}, but Shoal finds eigenvalues up to order {MAX_VALUES}")
     outputs = (Operand("w", (n,)), Operand("v", (n, n)), INFO) if vectors else (Operand("w", (n,)), INFO)
     return Problem(
         "syev", f"n={n} triangle={triangle} vectors={vectors}", a[:-2], (Operand("a", (n, n)),), outputs
@@ -164,8 +177,6 @@ def eigh(option: tuple[Part, bool], a: Shape) -> Problem:
 
 def _singular(operation: str, keys: str, a: Shape, *outputs: Operand) -> Problem:
     m, n = a[-2:]
-    if min(m, n) > MAX_VALUES:
-        raise ValueError(f"a has shape {a}, but one of its last two dimensions must be at most {MAX_VALUES}")
     return Problem(operation, f"m={m} n={n} {keys}", a[:-2], (Operand("a", (m, n)),), (*outputs, INFO))
 
 
