@@ -15,12 +15,12 @@ void check_count(const char* name, int value) {
 }
 
 // The engine would refuse it too, but with the status of a mistake, and a caller may want to go to cuBLAS.
-void check_order(const char* name, int value) {
+void check_order(const char* name, int value, const char* instead = "cuSOLVER, through shoal::large in C++") {
   constexpr int largest = 512;
   check_count(name, value);
   if (value <= largest) return;
   refuse(name + (" is " + std::to_string(value)) + ", past the largest order that Shoal takes, " +
-             std::to_string(largest),
+             std::to_string(largest) + ": use " + instead,
          SHOAL_STATUS_NOT_SUPPORTED);
 }
 
@@ -97,8 +97,8 @@ class Call {
         .diagonal = chosen("diag", diag, {Diagonal::non_unit, Diagonal::unit},
                            "SHOAL_DIAG_NON_UNIT or SHOAL_DIAG_UNIT")};
     const bool left = problem.side == Side::left;
-    (left ? check_order : check_count)("m", m);
-    (left ? check_count : check_order)("n", n);
+    left ? check_order("m", m, "cuBLAS") : check_count("m", m);
+    left ? check_count("n", n) : check_order("n", n, "cuBLAS");
     problem.n = left ? m : n;
     problem.nrhs = left ? n : m;
     const bool needed = m > 0 && n > 0 && batch > 0;

@@ -85,8 +85,8 @@ constexpr Fields fields() {
 }
 
 struct Limit {
-  int largest = 512;                      // of each size
-  std::string_view instead = "cuSOLVER";  // what to use past it
+  int largest = 512;                                            // of each size
+  std::string_view instead = "cuSOLVER, through shoal::large";  // what to use past it
 };
 
 struct Operation {

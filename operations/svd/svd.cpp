@@ -88,8 +88,8 @@ void check(const Problem& problem) {
   const std::int64_t n = problem.n();
   const std::string_view name = problem.operation().name;
   if (std::min(m, n) > most_values)
-    refuse("m is {} and n is {}, but {} needs one of them to be at most {}: use cuSOLVER", m, n, name,
-           most_values);
+    refuse("m is {} and n is {}, but {} needs one of them to be at most {}: use {}", m, n, name, most_values,
+           problem.operation().limit.instead);
   if (problem[rotation] && (m != n || is_complex(problem.type())))
     refuse("rotation is only for a real square matrix");
   if (std::min(m, n) > 0) return;

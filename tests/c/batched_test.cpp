@@ -141,6 +141,8 @@ TEST_CASE_FIXTURE(Rig, "only an order past the engine's limit is not supported")
   CHECK(trsm(SHOAL_SIDE_LEFT, 0, limit + 1) == 0);
   check_status(trsm(SHOAL_SIDE_LEFT, limit + 1, 0), "m is 513", SHOAL_STATUS_NOT_SUPPORTED);
   check_status(trsm(SHOAL_SIDE_RIGHT, 0, limit + 1), "n is 513", SHOAL_STATUS_NOT_SUPPORTED);
+  check_status(shoalDgetrfBatched(handle, limit + 1, nullptr, 9999, nullptr, nullptr, 0), "shoal::large",
+               SHOAL_STATUS_NOT_SUPPORTED);
 }
 
 }  // namespace

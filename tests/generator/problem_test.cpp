@@ -131,7 +131,7 @@ TEST_CASE("the family refuses wide matrices, sizes past the limit, shared output
   const std::pair<std::string, Texts> cases[] = {
       {"gels f64 m=2 n=3", {"m is 2 and n is 3", "as many rows"}},
       {"gels f64 m=0 n=1", {"m is 0 and n is 1", "as many rows"}},
-      {"gels f64 m=513 n=3", {"m is 513", "512", "cuSOLVER"}},
+      {"gels f64 m=513 n=3", {"m is 513", "512", "shoal::large"}},
       {"gels f64 m=5 n=3 a=column-major:4", {"leading dimension of a is 4", "at least 5"}},
       {"gels f64 m=5 n=3 x=column-major:3", {"leading dimension of x is 3", "at least 5"}},
       {"gels f64 m=200 n=3 algorithm=unrolled", {"algorithm=unrolled", "m is 200"}},
