@@ -7,6 +7,7 @@
 
 #include "forms.hpp"
 #include "group.hpp"
+#include "large.hpp"
 #include "latency.hpp"
 #include "measure.hpp"
 #include "reference.hpp"
@@ -64,11 +65,20 @@ int main(int argc, char** argv) try {
   bool forms = false;
   app.add_flag("--forms", forms, "Time shifted, assembled and mixed batches instead")
       ->excludes("--latency", "--group", "problems", "--family");
+#ifdef SHOAL_HAS_CUSOLVER
+  std::int64_t large_order = 0;
+  app.add_option("--large", large_order, "Time LU and Cholesky of one matrix of this order instead")
+      ->check(CLI::Range(1, 100'000))
+      ->excludes("--latency", "--group", "--forms", "problems", "--family");
+#endif
   CLI11_PARSE(app, argc, argv);
   const auto finish = [&json](const bench::Figures& figures) {
     if (!json.empty()) bench::write_json(figures, json);
     return figures.right ? 0 : 1;
   };
+#ifdef SHOAL_HAS_CUSOLVER
+  if (large_order > 0) return finish(bench::report_large(large_order));
+#endif
   if (forms) return finish(bench::report_forms(settings.repeats));
   if (group) return finish(bench::report_group());
   if (latency) return finish(bench::report_latency());

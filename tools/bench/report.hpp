@@ -14,7 +14,7 @@ void print_last_row(const Run& run);
 /// is null too.
 void write_json(const Run& run, const std::string& path);
 
-/// What --forms, --latency or --group measured.
+/// What --forms, --latency, --group or --large measured.
 struct Figures {
   std::string card;
   std::map<std::string, double> values = {};  // each name ends in its unit, as "assembled n=6 fused ns" does
