@@ -100,8 +100,6 @@ TEST_CASE("lu: the factors multiply to A, and are kept for several solves") {
   for_each_sample([](const Sample& sample) {
     const Matrix a = sample.drawn(sample.n, sample.n);
     const large::Lu lu(sample(a));
-    // This ratio has no n in it, and with partial pivoting it grows about as the square root of the order.
-    const double limit = reference::ratio_limit * std::max(1.0, std::sqrt(sample.n / 2048.0));
     const bool plain_only = sample.grid.library() == large::Library::cusolver_mp;
     for (const auto& [op, nrhs] :
          {std::pair(Op::none, 1), {Op::none, 11}, {Op::transpose, 2}, {Op::adjoint, 2}}) {
@@ -112,9 +110,8 @@ TEST_CASE("lu: the factors multiply to A, and are kept for several solves") {
         continue;
       }
       const Matrix x = collected(lu.solve(sample(b), op));
-      check_ratio(
-          "op(A) x = b", [&] { return solve_ratio(sample.type, applied(chosen, a), x, b, most_steps); },
-          limit);
+      check_ratio("op(A) x = b",
+                  [&] { return solve_ratio(sample.type, applied(chosen, a), x, b, most_steps); });
     }
     if (plain_only && world()->size() > 1) return;
 
@@ -129,8 +126,7 @@ TEST_CASE("lu: the factors multiply to A, and are kept for several solves") {
     });
     const Matrix b = sample.drawn(sample.n, 1);
     const Matrix again = collected(large::Lu(lu.factors(), pivots).solve(sample(b)));
-    check_ratio(
-        "from stored factors", [&] { return solve_ratio(sample.type, a, again, b); }, limit);
+    check_ratio("from stored factors", [&] { return solve_ratio(sample.type, a, again, b); });
   });
 }
 
