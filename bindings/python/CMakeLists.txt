@@ -4,6 +4,7 @@ find_package(nanobind CONFIG REQUIRED HINTS ${Python_SITELIB})
 nanobind_add_module(shoal_python NB_DOMAIN shoal NB_SUPPRESS_WARNINGS core.cpp)
 target_link_libraries(shoal_python PRIVATE shoal::shoal)
 target_link_options(shoal_python PRIVATE LINKER:--exclude-libs,ALL)
+target_sources(shoal_python PRIVATE launch.cpp xla.cpp)
 target_compile_options(nanobind-static PRIVATE -w)
 
 # The library opens NVRTC from inside this module, so these are searched: NVIDIA's wheels for CUDA 13 and 12,

@@ -1,18 +1,12 @@
-// shoal._core: plans, and their runs on arrays that come through DLPack. Shapes, layouts and streams are
-// the Python package's business.
-#include <algorithm>
-#include <complex>
+// shoal._core: plans, and their runs on arrays that are given by address. Shapes, layouts and streams are the
+// Python package's business.
 #include <cstdint>
 #include <new>
 #include <optional>
-#include <stdexcept>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include <nanobind/nanobind.h>
-#include <nanobind/ndarray.h>
-#include <nanobind/stl/complex.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
@@ -20,67 +14,13 @@
 
 #include <shoal/shoal.hpp>
 
+#include "launch.hpp"
+#include "xla.hpp"
+
 namespace {
 
 namespace nb = nanobind;
-
-// Any export will do, since the only arrays that a plan writes are those that the package has just made.
-using Array = nb::ndarray<nb::ro>;
-using Stride = std::optional<std::int64_t>;
-
-template <class T, class... Others>
-shoal::Operand operand_of(const Array& array, Stride stride) {
-  if (array.dtype() == nb::dtype<T>()) return {static_cast<T*>(const_cast<void*>(array.data())), stride};
-  if constexpr (sizeof...(Others) > 0) return operand_of<Others...>(array, stride);
-  throw nb::type_error("an array's DLPack export has a type that no plan takes");
-}
-
-// A plan with all of its arguments but the addresses.
-class Launch {
- public:
-  Launch(const shoal::Engine& engine, std::optional<shoal::Group> group, const std::string& problem,
-         std::int64_t batch, const std::vector<std::pair<std::string, Stride>>& operands)
-      : plan_(engine.plan(problem)), group_(std::move(group)), batch_(batch) {
-    for (const auto& [name, stride] : operands) operands_.emplace_back(member_for(name), stride);
-  }
-
-  void run(const std::vector<Array>& arrays, std::uintptr_t stream) const {
-    shoal::Arguments arguments{.batch = batch_};
-    for (std::size_t i = 0; i < operands_.size(); ++i) {
-      const auto& [member, stride] = operands_[i];
-      if (member == nullptr) {
-        arguments.info = static_cast<std::int32_t*>(const_cast<void*>(arrays.at(i).data()));
-      } else {
-        arguments.*member =
-            operand_of<double, float, std::complex<double>, std::complex<float>, std::int32_t>(arrays.at(i),
-                                                                                               stride);
-      }
-    }
-    const nb::gil_scoped_release unlocked;
-    if (group_) return group_->run(plan_, arguments);
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): Python's libraries give a stream as a number
-    plan_.run(arguments, reinterpret_cast<CUstream_st*>(stream));
-  }
-
- private:
-  using Member = shoal::Operand shoal::Arguments::*;
-
-  // Null for info, which is no operand.
-  [[nodiscard]] Member member_for(const std::string& name) const {
-    if (name == "info") return nullptr;
-    const auto taken = plan_.operands();
-    const auto found = std::ranges::find(taken, name, &shoal::OperandInfo::name);
-    if (found == taken.end()) throw std::invalid_argument(plan_.info().problem + " takes no " + name);
-    return found->member;
-  }
-
-  shoal::Plan plan_;
-  std::optional<shoal::Group> group_;
-  std::int64_t batch_;
-  std::vector<std::pair<Member, Stride>> operands_;
-};
-
-shoal::Device device_at(int place) { return place < 0 ? shoal::Device::host() : shoal::Device::cuda(place); }
+using shoal::python::Launch;
 
 PyObject* exception_for(shoal::Error::Kind kind) {
   switch (kind) {
@@ -94,7 +34,7 @@ PyObject* exception_for(shoal::Error::Kind kind) {
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the macro's own signature
 NB_MODULE(_core, core) {
-  // JAX may keep a launch until the process ends.
+  // PyTorch's operators keep their launches until the process ends.
   nb::set_leak_warnings(false);
   nb::register_exception_translator([](const std::exception_ptr& thrown, void* /*payload*/) {
     try {
@@ -107,19 +47,24 @@ NB_MODULE(_core, core) {
   });
 
   core.attr("version") = std::string(shoal::version());
+  core.attr("xla_cpu") = nb::capsule(reinterpret_cast<void*>(&shoal::xla::run_on_cpu));
+  core.attr("xla_cuda") = nb::capsule(reinterpret_cast<void*>(&shoal::xla::run_on_cuda));
 
   const nb::call_guard<nb::gil_scoped_release> unlocked;
   const auto make_engine = [](shoal::Engine* self, int place) {
-    new (self) shoal::Engine({.device = device_at(place)});
+    new (self) shoal::Engine(shoal::python::engine_at(place));
   };
   const auto make_group = [](shoal::Group* self, int place) {
-    new (self) shoal::Group({.devices = {device_at(place)}});
+    new (self) shoal::Group(shoal::python::group_at(place));
   };
+  const auto run = [](const Launch& launch, std::int64_t batch, const std::vector<std::uintptr_t>& addresses,
+                      std::uintptr_t stream,
+                      std::uintptr_t failures) { launch.run(batch, addresses, stream, failures); };
   nb::class_<shoal::Engine>(core, "Engine").def("__init__", make_engine, unlocked);
   nb::class_<shoal::Group>(core, "Group").def("__init__", make_group, unlocked);
   nb::class_<Launch>(core, "Launch")
-      .def(nb::init<const shoal::Engine&, std::optional<shoal::Group>, const std::string&, std::int64_t,
-                    const std::vector<std::pair<std::string, Stride>>&>(),
-           nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), unlocked)
-      .def("run", &Launch::run);
+      .def(nb::init<const shoal::Engine&, std::optional<shoal::Group>, const std::string&,
+                    const std::vector<shoal::python::NamedOperand>&, std::optional<double>>(),
+           nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg().none(), unlocked)
+      .def("run", run, unlocked);
 }

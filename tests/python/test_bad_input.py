@@ -103,14 +103,6 @@ def test_masked_entries_are_refused():
     )
 
 
-def test_a_forward_gradient_is_refused():
-    torch = pytest.importorskip("torch")
-    forward_ad = torch.autograd.forward_ad
-    a = torch.eye(2)
-    with forward_ad.dual_level(), pytest.raises(ValueError, match="^a has a tangent"):
-        shoal.inv(forward_ad.make_dual(a, a), device="host")
-
-
 def test_the_host_back_end_is_not_used_unasked():
     if has_gpu():
         pytest.skip("there is a GPU")

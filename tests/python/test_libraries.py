@@ -2,13 +2,12 @@
 
 import concurrent.futures
 import importlib
-import threading
 
 import numpy as np
 import pytest
 from support import adjoint, only, random, regular
 
-from shoal import _call
+import shoal
 
 A, B = regular(7, 3, 3), random(7, 3, 2)
 X = np.linalg.solve(A, B)
@@ -77,22 +76,6 @@ def test_threads_can_call_at_once(side):
         side.check(x, k * X)
 
 
-@only("numpy_host")
-def test_types_that_threads_first_pass_at_once_are_of_one_library(side, monkeypatch):
-    both_loading, load = threading.Barrier(2, timeout=60), _call._load
-
-    def load_together(module):
-        both_loading.wait()
-        return load(module)
-
-    monkeypatch.setattr(_call, "_load", load_together)
-    monkeypatch.setattr(_call, "_loaded", {})
-    monkeypatch.setattr(_call, "_libraries", {})
-    with concurrent.futures.ThreadPoolExecutor(2) as pool:
-        list(pool.map(side.inv, [A, A.tolist()]))
-    side.check(side.solve(A, B.tolist()), X)
-
-
 @only("torch_host", "torch_gpu")
 def test_lazy_conjugates_and_negations_are_resolved(side):
     a, b = regular(7, 3, 3, dtype=complex), random(7, 3, 2, dtype=complex)
@@ -104,12 +87,10 @@ def test_lazy_conjugates_and_negations_are_resolved(side):
 
 
 @only("torch_host", "torch_gpu")
-def test_a_gradient_is_not_dropped_in_silence(side):
-    a = side.module.nn.Parameter(side.put(A))
-    with pytest.raises(ValueError, match=r"^a requires a gradient.*a\.detach\(\)"):
-        side.solve(a, side.put(B))
-    with side.module.no_grad():
-        side.check(side.solve(a, side.put(B)), X)
+def test_a_plain_function_has_a_gradient(side):
+    a, b = side.put(A), side.module.nn.Parameter(side.put(B))
+    side.solve(a, b).sum().backward()
+    side.check(b.grad, np.linalg.solve(adjoint(A), np.ones_like(B)))
 
 
 @only("torch_host")
@@ -123,47 +104,52 @@ def test_tensors_with_no_dense_memory_are_refused(side):
 @only("torch_host", "torch_gpu")
 @pytest.mark.filterwarnings("ignore:.*torch.jit.trace")
 @pytest.mark.parametrize("tracer", ["jit", "real", "pre_dispatch", "fake", "symbolic", "export"])
-def test_a_trace_that_would_drop_the_kernel_is_refused(side, tracer):
+def test_a_trace_keeps_the_kernel(side, tracer):
     torch = side.module
     make_fx = importlib.import_module("torch.fx.experimental.proxy_tensor").make_fx
 
     class Solver(torch.nn.Module):
         def forward(self, a, b):
-            return side.solve(a, b, info=True)[0]
+            return side.solve(a, b)
 
     solver, arguments = Solver(), (side.put(A), side.put(B))
-    with pytest.raises(RuntimeError, match="^PyTorch is tracing"):
-        if tracer == "jit":
-            torch.jit.trace(solver, arguments, check_trace=False)
-        elif tracer == "export":
-            torch.export.export(solver, arguments, strict=False)
-        elif tracer == "pre_dispatch":
-            make_fx(solver, pre_dispatch=True)(*arguments)
-        else:
-            make_fx(solver, tracing_mode=tracer)(*arguments)
-    side.check(solver(*arguments), X)
+    if tracer == "jit":
+        traced = torch.jit.trace(solver, arguments, check_trace=False)
+    elif tracer == "export":
+        traced = torch.export.export(solver, arguments, strict=False).module()
+    elif tracer == "pre_dispatch":
+        traced = make_fx(solver, pre_dispatch=True)(*arguments)
+    else:
+        traced = make_fx(solver, tracing_mode=tracer)(*arguments)
+    side.check(traced(side.put(A), side.put(2 * B)), 2 * X)
+    with (
+        pytest.raises(np.linalg.LinAlgError, match="^a of system 0 is singular")
+        if tracer != "jit"
+        else pytest.raises(RuntimeError, match="is singular")
+    ):
+        traced(side.put(0 * A), side.put(B))
 
 
 @only("torch_host", "torch_gpu")
-def test_a_compiled_function_can_call_between_its_graphs(side):
-    solve = side.module.compiler.disable(lambda a, b: side.solve(a, b))
-    compiled = side.module.compile(lambda a, b: solve(2 * a, b) * 2, backend="aot_eager")
+def test_a_plain_function_compiles_into_one_graph(side):
+    options = side.options
+
+    def solve(a, b):
+        return shoal.solve(a, b, shift=(0, 2), **options) * 2, shoal.inv(a, info=True, **options)[0]
+
+    compiled = side.module.compile(solve, backend="aot_eager", fullgraph=True)
     for k in 1, 2:
-        side.check(compiled(side.put(A), side.put(k * B)), k * X)
+        x, inverse = compiled(side.put(A), side.put(k * B))
+        side.check(x, k * X)
+        side.check(inverse, np.linalg.inv(A))
 
 
 @only("torch_host")
-@pytest.mark.filterwarnings("ignore:.*MaskedTensor")
-def test_tensors_that_wrap_others_are_refused(side):
-    torch, a = side.module, side.put(A)
-    for refused in (
-        lambda: side.inv(torch.masked.masked_tensor(a, a > 0)),
-        lambda: side.inv(torch._subclasses.FakeTensorMode().from_tensor(a)),
-        lambda: torch.func.vmap(side.inv)(a),
-        lambda: torch.func.functionalize(side.inv)(a),
-    ):
-        with pytest.raises(TypeError, match="^a has no memory of its own"):
-            refused()
+@pytest.mark.filterwarnings("ignore:.*MaskedTensor", "ignore:.*is not implemented in __torch_dispatch__")
+def test_a_masked_tensor_is_refused(side):
+    a = side.put(A)
+    with pytest.raises(TypeError):
+        side.inv(side.module.masked.masked_tensor(a, a > 0))
 
 
 @only("jax_host", "jax_gpu")
@@ -174,8 +160,14 @@ def test_a_call_under_jit_is_ordered_with_the_work_around_it(side):
         return jax.lax.scan(lambda x, _: (side.solve(2 * a, a @ x, info=True)[0] + x, None), b, length=4)[0]
 
     side.check(jax.jit(steps)(side.put(A), side.put(B)) / 1.5**4, B)
-    with pytest.raises(TypeError, match="info must be True"):
-        jax.jit(side.solve)(side.put(A), side.put(B))
+
+
+@only("jax_host", "jax_gpu")
+def test_under_jit_a_failed_system_is_nan_and_does_not_raise(side):
+    a, expected = A.copy(), X.copy()
+    a[2], expected[2] = 0, np.nan
+    side.check(side.module.jit(side.solve)(side.put(a), side.put(B)), expected)
+    assert np.isnan(side.get(side.module.jit(side.cholesky)(side.put(a)))[2]).all()
 
 
 @only("jax_host", "jax_gpu")

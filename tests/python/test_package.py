@@ -33,12 +33,18 @@ def test_the_version_is_the_librarys():
 def test_the_stubs_name_every_function_and_parameter():
     stub = Path(shoal.__file__).with_suffix(".pyi")
     assert stub.with_name("py.typed").exists()
-    functions = [node for node in ast.parse(stub.read_text()).body if isinstance(node, ast.FunctionDef)]
+    nodes = ast.parse(stub.read_text()).body
+    options = {}
+    for node in (node for node in nodes if isinstance(node, ast.ClassDef)):
+        own = [line.target.id for line in node.body if isinstance(line, ast.AnnAssign)]
+        options[node.name] = own + options.get(node.bases[0].id, [])
+    functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
     assert {function.name for function in functions} == set(shoal.__all__)
     for function in functions:
-        real = inspect.getfullargspec(getattr(shoal, function.name))
-        assert [one.arg for one in function.args.args] == real.args
-        assert [one.arg for one in function.args.kwonlyargs] == real.kwonlyargs
+        real, stated = inspect.getfullargspec(getattr(shoal, function.name)), function.args
+        assert [one.arg for one in stated.args] == real.args
+        keywords = [one.arg for one in stated.kwonlyargs] + options[stated.kwarg.annotation.slice.id]
+        assert sorted(keywords) == sorted(real.kwonlyargs)
 
 
 @only("numpy_host")

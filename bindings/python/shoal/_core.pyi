@@ -1,6 +1,8 @@
 from collections.abc import Sequence
 
 version: str
+xla_cpu: object
+xla_cuda: object
 
 class Engine:
     def __init__(self, place: int, /) -> None: ...
@@ -14,8 +16,8 @@ class Launch:
         engine: Engine,
         group: Group | None,
         problem: str,
-        batch: int,
         operands: Sequence[tuple[str, int | None]],
+        alpha: float | None,
         /,
     ) -> None: ...
-    def run(self, arrays: Sequence[object], stream: int, /) -> None: ...
+    def run(self, batch: int, addresses: Sequence[int], stream: int, failures: int, /) -> None: ...

@@ -20,12 +20,14 @@ class CuPy(Library):
             )
         return given, gpu
 
-    # -1 asks for no ordering, and the kernel's place on the current stream needs none.
-    def export(self, array: Array) -> object:
-        return array.__dlpack__(stream=-1)
+    def address(self, array: Array) -> int:
+        return int(array.data.ptr)
 
     def stream(self, gpu: int) -> int:
         return int(cupy.cuda.get_current_stream().ptr)
 
     def to_numpy(self, array: Array) -> NDArray[Any]:
         return super().to_numpy(array.get())
+
+
+library = CuPy()

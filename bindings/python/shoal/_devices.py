@@ -1,11 +1,13 @@
 """Chooses what runs a call. A place is a GPU's ordinal, or HOST."""
 
 import functools
+import os
 import re
 
 from shoal import _core
 
 HOST = -1
+_NUMBERED = "cuda:([0-9]{1,9})"
 
 
 def describe(place: int) -> str:
@@ -27,6 +29,14 @@ def _group(gpu: int) -> _core.Group:
     return _core.Group(gpu)
 
 
+def default() -> str | None:
+    """The device for arrays in host memory, in a call that names none."""
+    device = os.environ.get("SHOAL_DEVICE") or None
+    if device not in (None, "host", "cuda") and not re.fullmatch(_NUMBERED, str(device)):
+        raise ValueError(f'SHOAL_DEVICE is {device!r}, but must be "host", "cuda" or "cuda:N"')
+    return device
+
+
 def asked_for(device: object) -> int | None:
     """The place that a `device` argument names, or None if it leaves the choice of GPU open."""
     if device is not None and not isinstance(device, str):
@@ -35,7 +45,7 @@ def asked_for(device: object) -> int | None:
         return None
     if device == "host":
         return HOST
-    if numbered := re.fullmatch("cuda:([0-9]{1,9})", str(device)):
+    if numbered := re.fullmatch(_NUMBERED, str(device)):
         return int(numbered[1])
     raise ValueError(f'device is {device!r}, but must be "host", "cuda" or "cuda:N"')
 

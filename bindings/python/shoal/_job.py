@@ -13,12 +13,20 @@ from shoal._problems import Operand, Problem, Shape
 # Element types. Of the first four, `|` promotes two, and `& F64` gives the real type.
 F32, F64, C64, C128, INT32 = range(5)
 
-# An array's shape; its strides, or None if it is packed; and the stride of one element.
-Geometry = tuple[Shape, Shape | None, int]
+# An array's shape; its strides, or None if it is packed; the stride of one element; and its library's type.
+Geometry = tuple[Shape, Shape | None, int, Any]
 
 
 # The operands whose layouts are keys of the text form.
 _LAID_OUT = ("a", "b", "x", "u", "v", "p", "q", "r")
+_REAL = ("cutoff", "logarithm", "rcond", "residuals", "s", "w")
+
+
+def element_of(problem: Problem, operand: Operand, element: int) -> int:
+    if operand.name in ("info", "pivots", "mask"):
+        return INT32
+    is_real = operand.name in _REAL or problem.operation == "posv" and operand.name in ("alphas", "betas")
+    return element & F64 if is_real else element
 
 
 class Copy(enum.Enum):
@@ -27,8 +35,6 @@ class Copy(enum.Enum):
     SAME = enum.auto()
     BROADCAST = enum.auto()  # with an entry for each system
     TRANSPOSE = enum.auto()  # of the one matrix that the batch shares
-    LOWER = enum.auto()
-    UPPER = enum.auto()
 
 
 def _packed(problem: Problem, operand: Operand, shape: Shape) -> Layout | None:
@@ -50,14 +56,19 @@ def _copied(problem: Problem, operand: Operand, shape: Shape) -> tuple[Layout, C
 def _place(problem: Problem, operand: Operand, geometry: Geometry) -> tuple[Layout, Copy | None]:
     shape, strides, unit = tuple(geometry[0]), geometry[1], geometry[2]
     if problem.overwrites:
-        copies = {"whole": Copy.SAME, "lower": Copy.LOWER, "upper": Copy.UPPER}
-        return _whole(problem, operand), copies[problem.overwrites]
+        return _whole(problem, operand), Copy.SAME
+    if not operand.name:
+        return _whole(problem, operand), None
     # A stride that is not a whole number of elements fits no layout, and nor does a negative one.
     steps = (
         packed_strides(shape) if strides is None else tuple(-1 if s % unit else s // unit for s in strides)
     )
     layout = fit(problem.batch, operand.core, shape, steps)
-    if layout and (operand.name != "pivots" or layout.kind == "column-major"):
+    # These have no layout of their own: `factors` takes that of a.
+    fixed = (
+        operand.name in ("pivots", "cutoff") or operand.name == "a" and problem.outputs[0].name == "factors"
+    )
+    if layout and not (fixed and layout[:2] != _whole(problem, operand)[:2]):
         return layout, None
     return _copied(problem, operand, shape)
 
@@ -83,6 +94,23 @@ def _place_diagonals(problem: Problem, geometries: tuple[Geometry, ...]) -> list
     return [(Layout(kind, ld, layout.stride), copy) for layout, copy in placed]
 
 
+def _product_keys(problem: Problem, a: Layout, b: Layout) -> tuple[str, list[str]]:
+    """The keys of a product whose matrices are all stored by columns, and the names that a and b have in it.
+
+    A result that is stored by rows is that of the transposes, in the other order.
+    """
+    (m, k), n = problem.inputs[0].core, math.prod(problem.inputs[1].core[1:])
+    swapped = n > 1
+    names = ["b", "a"] if swapped else ["a", "b"]
+    keys = f"m={n} n={m} k={k}" if swapped else f"m={m} n={n} k={k}"
+    for name, layout in zip(names, (a, b)):
+        op = "transpose" if (layout.kind == "row-major") != swapped else "none"
+        if layout.kind != "interleaved":
+            layout = layout._replace(kind="shared" if layout.stride == 0 else "column-major")
+        keys += f" {name}={layout} op_{name}={op}"
+    return keys, names
+
+
 class Job:
     def __init__(self, problem: Problem, element: int, *inputs: Geometry) -> None:
         self.problem = problem
@@ -93,7 +121,7 @@ class Job:
         # One matrix for many right-hand sides is not factored or loaded again for each. That layout is
         # column-major, and well worth a copy of one matrix.
         names = [operand.name for operand in problem.inputs]
-        solves = "b" in names and self.systems > 1
+        solves = "b" in names and self.systems > 1 and problem.operation != "gemm"
         if names[0] == "dl":
             placed[:3] = _place_diagonals(problem, inputs)
         elif solves and all(layout.stride == 0 for layout, _ in placed[: names.index("b")]):
@@ -102,32 +130,40 @@ class Job:
             placed[0] = (Layout("shared", layout.ld), copy) if fits else (Layout("shared"), Copy.TRANSPOSE)
 
         self.copies = [(index, copy) for index, (_, copy) in enumerate(placed) if copy]
-        special = {
-            "info": INT32,
-            "pivots": INT32,
-            **dict.fromkeys(("logarithm", "w", "s", "residuals"), element & F64),
-        }
-        self.outputs = [(problem.batch + out.core, special.get(out.name, element)) for out in problem.outputs]
+        self.outputs = [
+            (problem.batch + out.core, element_of(problem, out, element)) for out in problem.outputs
+        ]
+        # So many of those must start as zeros. The kernel leaves out the systems that a mask skips, and one
+        # triangle of a Cholesky factor.
+        self.cleared = len(self.outputs) if "mask" in names else int(problem.operation == "potrf")
 
         operands = problem.inputs + problem.outputs
         layouts = [layout for layout, _ in placed] + [_whole(problem, out) for out in problem.outputs]
         keys = [f"{one.name}={layout}" for one, layout in zip(operands, layouts) if one.name in _LAID_OUT]
         keys += [f"a={layout}" for one, layout in zip(operands, layouts) if one.name == "d"]
-        self.text = " ".join([problem.operation, ("f32", "f64", "c64", "c128")[element], problem.keys, *keys])
+        names += [out.name for out in problem.outputs]
+        operation = problem.operation
+        if operation == "gemm":
+            product, names[:2] = _product_keys(problem, *layouts[:2])
+            keys = [product]
+        # Only a shifted plan writes its factors apart from a, so one that has no shift takes 0 I + a.
+        self.alpha = 0 if "factors" in names and "alphas" not in names else None
+        if self.alpha == 0:
+            keys.append("shifted")
+        if operation == "potrf":
+            operation, keys = "posv", [*keys, "nrhs=0 keep_factors"]
+        self.text = " ".join([operation, ("f32", "f64", "c64", "c128")[element], problem.keys, *keys])
 
         # Of the inputs and then the outputs. An empty array may have no address to export.
         self.exported = [
-            index for index, one in enumerate(operands) if self.systems * math.prod(one.core) > 0
+            index for index, one in enumerate(operands) if one.name and self.systems * math.prod(one.core) > 0
         ]
-        self._operands = [(operands[index].name, layouts[index].stride) for index in self.exported]
-        self._launches: dict[tuple[int, str | None], _core.Launch] = {}
+        self.operands = [(names[index], layouts[index].stride) for index in self.exported]
+        # What the library of those arrays has made ready for each place and device.
+        self.runs: dict[tuple[int, str | None], Any] = {}
 
     def launch(self, place: int, device: str | None) -> _core.Launch:
-        launch = self._launches.get((place, device))
-        if launch is None:
-            launch = _core.Launch(*_devices.runners(place, device), self.text, self.systems, self._operands)
-            self._launches[place, device] = launch
-        return launch
+        return _core.Launch(*_devices.runners(place, device), self.text, self.operands, self.alpha)
 
 
 @functools.lru_cache(maxsize=1024)

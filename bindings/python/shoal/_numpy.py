@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from shoal._devices import HOST
-from shoal._job import Job
 from shoal._library import Array, Library
+from shoal._operator import Operator
 
 
 def _has_masked_entries(given: Any, axes: int) -> bool:
@@ -35,5 +35,12 @@ class NumPy(Library):
             array = array.astype(array.dtype.newbyteorder("="))
         return array, HOST
 
-    def run(self, job: Job, inputs: list[Array], place: int | None, device: str | None) -> list[Array]:
-        return [array if array.ndim else array[()] for array in super().run(job, inputs, place, device)]
+    # A comparison makes a scalar of an array with no axes, and a scalar has no address.
+    def cast(self, array: Array, dtype: Any) -> Array:
+        return np.asarray(array, dtype)
+
+    def apply(self, operator: Operator, inputs: list[Array], place: int | None = None) -> list[Array]:
+        return [array if array.ndim else array[()] for array in self.execute(operator, inputs, HOST)]
+
+
+library = NumPy()

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 Shape = tuple[int, ...]
-Part = Literal["whole", "lower", "upper"]
+Part = Literal["lower", "upper"]
 
 MAX_ORDER = 512
 MAX_VALUES = 128  # eigenvalues or singular values of one system
@@ -14,7 +14,7 @@ MAX_COUNT = 2**31 - 1  # of right-hand sides, and of a leading dimension
 
 
 class Operand(NamedTuple):
-    name: str  # the member of shoal::Arguments
+    name: str  # the member of shoal::Arguments, or empty if the kernel does not take it
     core: Shape = ()  # the shape of one system's share
 
 
@@ -24,7 +24,7 @@ class Problem(NamedTuple):
     batch: Shape
     inputs: tuple[Operand, ...]
     outputs: tuple[Operand, ...]
-    overwrites: Part | None = None  # this much of a is copied, factored in place and returned first
+    overwrites: bool = False  # a is copied, factored in place and returned first
 
     @property
     def systems(self) -> int:
@@ -32,6 +32,7 @@ class Problem(NamedTuple):
 
 
 INFO = Operand("info")
+UNPIVOTED = "pivoting=none"
 
 
 def _matrix(name: str, shape: Shape) -> tuple[int, int]:
@@ -51,9 +52,21 @@ def _order(name: str, shape: Shape) -> int:
     return n
 
 
-def _sides(name: str, a: Shape, b: Shape) -> tuple[Shape, Shape]:
+def broadcast(*shapes: Shape) -> Shape | None:
+    """Unlike NumPy's, it takes the symbolic sizes of PyTorch and JAX."""
+    sizes = [1] * max(map(len, shapes))
+    for shape in shapes:
+        for axis, size in enumerate(shape, len(sizes) - len(shape)):
+            if sizes[axis] == 1:
+                sizes[axis] = size
+            elif size != 1 and size != sizes[axis]:
+                return None
+    return tuple(sizes)
+
+
+def _sides(name: str, a: Shape, b: Shape, rows: int | None = None) -> tuple[Shape, Shape]:
     """The batch of a and b together, and the core of b, which as in NumPy is a vector only if b is 1-D."""
-    rows = a[-2]
+    rows = a[-2] if rows is None else rows
     stacked = len(b) > 1 and b[-1] == rows
     hint = "; for a stack of vectors, pass b[..., None]" if stacked else ""
     core = b[-2:]
@@ -63,24 +76,29 @@ def _sides(name: str, a: Shape, b: Shape) -> tuple[Shape, Shape]:
         )
     if core[-1] > MAX_COUNT:
         raise ValueError(f"b has shape {b}, but Shoal takes up to {MAX_COUNT} columns")
-    try:
-        return np.broadcast_shapes(a[:-2], b[:-2]), core
-    except ValueError:
-        raise ValueError(f"the batches of {name}, {a[:-2]}, and of b, {b[:-2]}, do not broadcast") from None
+    batch = broadcast(a[:-2], b[:-2])
+    if batch is None:
+        raise ValueError(f"the batches of {name}, {a[:-2]}, and of b, {b[:-2]}, do not broadcast")
+    return batch, core
 
 
-def solve(_: object, a: Shape, b: Shape) -> Problem:
+def _reports(keys: str | None) -> tuple[Operand, ...]:
+    return (Operand("rcond"), INFO) if "rcond" in (keys or "") else (INFO,)
+
+
+# The option of solve, lu_factor and inv is any further keys of the text form.
+def solve(keys: str | None, a: Shape, b: Shape) -> Problem:
+    return _solving("gesv", keys or "", "a", a, b, *_reports(keys))
+
+
+def lu_factor(keys: str | None, a: Shape) -> Problem:
     n = _order("a", a)
-    batch, core = _sides("a", a, b)
-    inputs = Operand("a", (n, n)), Operand("b", core)
-    return Problem("gesv", f"n={n} nrhs={math.prod(core[1:])}", batch, inputs, (Operand("x", core), INFO))
-
-
-def lu_factor(_: object, a: Shape) -> Problem:
-    n = _order("a", a)
-    return Problem(
-        "getrf", f"n={n}", a[:-2], (Operand("a", (n, n)),), (Operand("pivots", (n,)), INFO), "whole"
-    )
+    pivots = () if UNPIVOTED in (keys or "") else (Operand("pivots", (n,)),)
+    outputs = *pivots, *_reports(keys)
+    # A small matrix is factored into a new array, which saves copying it. A large one would need a workspace.
+    in_place = n > 32
+    outputs = outputs if in_place else (Operand("factors", (n, n)), *outputs)
+    return Problem("getrf", f"n={n} {keys or ''}", a[:-2], (Operand("a", (n, n)),), outputs, in_place)
 
 
 def lu_solve(op: str, lu: Shape, pivots: Shape, b: Shape) -> Problem:
@@ -92,9 +110,10 @@ def lu_solve(op: str, lu: Shape, pivots: Shape, b: Shape) -> Problem:
     return Problem("getrs", f"n={n} nrhs={math.prod(core[1:])} op={op}", batch, inputs, (Operand("x", core),))
 
 
-def inv(_: object, a: Shape) -> Problem:
+def inv(keys: str | None, a: Shape) -> Problem:
     n = _order("a", a)
-    return Problem("inverse", f"n={n}", a[:-2], (Operand("a", (n, n)),), (Operand("x", (n, n)), INFO))
+    outputs = Operand("x", (n, n)), *_reports(keys)
+    return Problem("inverse", f"n={n} {keys or ''}", a[:-2], (Operand("a", (n, n)),), outputs)
 
 
 def det(logarithm: bool, a: Shape) -> Problem:
@@ -107,7 +126,8 @@ def det(logarithm: bool, a: Shape) -> Problem:
 
 def cholesky(triangle: Part, a: Shape) -> Problem:
     n = _order("a", a)
-    return Problem("potrf", f"n={n} triangle={triangle}", a[:-2], (Operand("a", (n, n)),), (INFO,), triangle)
+    outputs = Operand("factors", (n, n)), INFO
+    return Problem("potrf", f"n={n} triangle={triangle}", a[:-2], (Operand("a", (n, n)),), outputs)
 
 
 def lstsq(_: object, a: Shape, b: Shape, cutoff: Shape | None = None) -> Problem:
@@ -148,7 +168,7 @@ def qr(mode: str, a: Shape) -> Problem:
 def reflectors(_: object, a: Shape) -> Problem:
     m, n = _matrix("a", a)
     tau = Operand("tau", (min(m, n),))
-    return Problem("geqrf", f"m={m} n={n}", a[:-2], (Operand("a", (m, n)),), (tau,), "whole")
+    return Problem("geqrf", f"m={m} n={n}", a[:-2], (Operand("a", (m, n)),), (tau,), True)
 
 
 def eigh(option: tuple[Part, bool], a: Shape) -> Problem:
@@ -189,3 +209,54 @@ def polar(option: tuple[str, bool], a: Shape) -> Problem:
 def pinv(_: object, a: Shape, cutoff: Shape | None = None) -> Problem:
     m, n = _matrix("a", a)
     return _with_cutoff(_singular("pinv", "", a, Operand("x", (n, m))), a, cutoff)
+
+
+def _solving(operation: str, keys: str, name: str, a: Shape, b: Shape, *reports: Operand) -> Problem:
+    n = _order(name, a)
+    batch, core = _sides(name, a, b)
+    inputs = Operand("a", (n, n)), Operand("b", core)
+    outputs = Operand("x", core), *reports
+    return Problem(operation, f"n={n} nrhs={math.prod(core[1:])} {keys}", batch, inputs, outputs)
+
+
+def solve_positive(triangle: Part, a: Shape, b: Shape) -> Problem:
+    return _solving("posv", f"triangle={triangle}", "a", a, b, INFO)
+
+
+def cho_solve(triangle: Part, factor: Shape, b: Shape) -> Problem:
+    return _solving("potrs", f"triangle={triangle}", "factor", factor, b)
+
+
+def solve_triangular(option: tuple[Part, bool, str], a: Shape, b: Shape) -> Problem:
+    triangle, unit, op = option
+    return _solving("trsm", f"triangle={triangle} op={op}{' diagonal=unit' * unit}", "a", a, b)
+
+
+def gels(_: object, a: Shape, b: Shape) -> Problem:
+    m, n = _matrix("a", a)
+    batch, core = _sides("a", a, b)
+    inputs = Operand("a", (m, n)), Operand("b", core)
+    return Problem(
+        "gels", f"m={m} n={n} nrhs={math.prod(core[1:])}", batch, inputs, (Operand("x", core), INFO)
+    )
+
+
+def matmul(_: object, a: Shape, b: Shape) -> Problem:
+    m, k = _matrix("a", a)
+    batch, core = _sides("a", a, b, k)
+    if math.prod(core[1:]) > MAX_ORDER or max(m, k) > MAX_ORDER:
+        raise ValueError(f"the shapes are {a} and {b}, but Shoal multiplies up to {MAX_ORDER} x {MAX_ORDER}")
+    return Problem(
+        "gemm", "", batch, (Operand("a", (m, k)), Operand("b", core)), (Operand("c", (m, *core[1:])),)
+    )
+
+
+# These two solve from factors. They also take the matrix that was factored, which only derivatives use.
+def solve_by_lu(op: str, lu: Shape, pivots: Shape, b: Shape, a: Shape) -> Problem:
+    problem = lu_solve(op, lu, pivots, b)
+    return problem._replace(inputs=(*problem.inputs, Operand("", a[-2:])))
+
+
+def solve_by_cholesky(triangle: Part, factor: Shape, b: Shape, a: Shape) -> Problem:
+    problem = cho_solve(triangle, factor, b)
+    return problem._replace(inputs=(*problem.inputs, Operand("", a[-2:])))

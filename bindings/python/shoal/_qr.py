@@ -15,7 +15,7 @@ class QRResult(NamedTuple, Generic[T]):
     R: T
 
 
-def qr(a: Any, mode: str = "reduced", *, device: str | None = None) -> Any:
+def qr(a: Any, mode: str = "reduced", *, mask: Any = None, device: str | None = None) -> Any:
     """Factors a = Q R, for a of shape (..., m, n) and of any rank. k is the smaller of m and n.
 
     "reduced" returns (Q, R) with cores (m, k) and (k, n), "complete" with (m, m) and (m, n), and "r" the reduced
@@ -24,7 +24,9 @@ def qr(a: Any, mode: str = "reduced", *, device: str | None = None) -> Any:
     if mode not in (*_MODES, "raw"):
         raise ValueError(f'mode is {mode!r}, but must be "reduced", "complete", "r" or "raw"')
     if mode == "raw":
+        if mask is not None:
+            raise ValueError('mode is "raw", which takes no mask')
         factors, tau = call(_problems.reflectors, None, device, False, a=a)
         return factors.swapaxes(-1, -2), tau
-    results = call(_problems.qr, _MODES[mode], device, False, a=a)
+    results = call(_problems.qr, _MODES[mode], device, False, mask=mask, a=a)
     return results[0] if mode == "r" else QRResult(*results)

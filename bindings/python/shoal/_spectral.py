@@ -31,19 +31,21 @@ def _with_adjoint_of_v(library: Library, _: list[Array], outputs: list[Array]) -
     return [u, s, library.adjoint(v), *codes]
 
 
-def eigh(a: Any, UPLO: str = "L", *, info: bool = False, device: str | None = None) -> Any:
+def eigh(a: Any, UPLO: str = "L", *, mask: Any = None, info: bool = False, device: str | None = None) -> Any:
     """The eigenvalues and eigenvectors of a Hermitian a, of shape (..., n, n), from the triangle `UPLO` alone.
 
     Returns (eigenvalues, eigenvectors), or with `info` (eigenvalues, eigenvectors, info). The values ascend,
     and each column is the vector of one. Both are NaN where a is not finite.
     """
-    results = call(_problems.eigh, (_triangle(UPLO), True), device, not info, a=a)
+    results = call(_problems.eigh, (_triangle(UPLO), True), device, not info, mask=mask, a=a)
     return tuple(results) if info else EighResult(*results)
 
 
-def eigvalsh(a: Any, UPLO: str = "L", *, info: bool = False, device: str | None = None) -> Any:
+def eigvalsh(
+    a: Any, UPLO: str = "L", *, mask: Any = None, info: bool = False, device: str | None = None
+) -> Any:
     """The eigenvalues that `eigh` gives, without the vectors. With `info` it returns (eigenvalues, info)."""
-    results = call(_problems.eigh, (_triangle(UPLO), False), device, not info, a=a)
+    results = call(_problems.eigh, (_triangle(UPLO), False), device, not info, mask=mask, a=a)
     return tuple(results) if info else results[0]
 
 
@@ -52,6 +54,7 @@ def svd(
     full_matrices: bool = True,
     compute_uv: bool = True,
     *,
+    mask: Any = None,
     info: bool = False,
     device: str | None = None,
 ) -> Any:
@@ -61,21 +64,33 @@ def svd(
     a is not finite.
     """
     if not compute_uv:
-        return svdvals(a, info=info, device=device)
+        return svdvals(a, mask=mask, info=info, device=device)
     results = call(
-        _problems.svd, "full" if full_matrices else "thin", device, not info, _with_adjoint_of_v, a=a
+        _problems.svd,
+        "full" if full_matrices else "thin",
+        device,
+        not info,
+        _with_adjoint_of_v,
+        mask=mask,
+        a=a,
     )
     return tuple(results) if info else SVDResult(*results)
 
 
-def svdvals(a: Any, *, info: bool = False, device: str | None = None) -> Any:
+def svdvals(a: Any, *, mask: Any = None, info: bool = False, device: str | None = None) -> Any:
     """The singular values that `svd` gives, without the vectors. With `info` it returns (S, info)."""
-    results = call(_problems.svd, "none", device, not info, a=a)
+    results = call(_problems.svd, "none", device, not info, mask=mask, a=a)
     return tuple(results) if info else results[0]
 
 
 def polar(
-    a: Any, side: str = "right", *, rotation: bool = False, info: bool = False, device: str | None = None
+    a: Any,
+    side: str = "right",
+    *,
+    rotation: bool = False,
+    mask: Any = None,
+    info: bool = False,
+    device: str | None = None,
 ) -> Any:
     """Factors a = u p, or on the left a = p u, for a of shape (..., m, n). p is Hermitian.
 
@@ -84,11 +99,17 @@ def polar(
     """
     if side not in ("right", "left"):
         raise ValueError(f'side is {side!r}, but must be "right" or "left"')
-    return tuple(call(_problems.polar, (side, bool(rotation)), device, not info, a=a))
+    return tuple(call(_problems.polar, (side, bool(rotation)), device, not info, mask=mask, a=a))
 
 
 def pinv(
-    a: Any, rcond: Any = None, *, rtol: Any = None, info: bool = False, device: str | None = None
+    a: Any,
+    rcond: Any = None,
+    *,
+    rtol: Any = None,
+    mask: Any = None,
+    info: bool = False,
+    device: str | None = None,
 ) -> Any:
     """The pseudo-inverse of a, of shape (..., m, n). With `info` it returns (inverse, info).
 
@@ -97,5 +118,7 @@ def pinv(
     """
     if rcond is not None and rtol is not None:
         raise ValueError("both rcond and rtol are given, but they are two names for one cutoff")
-    results = call(_problems.pinv, None, device, not info, cutoff=rtol if rcond is None else rcond, a=a)
+    results = call(
+        _problems.pinv, None, device, not info, cutoff=rtol if rcond is None else rcond, mask=mask, a=a
+    )
     return tuple(results) if info else results[0]
