@@ -161,3 +161,9 @@ def test_other_libraries_are_told_the_limit(side):
     ):
         with pytest.raises(ValueError, match=f"^a has shape.*{limit}.*Only NumPy"):
             getattr(side, name)(side.put(np.eye(order)))
+
+
+@pytest.mark.parametrize("option", [{"rcond": True}, {"shift": (1, 2)}, {"mask": True}, {"pivoting": False}])
+def test_an_option_that_only_the_kernels_have_is_refused(option):
+    with pytest.raises(ValueError, match="513 x 513.*no shift, mask"):
+        shoal.inv(np.eye(513), device="host", **option)

@@ -186,13 +186,8 @@ class _System:
         return x, np.linalg.norm(a @ x - b, axis=0)
 
 
-def run(job: Job, option: Any, name: str, inputs: list[Any], device: str | None) -> list[Any]:
-    """Returns what the kernel's launch would. `name` is that of the first input."""
-    if not isinstance(inputs[0], np.ndarray):
-        raise ValueError(
-            f"{name} has shape {tuple(inputs[0].shape)}, but Shoal's kernels {job.limit_passed}."
-            " Only NumPy arrays go on to cuSOLVER past that"
-        )
+def run(job: Job, option: Any, inputs: list[Any], device: str | None) -> list[Any]:
+    """Returns what the kernel's launch would."""
     problem = job.problem
     if problem.operation == "polar" and option[1]:
         m, n = problem.inputs[0].core
@@ -216,4 +211,4 @@ def run(job: Job, option: Any, name: str, inputs: list[Any], device: str | None)
                 if fault.args:
                     outputs[-1][index] = fault.args[0]
         del compute
-    return [output if output.ndim else output[()] for output in outputs]
+    return outputs

@@ -4,9 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from shoal import _large
 from shoal._devices import HOST
 from shoal._job import Job
 from shoal._library import Array, Library
+from shoal._operator import Operator
 
 
 def _has_masked_entries(given: Any, axes: int) -> bool:
@@ -35,5 +37,21 @@ class NumPy(Library):
             array = array.astype(array.dtype.newbyteorder("="))
         return array, HOST
 
-    def run(self, job: Job, inputs: list[Array], place: int | None, device: str | None) -> list[Array]:
-        return [array if array.ndim else array[()] for array in super().run(job, inputs, place, device)]
+    # A comparison makes a scalar of an array with no axes, and a scalar has no address.
+    def cast(self, array: Array, dtype: Any) -> Array:
+        return np.asarray(array, dtype)
+
+    def apply(self, operator: Operator, inputs: list[Array], place: int | None = None) -> list[Array]:
+        return [array if array.ndim else array[()] for array in self.execute(operator, inputs, HOST)]
+
+    def execute_large(self, operator: Operator, job: Job, inputs: list[Array], device: str | None) -> list[Array]:
+        has_options = job.problem.operation in ("gesv", "getrf", "inverse") and operator.option
+        if operator.forms or has_options:
+            raise job.too_large("Past that there is no shift, mask, rcond, equilibrate or pivoting=False")
+        outputs = _large.run(job, operator.option, inputs, device)
+        if operator.raises:
+            self.check(operator, job.problem, outputs[-1])
+        return outputs
+
+
+library = NumPy()
