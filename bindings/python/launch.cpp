@@ -25,13 +25,14 @@ T* pointer_to(std::uintptr_t address) {
   return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr): Python has only numbers
 }
 
-Operand operand_at(std::uintptr_t address, ElementType type, std::optional<std::int64_t> stride) {
+Operand operand_at(std::uintptr_t address, ElementType type, std::optional<std::int64_t> stride,
+                   std::optional<std::int64_t> ld) {
   switch (type) {
-    case ElementType::f32: return {pointer_to<float>(address), stride};
-    case ElementType::f64: return {pointer_to<double>(address), stride};
-    case ElementType::c64: return {pointer_to<std::complex<float>>(address), stride};
-    case ElementType::c128: return {pointer_to<std::complex<double>>(address), stride};
-    default: return {pointer_to<std::int32_t>(address), stride};
+    case ElementType::f32: return {pointer_to<float>(address), stride, ld};
+    case ElementType::f64: return {pointer_to<double>(address), stride, ld};
+    case ElementType::c64: return {pointer_to<std::complex<float>>(address), stride, ld};
+    case ElementType::c128: return {pointer_to<std::complex<double>>(address), stride, ld};
+    default: return {pointer_to<std::int32_t>(address), stride, ld};
   }
 }
 
@@ -49,11 +50,11 @@ Launch::Launch(const Engine& engine, std::optional<Group> group, const std::stri
                const std::vector<NamedOperand>& operands, std::optional<double> alpha)
     : plan_(engine.plan(problem)), group_(std::move(group)), alpha_(alpha ? Scalar(*alpha) : Scalar()) {
   const auto taken = plan_.operands();
-  for (const auto& [name, stride] : operands) {
+  for (const auto& [name, stride, ld] : operands) {
     const auto found = std::ranges::find(taken, name, &OperandInfo::name);
     if (found == taken.end() && name != "info")
       throw std::invalid_argument(plan_.info().problem + " takes no " + name);
-    slots_.push_back({found == taken.end() ? nullptr : &*found, stride});
+    slots_.push_back({found == taken.end() ? nullptr : &*found, stride, ld});
   }
 }
 
@@ -62,11 +63,11 @@ void Launch::run(std::int64_t batch, std::span<const std::uintptr_t> addresses, 
   if (addresses.size() != slots_.size()) throw std::invalid_argument("each operand needs one address");
   Arguments arguments{.batch = batch, .failures = pointer_to<std::int32_t>(failures), .alpha = alpha_};
   for (std::size_t i = 0; i < slots_.size(); ++i) {
-    const auto& [operand, stride] = slots_[i];
+    const auto& [operand, stride, ld] = slots_[i];
     if (operand == nullptr) {
       arguments.info = pointer_to<std::int32_t>(addresses[i]);
     } else {
-      arguments.*operand->member = operand_at(addresses[i], operand->type, stride);
+      arguments.*operand->member = operand_at(addresses[i], operand->type, stride, ld);
     }
   }
   if (group_) return group_->run(plan_, arguments);

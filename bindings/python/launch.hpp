@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <utility>
+#include <tuple>
 #include <vector>
 
 #include <shoal/shoal.hpp>
@@ -16,8 +16,8 @@ namespace shoal::python {
 const Engine& engine_at(int place);
 const Group& group_at(int place);
 
-/// A member of Arguments, with its batch stride.
-using NamedOperand = std::pair<std::string, std::optional<std::int64_t>>;
+/// A member of Arguments, with its batch stride and any leading dimension that its layout leaves open.
+using NamedOperand = std::tuple<std::string, std::optional<std::int64_t>, std::optional<std::int64_t>>;
 
 /// A plan with all of its arguments but the batch and the addresses.
 class Launch {
@@ -34,6 +34,7 @@ class Launch {
   struct Slot {
     const OperandInfo* operand = nullptr;  // null for info, which is no operand
     std::optional<std::int64_t> stride = {};
+    std::optional<std::int64_t> ld = {};
   };
 
   Plan plan_;

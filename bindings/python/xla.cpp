@@ -38,7 +38,7 @@ Prepared prepare(const std::string& text, int place) {
   std::vector<bool> is_operand;
   for (std::string name, stride; words >> name >> stride;) {
     is_operand.push_back(name != "-");
-    if (is_operand.back()) operands.emplace_back(name, number_in(stride));
+    if (is_operand.back()) operands.emplace_back(name, number_in(stride), std::nullopt);
   }
   const bool streams = place == host && worker != host;
   const Engine& engine = python::engine_at(streams ? worker : place);

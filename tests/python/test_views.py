@@ -7,6 +7,8 @@ import pytest
 from numpy.lib.stride_tricks import as_strided
 from support import only, random, regular
 
+from shoal import _problems
+from shoal._job import F64, Job
 from shoal._layouts import fit
 
 # For each layout: how to store a batch, and the view of that which is the batch again.
@@ -157,3 +159,10 @@ def test_a_layout_that_fits_addresses_every_entry_of_the_view():
             found = k * (layout.stride or 0) + across * layout.ld + along
         np.testing.assert_array_equal(found, expected)
     assert kinds == {"column-major", "row-major", "interleaved", None}
+
+
+def test_all_amounts_of_padding_share_one_kernel():
+    def text(padding):
+        return Job(_problems.det(False, (2, 3, 3)), F64, ((2, 3, 3), (100, 3 + padding, 1), 1, None)).text
+
+    assert text(1) == text(2) == text(9) != text(0)

@@ -16,7 +16,7 @@ class Launch:
         engine: Engine,
         group: Group | None,
         problem: str,
-        operands: Sequence[tuple[str, int | None]],
+        operands: Sequence[tuple[str, int | None, int | None]],
         alpha: float | None,
         /,
     ) -> None: ...

@@ -140,6 +140,7 @@ class Job:
 
         operands = problem.inputs + problem.outputs
         layouts = [layout for layout, _ in placed] + [_whole(problem, out) for out in problem.outputs]
+        layouts = [layout.opened_if_padded(one.core) for one, layout in zip(operands, layouts)]
         keys = [f"{one.name}={layout}" for one, layout in zip(operands, layouts) if one.name in _LAID_OUT]
         keys += [f"a={layout}" for one, layout in zip(operands, layouts) if one.name == "d"]
         names += [out.name for out in problem.outputs]
@@ -159,13 +160,18 @@ class Job:
         self.exported = [
             index for index, one in enumerate(operands) if one.name and self.systems * math.prod(one.core) > 0
         ]
-        self.operands = [(names[index], layouts[index].stride) for index in self.exported]
+        self.operands = [
+            (names[index], layouts[index].stride, layouts[index].ld if layouts[index].open else None)
+            for index in self.exported
+        ]
         # What the library of those arrays has made ready for each place and device.
         self.runs: dict[tuple[int, str | None], Any] = {}
 
     def too_large(self, remedy: str = "Only NumPy arrays go on to cuSOLVER past that") -> ValueError:
         rows, columns = self.problem.inputs[0].core
-        return ValueError(f"the matrix is {rows} x {columns}, but Shoal's kernels {self.limit_passed}. {remedy}")
+        return ValueError(
+            f"the matrix is {rows} x {columns}, but Shoal's kernels {self.limit_passed}. {remedy}"
+        )
 
     def launch(self, place: int, device: str | None) -> _core.Launch:
         return _core.Launch(*_devices.runners(place, device), self.text, self.operands, self.alpha)

@@ -10,9 +10,15 @@ class Layout(NamedTuple):
     kind: str
     ld: int | None = None
     stride: int | None = None  # None, for fewer than two systems, is the library's default
+    open: bool = False  # if so, ld is given with each call
 
     def __str__(self) -> str:
-        return self.kind if self.ld is None else f"{self.kind}:{self.ld}"
+        return self.kind if self.ld is None else f"{self.kind}:{'open' if self.open else self.ld}"
+
+    def opened_if_padded(self, core: Shape) -> "Layout":
+        """One kernel then serves every amount of padding."""
+        rows, columns = (*core, 1, 1)[:2]
+        return self._replace(open=self.ld not in (None, columns if self.kind == "row-major" else rows))
 
 
 def packed_strides(shape: Shape) -> Shape:

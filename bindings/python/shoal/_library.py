@@ -185,7 +185,9 @@ class Library(abc.ABC):
             run = job.runs[place, device] = self._prepare(operator, job, inputs[0], place, device)
         return run(inputs)
 
-    def execute_large(self, operator: Operator, job: Job, inputs: list[Array], device: str | None) -> list[Array]:
+    def execute_large(
+        self, operator: Operator, job: Job, inputs: list[Array], device: str | None
+    ) -> list[Array]:
         """For a job that is past the kernels' limits."""
         raise job.too_large()
 

@@ -44,7 +44,9 @@ class NumPy(Library):
     def apply(self, operator: Operator, inputs: list[Array], place: int | None = None) -> list[Array]:
         return [array if array.ndim else array[()] for array in self.execute(operator, inputs, HOST)]
 
-    def execute_large(self, operator: Operator, job: Job, inputs: list[Array], device: str | None) -> list[Array]:
+    def execute_large(
+        self, operator: Operator, job: Job, inputs: list[Array], device: str | None
+    ) -> list[Array]:
         has_options = job.problem.operation in ("gesv", "getrf", "inverse") and operator.option
         if operator.forms or has_options:
             raise job.too_large("Past that there is no shift, mask, rcond, equilibrate or pivoting=False")

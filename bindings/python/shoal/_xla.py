@@ -84,7 +84,7 @@ def _attribute(job: Job, batch_axes: int, worker: int) -> str:
         batch_axes,
         worker,
         job.alpha,
-        *(word for index in buffers for word in named.get(index, (None, None))),
+        *(word for index in buffers for word in named.get(index, (None, None))[:2]),
     ]
     return job.text + "\n" + " ".join("-" if word is None else str(word) for word in words)
 
