@@ -63,7 +63,8 @@ DenseShapes::DenseShapes(const Dense& dense) {
   a = matrix_shape(problem, field::a, dense.rows, dense.n, overwrites ? Use::both : Use::read);
   a.places = Places::matrices;
 
-  factors = matrix_shape(problem, field::a, dense.rows, dense.n, Use::written);
+  // The other triangle must come back from a device group as it was.
+  factors = matrix_shape(problem, field::a, dense.rows, dense.n, dense.hermitian ? Use::both : Use::written);
   factors.name = "factors";
   if (dense.writes_factors()) factors.layout = dense.factor_layout();
   if (!assembles(problem)) factors.field = nullptr;

@@ -159,7 +159,7 @@ def test_other_libraries_are_told_the_limit(side):
         ("eigvalsh", 129, "order 128"),
         ("pinv", 129, "most 128"),
     ):
-        with pytest.raises(ValueError, match=f"^a has shape.*{limit}.*Only NumPy"):
+        with pytest.raises(ValueError, match=f"^the matrix is {order} x {order}.*{limit}.*Only NumPy"):
             getattr(side, name)(side.put(np.eye(order)))
 
 

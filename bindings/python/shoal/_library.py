@@ -217,14 +217,10 @@ class Library(abc.ABC):
             return arrays[first_result:]
 
         def streamed(inputs: list[Array]) -> list[Array]:
-            """The outputs come back from the GPU whole, with `info` and what the kernel has not written."""
+            """The outputs come back from the GPU whole, with `info`."""
             outputs = run(inputs)
             if operator.raises:
                 self.check(operator, job.problem, outputs[-1])
-            if operator.name == "cholesky":
-                outputs[0] = (self.module.tril if operator.option == "lower" else self.module.triu)(
-                    outputs[0]
-                )
             return outputs
 
         def counted(inputs: list[Array]) -> list[Array]:
