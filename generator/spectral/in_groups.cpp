@@ -113,7 +113,8 @@ int blocks_for(const Grouping& grouping) {
 
 // The largest group for which neither shared memory nor the workspace leaves fewer blocks than the registers
 // do.
-std::optional<Grouping> configure(const GroupNeeds& needs, const GroupOutline& outline, const Target& target) {
+std::optional<Grouping> configure(const GroupNeeds& needs, const GroupOutline& outline,
+                                  const Target& target) {
   const int grids = outline.threads / outline.grid;
   const int sweep = divide_up(needs.n, chunk_turns);
   const int crews = 32 / crew_for(needs, outline.registers).lanes;

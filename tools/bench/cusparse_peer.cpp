@@ -19,7 +19,8 @@ void check_cusparse(cusparseStatus_t status) {
 }
 
 // The diagonals on each side of the main one, where the problem does not say.
-constexpr std::pair<std::string_view, std::optional<int>> half_widths[] = {{"gtsv", 1}, {"gbsv", std::nullopt}};
+constexpr std::pair<std::string_view, std::optional<int>> half_widths[] = {{"gtsv", 1},
+                                                                           {"gbsv", std::nullopt}};
 
 class Cusparse final : public Peer {
  public:
