@@ -155,7 +155,7 @@ class Call {
   template <class Problem>
   void open_unless_packed(Problem& problem, Arguments& arguments) const {
     std::int64_t rows_of_b = problem.n;
-    if constexpr (std::same_as<Problem, Trsm>)
+    if constexpr (requires { problem.side; })
       rows_of_b = problem.side == Side::left ? problem.n : problem.nrhs;
     Layout* second = nullptr;
     if constexpr (requires { problem.b; }) {
