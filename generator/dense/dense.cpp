@@ -88,7 +88,7 @@ DenseShapes::DenseShapes(const Dense& dense) {
   x = matrix_shape(problem, field::x, input.rows, input.columns, Use::written);
   x.places = input.places;
   x.may_be = input.name;
-  x.spares_on_failure = true;
+  x.spares_on_failure = dense.spares_input;
 }
 
 Signature signature_of(const Dense& dense) {

@@ -74,6 +74,7 @@ struct Dense {
   bool hermitian = false;     // so a shift is real
   bool equilibrates = false;  // see templates/team/equilibration.cuh
   bool takes_alpha = false;
+  bool spares_input = true;                // see Shape::spares_on_failure
   std::vector<Shape> beside_factors = {};  // further operands: these come before b,
   std::vector<Shape> numbers = {};         // and these after x
   std::vector<Shape> outputs = {};         // matrices in place of x, which a team stages with the rest

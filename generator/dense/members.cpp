@@ -61,6 +61,7 @@ std::string dense_members(const Dense& dense, const OperandTiles& tiles) {
   if (dense.solves()) text += constant("bool many_rhs", dense.many_rhs());
   if (dense.shares_matrix()) text += constant("bool shares_matrix", true);
   if (dense.equilibrates) text += constant("bool equilibrates", true);
+  if (!dense.spares_input) text += constant("bool spares_b", false);
   return text + dense.constants + operand_structs(dense, tiles);
 }
 

@@ -102,10 +102,12 @@ SHOAL_DEVICE void with_qr(const Block<K>& block, const Arguments& arguments, Use
     if constexpr (K::writes_factors) {
       const Index system = own_system<K>(arguments);
       store_strip(block, a, Unscaled<K>{{arguments.operands[K::At::a], system}, exponents});
-      auto* const tau =
-          Global<typename K::Element, typename K::Tau, reflector_count<K>>(arguments.operands[K::At::tau], 0)
-              .system(system);
-      for (int k = block.thread; k < reflector_count<K>; k += K::threads) tau[k] = taus[k];
+      if (K::needs_tau || arguments.operands[K::At::tau].data != nullptr) {
+        const Global<typename K::Element, typename K::Tau, reflector_count<K>> tau(
+            arguments.operands[K::At::tau], 0);
+        auto* const own = tau.system(system);
+        for (int k = block.thread; k < reflector_count<K>; k += K::threads) own[tau.offset(k, 0)] = taus[k];
+      }
     }
     use(a, taus, exponents);
   });

@@ -30,12 +30,20 @@ Dense describe_explicit(const Problem& problem) {
 Dense describe(const Problem& problem) {
   if (problem.has(mode)) return describe_explicit(problem);
   Dense dense(problem, Input::matrix, problem.has(field::b) ? Result::solution : Result::factors);
-  if (dense.writes_factors())
-    dense.beside_factors = {vector_shape("tau", element_type(dense.type), steps_of(dense), Use::written)};
+  if (dense.writes_factors()) {
+    Shape& taus =
+        dense.beside_factors.emplace_back(matrix_shape(problem, tau, steps_of(dense), 1, Use::written));
+    taus.optional = problem[discard];
+    if (!problem.has(tau)) taus.field = nullptr;
+  }
+  dense.constants = constant("bool needs_tau", !problem[discard]);
+  dense.spares_input = !problem[discard];
   return dense;
 }
 
-void check_tall(const Problem& problem) {
+void check_gels(const Problem& problem) {
+  if (problem[discard] && problem[field::keep_factors] && problem[field::nrhs] == 0)
+    refuse("with nrhs=0 and keep_factors there is nothing to discard: leave out discard, or use geqrf");
   if (problem[field::m] < problem.n()) {
     refuse("m is {} and n is {}, but {} needs at least as many rows as columns", problem[field::m],
            problem.n(), problem.operation().name);
@@ -150,7 +158,8 @@ class Block final : public BlockNeeds {
 constexpr auto& methods = UsualMethods<Team, Block>::all;
 
 constexpr KeyOf<Geqrf> geqrf_keys[] = {key<&Geqrf::n>(field::n), key<&Geqrf::m>(field::m).following(field::n),
-                                       key<&Geqrf::a>(field::a), key<&Geqrf::algorithm>(field::algorithm)};
+                                       key<&Geqrf::a>(field::a), key<&Geqrf::tau>(tau),
+                                       key<&Geqrf::algorithm>(field::algorithm)};
 
 constexpr KeyOf<Gels> gels_keys[] = {key<&Gels::n>(field::n),
                                      key<&Gels::m>(field::m).following(field::n),
@@ -159,6 +168,7 @@ constexpr KeyOf<Gels> gels_keys[] = {key<&Gels::n>(field::n),
                                      key<&Gels::b>(field::b),
                                      key<&Gels::x>(field::x).following(field::b),
                                      key<&Gels::keep_factors>(field::keep_factors),
+                                     key<&Gels::discard>(discard),
                                      key<&Gels::algorithm>(field::algorithm)};
 
 constexpr KeyOf<Qr> qr_keys[] = {key<&Qr::n>(field::n),
@@ -181,7 +191,7 @@ constinit const Operation geqrf = {.name = "geqrf",
 constinit const Operation gels = {.name = "gels",
                                   .family = "qr",
                                   .fields = fields<gels_keys>(),
-                                  .check = check_tall,
+                                  .check = check_gels,
                                   .signature = dense_signature<describe>,
                                   .without_rhs = &geqrf,
                                   .methods = methods};

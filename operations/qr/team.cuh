@@ -216,9 +216,10 @@ struct SendReflectors {
         }
       }
     }
+    const bool wants_tau = K::needs_tau || arguments.operands[K::At::tau].data != nullptr;
     SHOAL_UNROLL
     for (int r = 0; r < Held::slots; ++r) {
-      if (tau.takes_stores() && Held::above(r, reflector_count<K>))
+      if (wants_tau && tau.takes_stores() && Held::above(r, reflector_count<K>))
         tau.store(Held::number(r), 0, factors.tau[r]);
     }
     Share<K>::barrier();

@@ -17,6 +17,7 @@ struct KernelDefaults {
   static constexpr bool equilibrates = false;  // see team/equilibration.cuh
   static constexpr bool assembles_rhs = false;
   static constexpr bool consumes = false;  // the solution, instead of storing it
+  static constexpr bool spares_b = true;   // of a failed system that is solved in place
   static constexpr bool iterates = false;  // so its instructions count even at a tiny order
   static constexpr bool masked = false;
   static constexpr bool listed = false;    // its systems are some of a mixed batch

@@ -100,7 +100,7 @@ class BlockRhs {
         T& x = entry<typename K::X>(arguments_.operands[K::At::x], rows[i + di], j + dj);
         if (!failed) {
           x = strip().from(i, j).entry(di, dj);
-        } else if (K::assembles_rhs ||
+        } else if (K::assembles_rhs || !K::spares_b ||
                    &x != &entry<typename K::B>(arguments_.operands[K::At::b], rows[i + di], j + dj)) {
           x = not_a_number<T>();
         }

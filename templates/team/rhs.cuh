@@ -92,7 +92,7 @@ class Rhs {
   // A failed system keeps its b, which if staged is still in the tile that they share. A separate x gets NaN.
   SHOAL_DEVICE void store(Entries<K>* columns, bool failed, const RowList<K>& rows) const {
     spoil_unless<K>(!failed, columns);
-    if (!failed || K::assembles_rhs || x_.address() != b_.address())
+    if (!failed || K::assembles_rhs || !K::spares_b || x_.address() != b_.address())
       store_columns<K, K::rhs_width>(x_, rows, columns);
     Share<K>::barrier();
     x_.flush();

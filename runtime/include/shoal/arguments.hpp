@@ -147,7 +147,7 @@ struct Arguments {
   Scalar alpha = {};
   /// In a product, 0 unless given, and at 0 the output is not read. In a shift, 1 unless given.
   Scalar beta = {};
-  /// The min(m, n) scalars a system of LAPACK's reflectors, whatever a's layout.
+  /// The min(m, n) scalars a system of LAPACK's reflectors. They do not follow a's layout.
   Operand tau = {};
   /// One entry a system.
   Operand det = {};

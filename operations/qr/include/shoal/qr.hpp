@@ -13,6 +13,7 @@ struct Geqrf {
   std::int64_t n = 0;
   Layout a = {};
   Algorithm algorithm = Algorithm::automatic;
+  Layout tau = {};  ///< As a matrix of one column.
 };
 
 /// With k the smaller of m and n, `thin` gives an m x k Q and a k x n R, and `full` an m x m Q and an m x n
@@ -46,6 +47,8 @@ struct Gels {
   std::optional<Layout> x = {};  ///< Follows b unless given.
   bool keep_factors = false;     ///< Leaves what Geqrf would. Otherwise A is only read.
   Algorithm algorithm = Algorithm::automatic;
+  /// Makes tau optional, and info too: a failed system's x is then NaN even where x is b.
+  bool discard = false;
 };
 
 }  // namespace shoal
