@@ -1,4 +1,4 @@
-shoal_test(generator SOURCES choice_test.cpp problem_test.cpp tiling_test.cpp tuning_test.cpp)
+shoal_test(generator SLOW SOURCES choice_test.cpp problem_test.cpp tiling_test.cpp tuning_test.cpp)
 
 shoal_test(nvrtc_sweep SLOW SOURCES sweep_test.cpp LIBRARIES shoal_harness)
 # All of its time is NVRTC's, which AddressSanitizer's watch on the heap and on strings would double.

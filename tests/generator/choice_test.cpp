@@ -9,6 +9,7 @@
 
 #include "block/in_block.hpp"
 #include "block/memory.hpp"
+#include "depth.hpp"
 #include "emit/emit.hpp"
 #include "lu/lu.hpp"
 #include "problem/text.hpp"
@@ -183,6 +184,7 @@ TEST_CASE("every card gets a block kernel that fits it, at every order") {
     for (const std::string& text :
          {"getrf" + rest, "gesv" + rest + " nrhs=4,5", "getrs" + rest + " nrhs=4,5"}) {
       for (const Problem& problem : parse_problems(text)) {
+        if (!test::slow() && problem.n() % 7 != sm % 7 && problem.n() < 511) continue;
         INFO(to_text(problem), " for sm_", sm);
         check_block(problem, choose(problem, {.sm = sm}).config, {.sm = sm});
       }
@@ -245,8 +247,9 @@ TEST_CASE("only packed matrices are prefetched, as the span of any other may not
 }
 
 TEST_CASE("a card too small for a problem refuses it") {
-  CHECK_THROWS_WITH(choose(parse_problem("gesv c128 n=512"), {.sm = 60}),
-                    "'gesv c128 n=512' needs more shared memory than sm_60 has: use cuSOLVER");
+  CHECK_THROWS_WITH(
+      choose(parse_problem("gesv c128 n=512"), {.sm = 60}),
+      "'gesv c128 n=512' needs more shared memory than sm_60 has: use cuSOLVER, through shoal::large");
 }
 
 TEST_CASE("only a block that cannot hold the matrix, nor work where it lies, needs a workspace") {

@@ -90,8 +90,8 @@ TEST_CASE("shifted, masked, mixed and assembled kernels compile") {
     for (Index turn = 0; offers(family, field::masked) && turn < (slow() ? 8 : 2); ++turn) {
       const Problem form = dealer.form_with_options();
       problems.push_back(
-          dealer.laid_out(of_size(form, turn % 3 == 2 ? std::min(50, form.operation().limit.largest)
-                                                      : dealer.random().between(2, largest))));
+          dealer.laid_out(with_order(form, turn % 3 == 2 ? std::min(50, form.operation().limit.largest)
+                                                         : dealer.random().between(2, largest))));
     }
   }
   sweep_generations(problems);

@@ -94,7 +94,7 @@ class AnyCall {
         images_.push_back(draw_image(role, batch, random));
         continue;
       }
-      in_place_ = role;
+      in_place_.push_back(role);
       own_pointers_ = random.coin();
       input->role.written = true;
       *input = draw_image(input->role, batch, random);
@@ -125,8 +125,10 @@ class AnyCall {
     for (const Image& image : images_) {
       std::byte* const data = place(image.bytes);
       const Operand given = operand_named(arguments, image.role.name) = hand_over(image, data);
-      if (in_place_ && image.role.name == in_place_->may_be)
-        operand_named(arguments, in_place_->name) = own_pointers_ ? hand_over(image, data) : given;
+      for (const generator::Shape& output : in_place_) {
+        if (image.role.name == output.may_be)
+          operand_named(arguments, output.name) = own_pointers_ ? hand_over(image, data) : given;
+      }
     }
     if (signature_.info) {
       arguments.info = reinterpret_cast<std::int32_t*>(
@@ -141,8 +143,8 @@ class AnyCall {
   }
 
   [[nodiscard]] std::string text() const {
-    std::string text =
-        fmt::format("{}, batch {}{}", generator::to_text(problem_), batch_, in_place_ ? ", in place" : "");
+    std::string text = fmt::format("{}, batch {}{}", generator::to_text(problem_), batch_,
+                                   in_place_.empty() ? "" : ", in place");
     for (const Image& image : images_) {
       if (image.stride) text += fmt::format(", {} stride {}", image.role.name, *image.stride);
     }
@@ -155,8 +157,8 @@ class AnyCall {
   Size batch_;
   std::vector<Image> images_;
   Arguments scalars_;
-  std::optional<generator::Shape> in_place_;  // an output that takes the place of an input
-  bool own_pointers_ = false;                 // it has another array of the same pointers
+  std::vector<generator::Shape> in_place_;  // outputs that take the place of an input
+  bool own_pointers_ = false;               // they have another array of the same pointers
 };
 
 /// Checks that the rig's group leaves every array as the plan does on one device.
