@@ -2,6 +2,7 @@
 #include "all.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "band/band.hpp"
 #include "cholesky/cholesky.hpp"
@@ -10,7 +11,6 @@
 #include "problem/text.hpp"
 #include "product/product.hpp"
 #include "qr/qr.hpp"
-#include "refuse.hpp"
 #include "svd/svd.hpp"
 #include "triangular/triangular.hpp"
 
@@ -43,13 +43,7 @@ Problem problem_of(const Descriptor& descriptor, bool mixed) {
                        [&](std::size_t key) { return operation.fields.read(&given, key); });
       },
       descriptor);
-  if (!mixed) return problem;
-  if (!problem.has(field::mixed)) {
-    refuse("{} takes no batch of mixed orders: only {} do", problem.operation().name,
-           operations_where(
-               [](const Operation& other) { return Problem(other, Type::f64, 0).has(field::mixed); }));
-  }
-  return problem.set(field::mixed, true);
+  return mixed ? as_mixed(std::move(problem)) : problem;
 }
 
 }  // namespace shoal::generator

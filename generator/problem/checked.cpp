@@ -69,7 +69,9 @@ void check_assembly(const Problem& problem, const Signature& signature) {
     refuse("x has a layout, but the solution is consumed");
 }
 
-void check_mixed(const Signature& signature) {
+void check_mixed(const Problem& problem, const Signature& signature) {
+  if (problem != with_order(problem, problem.n()))
+    refuse("the matrices of a batch of mixed orders are square, so its other sizes must follow n");
   for (const Shape& shape : signature.operands) {
     const Layout::Kind kind = shape.layout.kind();
     if (kind == Layout::Kind::interleaved || kind == Layout::Kind::shared)
@@ -77,10 +79,10 @@ void check_mixed(const Signature& signature) {
     if (is_open(shape.layout))
       refuse("the leading dimension of {} is open, but a batch of mixed orders needs it in the plan",
              shape.name);
-    if (const Shape* input = signature.find(shape.may_be);
-        input != nullptr && input->layout != shape.layout) {
+    const Shape& first = *std::ranges::find(signature.operands, shape.places, &Shape::places);
+    if (shape.listed() && first.layout != shape.layout) {
       refuse("in a batch of mixed orders {0} has the offsets of {1}, so it needs the layout of {1}",
-             shape.name, input->name);
+             shape.name, first.name);
     }
   }
 }
@@ -137,7 +139,7 @@ Problem checked(Problem problem) {
   if (operation.check != nullptr) operation.check(problem);
   const Signature signature = signature_of(problem);
   check_assembly(problem, signature);
-  if (problem[field::mixed]) check_mixed(signature);
+  if (problem[field::mixed]) check_mixed(problem, signature);
   check_algorithm(problem);
   for (const Key& key : operation.fields.keys) {
     if (key.field->kind == Field::Kind::layout && !has_operand(signature, *key.field) &&

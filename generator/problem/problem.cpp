@@ -91,6 +91,13 @@ Layout with_ld(Layout::Kind kind, std::optional<std::int64_t> ld) {
   return Layout::column_major(ld);
 }
 
+Problem with_order(Problem problem, std::int64_t order) {
+  for (const Key& key : problem.operation().fields.keys) {
+    if (key.field->kind == Field::Kind::size) problem.set_value(*key.field, order);
+  }
+  return problem;
+}
+
 std::int64_t padded_order(std::int64_t order) {
   if (order <= last_exact_order) return order;
   const auto step = static_cast<int>(std::bit_ceil(static_cast<unsigned>(order)) / 8);
@@ -112,7 +119,7 @@ std::optional<Problem> work_of(const Problem& problem) {
     work = work.set(field::rhs, false).set(field::consume, false).as(*problem.operation().without_rhs);
   if (problem.n() > 0) {
     if (!computes || (problem.has(field::m) && problem[field::m] == 0)) return {};
-    if (problem[field::mixed]) work.set(field::n, padded_order(problem.n()));
+    if (problem[field::mixed]) return with_order(work, padded_order(problem.n()));
     return work;
   }
   // The kernels of a mixed batch share their arguments, so this one keeps the operands of the others.

@@ -84,6 +84,9 @@ Value usual_value(const Problem& problem, const Key& key);
 /// m, n or nrhs of 0 leaves nothing, except that the empty systems of a mixed batch get their info.
 std::optional<Problem> work_of(const Problem& problem);
 
+/// With every size set to the order, as each system of a mixed batch has them.
+Problem with_order(Problem problem, std::int64_t order);
+
 /// The order of the kernel that takes a system of a mixed batch. There are 48 of them.
 std::int64_t padded_order(std::int64_t order);
 inline constexpr int last_exact_order = 32;

@@ -155,9 +155,7 @@ class Expansion {
   std::size_t count_ = 1;
 };
 
-}  // namespace
-
-std::vector<Problem> parse_problems(std::string_view text) {
+std::vector<Problem> expanded(std::string_view text, bool needs_order) {
   std::vector<std::string_view> given = split(text, " \t\r\n");
   std::erase(given, "");
   if (given.empty()) refuse("the problem is empty: write one such as 'gesv f64 n=3'");
@@ -166,14 +164,30 @@ std::vector<Problem> parse_problems(std::string_view text) {
 
   Expansion expansion(operation, given[1]);
   for (const std::string_view word : std::span(given).subspan(2)) expansion.add(word);
-  if (!expansion.has_order()) refuse("'{}' gives no order: add one such as n=3", fmt::join(given, " "));
+  if (needs_order && !expansion.has_order())
+    refuse("'{}' gives no order: add one such as n=3", fmt::join(given, " "));
   return expansion.problems();
 }
 
-Problem parse_problem(std::string_view text) {
-  const std::vector<Problem> problems = parse_problems(text);
+Problem only_problem(std::string_view text, bool needs_order) {
+  const std::vector<Problem> problems = expanded(text, needs_order);
   if (problems.size() != 1) refuse("'{}' stands for {} problems, where one is needed", text, problems.size());
   return problems.front();
+}
+
+}  // namespace
+
+std::vector<Problem> parse_problems(std::string_view text) { return expanded(text, true); }
+Problem parse_problem(std::string_view text) { return only_problem(text, true); }
+Problem parse_mixed_problem(std::string_view text) { return checked(as_mixed(only_problem(text, false))); }
+
+Problem as_mixed(Problem problem) {
+  if (!problem.has(field::mixed)) {
+    refuse("{} takes no batch of mixed orders: only {} do", problem.operation().name,
+           operations_where(
+               [](const Operation& other) { return Problem(other, Type::f64, 0).has(field::mixed); }));
+  }
+  return problem.set(field::mixed, true);
 }
 
 std::string to_text(const Problem& problem) {

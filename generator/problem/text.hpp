@@ -19,6 +19,12 @@ inline constexpr std::size_t max_expansion = 100'000;
 /// Exactly one problem. Errors name the word at fault.
 Problem parse_problem(std::string_view text);
 
+/// That of a batch of mixed orders, whose text needs no n.
+Problem parse_mixed_problem(std::string_view text);
+
+/// The same problem for such a batch, still to be checked. Refuses an operation that takes none.
+Problem as_mixed(Problem problem);
+
 /// Every combination of the lists (`f32,f64`) and ranges (`n=2..8,12`) in the text; at most max_expansion.
 std::vector<Problem> parse_problems(std::string_view text);
 

@@ -16,7 +16,7 @@ SHOAL_DEVICE void report_rcond(const Block<K>& block, const Arguments& arguments
     if (info == 0) {
       Block<K>::barrier();
       if constexpr (!keeps_in_order<K>) order_factors(block, factors);
-      norm = invert(block, factors, condition.scale(), [](const auto& /*strip*/) {});
+      norm = invert(block, arguments, factors, condition.scale(), [](const auto& /*strip*/) {});
     }
     const Real rcond = condition.reciprocal(norm, condition.scale(), info);
     for_each_reported(block, arguments,

@@ -18,7 +18,7 @@ SHOAL_DEVICE auto store_inverse(const Block<K>& block, const Arguments& argument
   report_info(block, arguments, info);
   if (info == 0) {
     const int* const origins = origins_in(block);
-    return invert(block, factors, RealOf<T>{1}, [&](const auto& strip) {
+    return invert(block, arguments, factors, RealOf<T>{1}, [&](const auto& strip) {
       for_each_entry<!InMemory<K, typename K::X>::by_rows>(block, strip, [&](int i, int j, int di, int dj) {
         x.store(j + dj, origins[i + di], strip.from(i, j).load(di, dj));
       });

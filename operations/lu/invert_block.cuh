@@ -9,14 +9,15 @@
 
 namespace shoal::device {
 
-// A thread adds up the magnitudes of whole columns.
+// A thread adds up the magnitudes of whole columns. Those of the padding do not count.
 template <class K>
 class ColumnSums {
   using Real = RealOf<typename K::Element>;
   static constexpr int slots = (K::n + K::threads - 1) / K::threads;
 
  public:
-  SHOAL_DEVICE explicit ColumnSums(const Block<K>& block) : block_(block) {}
+  SHOAL_DEVICE ColumnSums(const Block<K>& block, const Arguments& arguments)
+      : block_(block), order_(own_order<K>(arguments)) {}
 
   template <class Matrix>
   SHOAL_DEVICE void add(const Matrix& matrix, int first_row, int end_row) {
@@ -24,7 +25,7 @@ class ColumnSums {
     for (int r = 0; r < slots; ++r) {
       const int j = r * K::threads + block_.thread;
       SHOAL_UNROLL_BY(8)
-      for (int i = first_row; j < K::n && i < end_row; ++i) sums_[r] += magnitude(matrix.load(i, j));
+      for (int i = first_row; j < order_ && i < end_row; ++i) sums_[r] += magnitude(matrix.load(i, j));
     }
   }
 
@@ -42,6 +43,7 @@ class ColumnSums {
 
  private:
   const Block<K>& block_;
+  int order_;
   Real sums_[slots] = {};
 };
 
@@ -50,7 +52,7 @@ template <class K>
 SHOAL_DEVICE Condition<RealOf<typename K::Element>> condition_of(const Block<K>& block,
                                                                  const Arguments& arguments) {
   if constexpr (K::rcond) {
-    ColumnSums<K> sums(block);
+    ColumnSums<K> sums(block, arguments);
     sums.add(own_matrix<K>(arguments), 0, K::n);
     return {sums.norm()};
   } else {
@@ -61,12 +63,13 @@ SHOAL_DEVICE Condition<RealOf<typename K::Element>> condition_of(const Block<K>&
 // Calls use(strip) with each run of the rows of scale inv(L U), as the strip's columns. With K::rcond,
 // returns the norm of the whole.
 template <class K, class Factors, class Real, class Use>
-SHOAL_DEVICE Real invert(const Block<K>& block, const Factors& factors, Real scale, Use use) {
+SHOAL_DEVICE Real invert(const Block<K>& block, const Arguments& arguments, const Factors& factors,
+                         Real scale, Use use) {
   using T = typename K::Element;
   using Rows = Strip<K, K::inverse_rows>;
   const Applied<Op::transpose, Factors> transposed{factors};
   const auto diagonal = share_diagonal(block, transposed, divisors_in<typename K::InverseDiagonal>(block));
-  [[maybe_unused]] ColumnSums<K> sums(block);
+  [[maybe_unused]] ColumnSums<K> sums(block, arguments);
   SHOAL_UNROLL_BY(1)
   for (int first = 0; first < K::n; first += K::inverse_rows) {
     const auto strip = Rows::at(block, on_chip<K> ? K::n : 0, first, smaller(first + K::inverse_rows, K::n));

@@ -36,7 +36,7 @@ TEST_CASE("a matrix of order 0 has a determinant, a sign and an rcond of 1, and 
     if (!problem[lu::rcond]) continue;
     CAPTURE(to_text(problem));
     Buffer<double> rcond(engine(), std::vector<double>(3, 7));
-    detail::EngineAccess::plan(engine(), of_size(problem, 0)).run({.batch = 2, .rcond = rcond.data()});
+    detail::EngineAccess::plan(engine(), with_order(problem, 0)).run({.batch = 2, .rcond = rcond.data()});
     CHECK(rcond.to_vector() == std::vector<double>{1, 1, 7});
   }
 }

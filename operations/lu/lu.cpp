@@ -77,10 +77,6 @@ void check(const Problem& problem) {
     refuse("rcond is asked for, but with nrhs=0 nothing is factored: use getrf, or keep_factors");
   if (problem[equilibrate] && keeps)
     refuse("equilibrate factors a scaled matrix, which getrs could not use: leave out keep_factors");
-  if (problem[field::mixed] && problem[rcond])
-    refuse("a batch of mixed orders has no rcond: make a plan for each order");
-  if (problem[field::mixed] && problem[equilibrate])
-    refuse("a batch of mixed orders cannot be equilibrated: make a plan for each order");
   if (problem[field::algorithm] == Algorithm::cramer && !cramer_serves(problem)) {
     refuse(
         "algorithm=cramer makes and uses no factors, so it serves only gesv without keep_factors, rcond, "

@@ -23,7 +23,7 @@ struct Turn {
   static constexpr int tiles_down = (K::m - 1) / rows + 1;
   static constexpr int tiles_across = (K::n - 1) / columns + 1;
 
-  SHOAL_DEVICE Turn(const Batch& batch, Index turn) {
+  SHOAL_DEVICE Turn(const Batch& batch, const Index* of_systems, Index turn) : orders(of_systems) {
     const auto own = static_cast<unsigned long long>(turn - batch.first_turn);
     corner = {static_cast<Index>(own / (tiles_down * tiles_across)) * systems,
               static_cast<int>(own % tiles_down) * rows,
@@ -33,46 +33,47 @@ struct Turn {
               K::n % columns == 0 ? columns : smaller(columns, K::n - corner.column)};
   }
 
+  const Index* orders;  // only with K::padded
   Corner corner;
   Extent extent;
 };
 
 // Copies a box of op(P), which is Height x Width, of at most Rows x Columns.
 template <Way Which, class K, class P, Op Applied, int Height, int Width, int Rows, int Columns>
-SHOAL_DEVICE void copy_box(const Operand& operand, Corner corner, Extent extent, int stage = 0) {
-  using T = typename K::Element;
+SHOAL_DEVICE void copy_box(const Operand& operand, const Index* orders, Corner corner, Extent extent,
+                           int stage = 0) {
   constexpr int systems = P::layout == Layout::shared ? 1 : Turn<K>::systems;
   constexpr int rows = Rows < Height ? Rows : Height;
   constexpr int columns = Columns < Width ? Columns : Width;
   if constexpr (systems == 1) extent.systems = 1;
   if constexpr (Applied == Op::none) {
-    TileCopy<T, P, Height, K::threads, systems, rows, columns>::template copy<Which>(
-        operand, corner, extent, stage * K::stage_elements);
+    TileCopy<K, P, Height, systems, rows, columns>::template copy<Which>(operand, orders, corner, extent,
+                                                                         stage * K::stage_elements);
   } else {
-    TileCopy<T, P, Width, K::threads, systems, columns, rows>::template copy<Which>(
-        operand, {corner.system, corner.column, corner.row}, {extent.systems, extent.columns, extent.rows},
-        stage * K::stage_elements);
+    TileCopy<K, P, Width, systems, columns, rows>::template copy<Which>(
+        operand, orders, {corner.system, corner.column, corner.row},
+        {extent.systems, extent.columns, extent.rows}, stage * K::stage_elements);
   }
 }
 
 template <class K, int Depth>
 SHOAL_DEVICE void fetch_a(const Batch& batch, const Turn<K>& turn, int term, int stage) {
   copy_box<Way::in, K, typename K::A, K::op_a, K::m, K::k, Turn<K>::rows, Depth>(
-      batch.a, {turn.corner.system, turn.corner.row, term}, {turn.extent.systems, turn.extent.rows, Depth},
-      stage);
+      batch.a, turn.orders, {turn.corner.system, turn.corner.row, term},
+      {turn.extent.systems, turn.extent.rows, Depth}, stage);
 }
 
 template <class K, int Depth>
 SHOAL_DEVICE void fetch_b(const Batch& batch, const Turn<K>& turn, int term, int stage) {
   copy_box<Way::in, K, typename K::B, K::op_b, K::k, K::n, Depth, Turn<K>::columns>(
-      batch.b, {turn.corner.system, term, turn.corner.column},
+      batch.b, turn.orders, {turn.corner.system, term, turn.corner.column},
       {turn.extent.systems, Depth, turn.extent.columns}, stage);
 }
 
 template <Way Which, class K>
 SHOAL_DEVICE void copy_c(const Batch& batch, const Turn<K>& turn) {
   copy_box<Which, K, typename K::C, Op::none, K::m, K::n, Turn<K>::rows, Turn<K>::columns>(
-      batch.c, turn.corner, turn.extent);
+      batch.c, turn.orders, turn.corner, turn.extent);
 }
 
 // What the tile of a kept operand holds.
@@ -151,7 +152,7 @@ SHOAL_DEVICE void product(const Batches& all) {
   for (Index number = all.first + block_index();;) {
     while (number >= all.batches[current].end_turn) ++current;
     const Batch& batch = all.batches[current];
-    const Turn<K> turn(batch, number);
+    const Turn<K> turn(batch, all.orders, number);
     const T alpha = converted<T>(batch.alpha);
 
     Accumulator<K, typename K::Adder> patch;

@@ -24,17 +24,19 @@ struct Extent {
 // The fewest of `most` threads that take `count` entries in the fewest steps.
 SHOAL_CONSTEXPR int evened(int count, int most) { return (count - 1) / ((count - 1) / most + 1) + 1; }
 
-// Of an operand P with Height rows. The box is at most Systems x Rows x Columns.
-template <class T, class P, int Height, int Threads, int Systems, int Rows, int Columns>
+// Of an operand P with Height rows. The box is at most Systems x Rows x Columns. With K::padded each system
+// has an order of its own, past which its tile gets zeros and its memory is left alone.
+template <class K, class P, int Height, int Systems, int Rows, int Columns>
 class TileCopy {
+  using T = typename K::Element;
   using Memory = Global<T, P, Height>;
   static constexpr bool by_systems = Memory::systems_adjacent;
   static constexpr bool by_columns = Memory::columns_adjacent;
 
   // The threads along each axis, from that whose neighbours are nearest in memory.
-  static constexpr int near = evened(by_systems ? Systems : by_columns ? Columns : Rows, Threads);
-  static constexpr int middle = evened(by_systems || by_columns ? Rows : Columns, Threads / near);
-  static constexpr int far = evened(by_systems ? Columns : Systems, Threads / near / middle);
+  static constexpr int near = evened(by_systems ? Systems : by_columns ? Columns : Rows, K::threads);
+  static constexpr int middle = evened(by_systems || by_columns ? Rows : Columns, K::threads / near);
+  static constexpr int far = evened(by_systems ? Columns : Systems, K::threads / near / middle);
 
   static SHOAL_DEVICE Extent by_axis(int in_near, int in_middle, int in_far) {
     if constexpr (by_systems) return {in_near, in_middle, in_far};
@@ -44,9 +46,10 @@ class TileCopy {
  public:
   // The tile lies `shift` elements after its place in the plan.
   template <Way Which>
-  static SHOAL_DEVICE void copy(const Operand& operand, Corner corner, Extent extent, int shift) {
+  static SHOAL_DEVICE void copy(const Operand& operand, const Index* orders, Corner corner, Extent extent,
+                                int shift) {
     const unsigned thread = thread_index();
-    if (near * middle * far < Threads && thread >= near * middle * far) return;
+    if (near * middle * far < K::threads && thread >= near * middle * far) return;
     const Extent own = by_axis(thread % near, thread / near % middle, thread / (near * middle) % far);
     const Memory memory(operand, 0);
     const Index start = memory.offset(corner.row + own.rows, corner.column + own.columns);
@@ -56,15 +59,26 @@ class TileCopy {
     const Index first = corner.system + own.systems;
     constexpr int down = by_systems ? near : far;
 
-    // Only a batch's last box may lack systems, and the others are spared a test for each.
-    if (down < Systems && extent.systems == Systems) {
+    if constexpr (K::padded) {
+      SHOAL_UNROLL_BY(1)
+      for (int k = 0; k < left.systems; k += down) {
+        const auto order = static_cast<int>(orders[first + k]);
+        const int row = corner.row + own.rows;
+        const int column = corner.column + own.columns;
+        const Memory of_order(operand, order);
+        copy_system<Which>(of_order, in_tile + k * P::Tile::system,
+                           of_order.system(first + k) + of_order.offset(row, column), left,
+                           {1, order - row, order - column});
+      }
+    } else if (down < Systems && extent.systems == Systems) {
+      // Only a batch's last box may lack systems, and the others are spared a test for each.
       T* in_memory = memory.system(first) + start;
       SHOAL_UNROLL_BY(32)
       for (int k = 0; k < Systems; k += down) {
         if (k + down > Systems && own.systems + k >= Systems) break;
         if (k > 0)
-          in_memory = P::layout == Layout::pointers ? memory.system(first + k) + start
-                                                    : in_memory + memory.system_step() * down;
+          in_memory = P::layout == Layout::pointers || P::listed ? memory.system(first + k) + start
+                                                                 : in_memory + memory.system_step() * down;
         copy_system<Which>(memory, in_tile + k * P::Tile::system, in_memory, left);
       }
     } else {
@@ -78,7 +92,8 @@ class TileCopy {
 
  private:
   template <Way Which>
-  static SHOAL_DEVICE void copy_system(const Memory& memory, T* in_tile, T* in_memory, Extent left) {
+  static SHOAL_DEVICE void copy_system(const Memory& memory, T* in_tile, T* in_memory, Extent left,
+                                       Extent stored = {}) {
     const Extent step = by_axis(near, middle, far);
     SHOAL_UNROLL_BY(64)
     for (int j = 0; j < Columns; j += step.columns) {
@@ -86,7 +101,9 @@ class TileCopy {
       for (int i = 0; i < Rows; i += step.rows) {
         if ((i > 0 && i >= left.rows) || (j > 0 && j >= left.columns)) continue;
         T& tile = in_tile[i * P::Tile::row + j * P::Tile::column];
-        if constexpr (Which == Way::in) {
+        if (K::padded && (i >= stored.rows || j >= stored.columns)) {
+          if constexpr (Which == Way::in) tile = T{};
+        } else if constexpr (Which == Way::in) {
           fetch_entry(tile, in_memory[memory.offset(i, j)]);
         } else {
           in_memory[memory.offset(i, j)] = tile;

@@ -29,7 +29,10 @@ std::string axis_struct(std::string_view name, const PlacedAxis& axis) {
                      name, axis.lanes, axis.patch, axis.run, axis.step);
 }
 
-std::string members_of(const Product& product, const Tiling& tiling, const ProductTiles& tiles) {
+std::string members_of(const Problem& problem, const Tiling& tiling, const ProductTiles& tiles) {
+  const Product product(problem);
+  // An order that comes with the launch must not reach the source as a packed operand's leading dimension.
+  const Product spelled(pads(problem) ? with_order(problem, 0) : problem);
   return constant("int m", product.m) + constant("int n", product.n) + constant("int k", product.k) +
          op_constant("op_a", product.op_a) + op_constant("op_b", product.op_b) +
          constant("int threads", tiling.threads()) + constant("int depth", tiling.depth) +
@@ -41,8 +44,8 @@ std::string members_of(const Product& product, const Tiling& tiling, const Produ
                               : "  using Adder = ByThreads<Kernel>;\n") +
          constant("bool keeps_a", tiling.keeps_a) + constant("bool keeps_b", tiling.keeps_b) +
          axis_struct("Systems", tiles.systems) + axis_struct("Rows", tiles.rows) +
-         axis_struct("Columns", tiles.columns) + operand_struct("A", product.a, tiles.a) +
-         operand_struct("B", product.b, tiles.b) + operand_struct("C", product.c, tiles.c);
+         axis_struct("Columns", tiles.columns) + operand_struct("A", spelled.a, tiles.a) +
+         operand_struct("B", spelled.b, tiles.b) + operand_struct("C", spelled.c, tiles.c);
 }
 
 }  // namespace
@@ -79,7 +82,7 @@ Source Tiled::emit(const Problem& problem, const Config& config) const {
                     .sharing = sharing};
   return write_source(problem, {{.headers = {"product/product.cuh"},
                                  .function = "product",
-                                 .members = members_of(product, tiling, tiles),
+                                 .members = members_of(problem, tiling, tiles),
                                  .entry = entry,
                                  .blocks = tiling.blocks}});
 }

@@ -47,6 +47,7 @@ constexpr KeyOf<Trsm> keys[] = {key<&Trsm::n>(field::n),
                                 key<&Trsm::a>(field::a),
                                 key<&Trsm::b>(field::b),
                                 key<&Trsm::x>(field::x).following(field::b),
+                                Key{&field::mixed},
                                 key<&Trsm::algorithm>(field::algorithm)};
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "plan/engine_access.hpp"
 #include "plan/engine_state.hpp"
 #include "plan/host_memory.hpp"
+#include "problem/text.hpp"
 
 namespace shoal {
 namespace {
@@ -75,6 +76,10 @@ Plan Engine::plan(std::string_view problem) const {
 Plan Engine::plan(const Descriptor& problem, const MixedBatch& batch) const {
   return in_host_memory("planning a mixed batch",
                         [&] { return state_->plan_mixed(generator::make_problem(problem, true), batch); });
+}
+Plan Engine::plan(std::string_view problem, const MixedBatch& batch) const {
+  return in_host_memory("planning a mixed batch",
+                        [&] { return state_->plan_mixed(generator::parse_mixed_problem(problem), batch); });
 }
 
 std::future<Plan> Engine::prepare(const Descriptor& problem) const {

@@ -28,7 +28,7 @@ generator::Problem EngineState::problem_of(std::string_view text) {
   return problems_.get(std::string(text), [text] {
     generator::Problem problem = generator::parse_problem(text);
     if (problem[generator::field::mixed])
-      refuse("'{}' names a kernel for shoal warm: plan a mixed batch with a descriptor and its orders", text);
+      refuse("'{}' names a kernel for shoal warm: plan a mixed batch with its orders", text);
     return problem;
   });
 }

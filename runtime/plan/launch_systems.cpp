@@ -54,7 +54,9 @@ void launch_passes(const PlanState& state, Launch& launch, std::int64_t first, s
 void launch_by_systems(const PlanState& state, const Arguments& arguments, const Site& site) {
   device::Arguments launch = kernel_arguments(state.work, arguments, site);
   if (state.mixture) {
-    state.mixture->place(state.work, launch, site.stream);
+    const Mixture::Lists lists = state.mixture->place(state.work, launch.operands, site.stream);
+    launch.systems = lists.systems;
+    launch.orders = lists.orders;
     for (const Mixture::Run& run : state.mixture->runs()) {
       if (!run.plan->passes.empty()) launch_passes(*run.plan, launch, run.first, run.end, site.stream);
     }

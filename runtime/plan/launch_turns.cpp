@@ -2,6 +2,7 @@
 #include <array>
 
 #include "plan/launch.hpp"
+#include "plan/mixture.hpp"
 #include "rounding.hpp"
 
 namespace shoal::detail {
@@ -29,8 +30,8 @@ void launch_turns(const PlanState& state, device::Batches& all, std::int64_t tur
 }
 
 // Less its turns. With empty inputs there is nothing to sum, and alpha is 0.
-device::Batch batch_of(const Contract& contract, const Arguments& arguments, const Site& site) {
-  const PerOperand<device::Operand> operands = checked_operands(contract, arguments, site);
+device::Batch batch_of(const Contract& contract, const Arguments& arguments,
+                       const PerOperand<device::Operand>& operands) {
   return {
       .a = operands[0],
       .b = operands[1],
@@ -40,6 +41,27 @@ device::Batch batch_of(const Contract& contract, const Arguments& arguments, con
       .systems = arguments.batch,
       .first_turn = 0,
       .end_turn = 0};
+}
+
+std::int64_t turns_of(const PlanState& state, std::int64_t systems) {
+  const auto& sharing = std::get<generator::ByTurns>(state.passes.front().entry.sharing);
+  return generator::divide_up(systems, sharing.systems) * sharing.tiles;
+}
+
+// Each run of systems is a batch of its own.
+void launch_mixed_turns(const PlanState& state, const Arguments& arguments, const Site& site) {
+  PerOperand<device::Operand> operands = checked_operands(state.work, arguments, site);
+  const Mixture::Lists lists = state.mixture->place(state.work, operands, site.stream);
+  device::Batches all{};
+  for (const Mixture::Run& run : state.mixture->runs()) {
+    if (run.plan->passes.empty()) continue;
+    device::Batch& batch = all.batches[0] = batch_of(state.work, arguments, operands);
+    for (device::Operand* operand : {&batch.a, &batch.b, &batch.c}) operand->places += run.first;
+    all.orders = lists.orders + run.first;
+    batch.systems = run.end - run.first;
+    batch.end_turn = turns_of(*run.plan, batch.systems);
+    launch_turns(*run.plan, all, batch.end_turn, site.stream);
+  }
 }
 
 // The batches of one launch run side by side, so none may write what another reads or writes.
@@ -78,20 +100,23 @@ class PendingBatches {
 }  // namespace
 
 void launch_by_turns(const PlanState& state, std::span<const Arguments> batches, const Site& site) {
-  const auto& sharing = std::get<generator::ByTurns>(state.passes.front().entry.sharing);
   device::Batches all{};
   PendingBatches pending;
   std::int64_t turns = 0;
   for (const Arguments& arguments : batches) {
     if (!has_work(state, arguments)) continue;
-    device::Batch batch = batch_of(state.work, arguments, site);
+    if (state.mixture) {
+      launch_mixed_turns(state, arguments, site);
+      continue;
+    }
+    device::Batch batch = batch_of(state.work, arguments, checked_operands(state.work, arguments, site));
     while (!pending.admit(state.work, batch)) {
       launch_turns(state, all, turns, site.stream);
       pending.clear();
       turns = 0;
     }
     batch.first_turn = turns;
-    turns += generator::divide_up(batch.systems, sharing.systems) * sharing.tiles;
+    turns += turns_of(state, batch.systems);
     batch.end_turn = turns;
     all.batches[pending.count() - 1] = batch;
   }

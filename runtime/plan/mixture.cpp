@@ -15,8 +15,8 @@ using List = std::vector<device::Index>;
 using generator::Places;
 using Orders = std::span<const std::int32_t>;
 
-generator::Problem with_order(generator::Problem problem, Orders orders, std::size_t system) try {
-  return generator::checked(problem.set(generator::field::n, orders[system]));
+generator::Problem of_system(const generator::Problem& problem, Orders orders, std::size_t system) try {
+  return generator::checked(with_order(problem, orders[system]));
 } catch (const Error& error) {
   refuse("in system {}: {}", system, error.what());
 }
@@ -28,7 +28,7 @@ std::vector<Mixture::Run> runs_for(const generator::Problem& problem, Orders ord
   for (std::size_t k = 0; k < orders.size(); ++k) {
     const std::int32_t order = orders[k];
     if (order < 0 || order > largest || counts[order]++ == 0)
-      problems.emplace(order, with_order(problem, orders, k));
+      problems.emplace(order, of_system(problem, orders, k));
   }
   std::vector<Mixture::Run> runs;
   std::int64_t end = 0;
@@ -52,12 +52,13 @@ List sorted_systems(const std::vector<Mixture::Run>& runs, Orders orders) {
 
 // One of the operands that share a list of offsets.
 struct Extents {
-  Layout layout;
-  bool square;
-  std::int64_t columns;  // otherwise
+  // At order 0, and at order 1.
+  const generator::Shape& empty;
+  const generator::Shape& least;
 
   [[nodiscard]] Lattice lattice(std::int64_t order, std::int64_t offset) const {
-    Lattice own = matrix_lattice(layout, order, square ? order : columns);
+    Lattice own = matrix_lattice(empty.layout, empty.rows + order * (least.rows - empty.rows),
+                                 empty.columns + order * (least.columns - empty.columns));
     own.start = offset;
     return own;
   }
@@ -84,7 +85,7 @@ std::vector<Lattice> covered(std::string_view name, const List& offsets, Orders 
 // In the caller's order. Empty for an array of pointers.
 List offsets_of(std::string_view name, std::span<const std::int64_t> given, Orders orders,
                 const Extents& extents) {
-  if (extents.layout.kind() == Layout::Kind::pointers) {
+  if (extents.empty.layout.kind() == Layout::Kind::pointers) {
     if (!given.empty()) refuse("{} is given, but the layout is pointers, which takes none", name);
     return {};
   }
@@ -111,16 +112,17 @@ Mixture::Mixture(const generator::Problem& problem, const MixedBatch& batch, con
                  const Planner& planner) {
   if (problem.n() != 0) refuse("n is {}, but a mixed batch has its own orders: leave n at 0", problem.n());
   const std::vector<generator::Shape> shapes = generator::signature_of(problem).operands;
+  const std::vector<generator::Shape> least = generator::signature_of(with_order(problem, 1)).operands;
   if (!batch.side_offsets.empty() &&
       std::ranges::count(shapes, Places::sides, &generator::Shape::places) == 0)
-    refuse("side_offsets is given, but there is no b");
+    refuse("side_offsets is given, but no operand has those offsets");
   const Orders orders = batch.orders;
   runs_ = runs_for(problem, orders);
   PerList<List> offsets;
   const auto locate = [&](Places list, std::string_view name, std::span<const std::int64_t> given) {
     const auto first = std::ranges::find(shapes, list, &generator::Shape::places);
     if (first == shapes.end()) return;
-    const Extents extents{first->layout, list == Places::matrices, first->columns};
+    const Extents extents{*first, least[first - shapes.begin()]};
     const bool written = std::any_of(first, shapes.end(), [list](const generator::Shape& shape) {
       return shape.places == list && shape.written;
     });
@@ -158,13 +160,13 @@ std::int64_t Mixture::device_bytes() const {
   return list_bytes_ + workspace;
 }
 
-void Mixture::place(const Contract& work, device::Arguments& launch, Stream stream) const {
+Mixture::Lists Mixture::place(const Contract& work, std::span<device::Operand> operands,
+                              Stream stream) const {
   const device::Index* lists = lists_->on(stream);
-  launch.systems = lists;
-  launch.orders = lists + orders_;
   for (std::size_t i = 0; i < work.roles.size(); ++i) {
-    if (work.roles[i].listed()) launch.operands[i].places = lists + starts_[work.roles[i].places];
+    if (work.roles[i].listed()) operands[i].places = lists + starts_[work.roles[i].places];
   }
+  return {lists, lists + orders_};
 }
 
 }  // namespace shoal::detail

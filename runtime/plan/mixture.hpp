@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include <shoal/engine.hpp>
@@ -36,8 +37,14 @@ class Mixture {
   /// Of the lists and of the largest workspace, which the other kernels share.
   [[nodiscard]] std::int64_t device_bytes() const;
 
-  /// Tells a launch where its systems lie.
-  void place(const Contract& work, device::Arguments& launch, Stream stream) const;
+  /// In the device's memory, as device::Arguments has them.
+  struct Lists {
+    const device::Index* systems;
+    const device::Index* orders;
+  };
+
+  /// Tells a launch's operands where their systems lie.
+  [[nodiscard]] Lists place(const Contract& work, std::span<device::Operand> operands, Stream stream) const;
 
  private:
   std::vector<Run> runs_;

@@ -87,6 +87,7 @@ struct Batches {
   Index first;  // this launch takes the turns from `first` up to `end`
   Index end;
   Batch batches[max_batches];
+  const Index* orders;  // of the systems of a mixed batch, which has a launch to itself
 };
 
 }  // namespace shoal::device

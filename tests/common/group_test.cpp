@@ -38,7 +38,7 @@ std::vector<Problem> problems_to_split() {
   // Its factors are an output of their own, which the kernel may write only in part.
   for (const Problem& form : every_form(family())) {
     if (!offers(form, field::shifted) || !is_asked_for(form)) continue;
-    const auto shifted = valid(of_size(form, 3).set(field::shifted, true));
+    const auto shifted = valid(with_order(form, 3).set(field::shifted, true));
     if (!shifted || signature_of(*shifted).find("factors") == nullptr) continue;
     problems.push_back(*shifted);
     break;

@@ -28,7 +28,7 @@ TEST_CASE("an empty batch succeeds with null pointers") {
 TEST_CASE("systems of order 0 succeed with null pointers, and clear info") {
   for (const Problem& form : every_form(family())) {
     CAPTURE(to_text(form));
-    const Plan plan = plan_of(of_size(form, 0));
+    const Plan plan = plan_of(with_order(form, 0));
     CHECK_NOTHROW(plan.run({.batch = 5}));
     if (!signature_of(form).info) continue;
     Buffer<std::int32_t> info(engine(), std::vector<std::int32_t>(3, 9));
@@ -42,7 +42,7 @@ TEST_CASE("a solve for no right-hand sides that keeps no factors succeeds with n
   for (const Problem& form : every_form(family())) {
     if (!form.has(field::nrhs) || form[field::keep_factors]) continue;
     CAPTURE(to_text(form));
-    if (const auto problem = valid(of_size(form, 3).set(field::nrhs, 0)))
+    if (const auto problem = valid(with_order(form, 3).set(field::nrhs, 0)))
       CHECK_NOTHROW(plan_of(*problem).run({.batch = 5}));
   }
 }
@@ -51,10 +51,10 @@ TEST_CASE("a size past the limit is refused, with the limit and what to use inst
   for (const Problem& form : every_form(family())) {
     CAPTURE(to_text(form));
     const generator::Limit& limit = form.operation().limit;
-    CHECK((valid(of_size(form, limit.largest)) || valid(form.with(field::n, limit.largest))));
+    CHECK((valid(with_order(form, limit.largest)) || valid(form.with(field::n, limit.largest))));
     for (const Type type : {Type::f32, Type::f64, Type::c64, Type::c128}) {
       check_refused({std::to_string(limit.largest), std::string(limit.instead)},
-                    [&] { plan_of(of_size(form, limit.largest + 1).set(type)); });
+                    [&] { plan_of(with_order(form, limit.largest + 1).set(type)); });
     }
   }
 }

@@ -37,19 +37,19 @@ Orders any_orders(Index turn, Random& random) {
   return orders;
 }
 
-// An output has the layout of the input whose place it may take.
+// Operands that have the same offsets have the same layout.
 Problem laid_out_for(Problem problem, const Orders& orders, Random& random) {
   using Kind = Layout::Kind;
   const generator::Signature signature = signature_of(problem);
   for (const generator::Shape& shape : signature.operands) {
     if (shape.field == nullptr) continue;
-    const generator::Shape* input = signature.find(shape.may_be);
+    const auto first = std::ranges::find(signature.operands, shape.places, &generator::Shape::places);
     std::optional<Index> ld;
     if (random.below(4) == 0) ld = std::ranges::max(orders);
     problem.set(
         *shape.field,
-        input != nullptr
-            ? problem[*input->field]
+        &*first != &shape
+            ? problem[*first->field]
             : generator::with_ld(random.pick({Kind::column_major, Kind::row_major, Kind::pointers}), ld));
   }
   return problem;
@@ -88,7 +88,7 @@ const Recipes& formed_kernels() {
       std::optional<Problem> sized = dealer.sized_for(off_chip ? Algorithm::block : way,
                                                       dealer.form_with_options(), largest_size(turn / turns));
       if (!sized || (off_chip && !has_blockings(*sized))) continue;
-      const Problem problem = dealer.laid_out(off_chip ? of_size(*sized, random.between(17, 21)) : *sized);
+      const Problem problem = dealer.laid_out(off_chip ? with_order(*sized, random.between(17, 21)) : *sized);
       recipes.push_back({.problem = problem,
                          .config = off_chip ? any_blocking(problem, true, random)
                                             : random.pick(generator::candidates(problem, target()))});
@@ -114,7 +114,7 @@ Recipes mixed_kernels() {
   Random& random = dealer.random();
   const Index wanted = by_depth({4, 4, dealer.forms(), 2 * dealer.forms()});
   while (std::ssize(recipes) < wanted) {
-    Problem problem = of_size(dealer.form(), 0);
+    Problem problem = with_order(dealer.form(), 0);
     if (!offers(problem, field::mixed) || !valid(problem.set(field::mixed, true))) continue;
     const Index turn = std::ssize(recipes);
     const Orders orders = any_orders(turn, random);

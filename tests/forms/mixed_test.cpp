@@ -44,10 +44,11 @@ TEST_CASE("a bad mixed batch is refused before anything is compiled, naming the 
   check({"matrix_offsets is given", "pointers"}, Getrf{.a = Layout::pointers()}, {3}, {0});
   check({"b is interleaved"}, Gesv{.b = Layout::interleaved()}, {3});
   check({"needs the layout of b"}, Gesv{.x = Layout::row_major()}, {3});
-  check({"no rcond"}, Gesv{.rcond = true}, {3});
+  check({"c has the offsets of a"}, Gemm{.c = Layout::row_major()}, {3});
+  check({"square"}, Gemv{.m = 4}, {3});
+  check({"systems 0 and 1", "side_offsets"}, Trsm{.nrhs = 2, .side = Side::right}, {3, 4}, {}, {0, 5});
   check({"gels takes no batch of mixed orders"}, Gels{}, {3});
-  check_refused({"with a descriptor and its orders"},
-                [&] { static_cast<void>(fresh.plan("gesv f64 n=3 mixed")); });
+  check_refused({"with its orders"}, [&] { static_cast<void>(fresh.plan("gesv f64 n=3 mixed")); });
   CHECK(fresh.counters().compiled + fresh.counters().disk_hits == 0);
 }
 
@@ -75,6 +76,21 @@ TEST_CASE("a mixed plan solves in place, counts failures, and takes only its own
   arguments.batch = 2;
   check_refused({"batch is 2", "3 systems"}, [&] { plan.run(arguments); });
   CHECK_NOTHROW(engine().plan(Gesv{}, {}).run({}));
+}
+
+TEST_CASE("the identity that pads a system has no part in its rcond") {
+  const OrderList orders{33, 0, 35};
+  std::vector<double> entries;
+  for (const auto& [n, size] : {std::pair{33, 0x1p-30}, {35, 0x1p30}}) {
+    for (int e = 0; e < n * n; ++e) entries.push_back(e == 0 ? size / 4 : e % (n + 1) == 0 ? size : 0);
+  }
+  Buffer<double> a(engine(), entries);
+  Buffer<std::int32_t> pivots(engine(), 68);
+  Buffer<double> rcond(engine(), 3);
+  engine()
+      .plan("getrf f64 rcond", {.orders = orders})
+      .run({.batch = 3, .a = a.data(), .pivots = pivots.data(), .rcond = rcond.data()});
+  CHECK(rcond.to_vector() == std::vector{0.25, 1., 0.25});
 }
 
 }  // namespace

@@ -80,11 +80,6 @@ std::vector<Algorithm> algorithms_of(const Problem& problem) {
   return all;
 }
 
-Problem of_size(Problem problem, Index size) {
-  for (const Field* one : sizes_of(problem)) problem.set_value(*one, size);
-  return problem;
-}
-
 std::vector<Problem> every_form(std::string_view family) {
   std::vector<Problem> all;
   for (const std::string_view form : reference_of(family).samples().forms) {
@@ -115,7 +110,7 @@ Problem Dealer::sized(const Problem& form, Index size) {
     problem.set_value(*random_.pick(sizes), size);
     if (valid(problem)) return problem;
   }
-  return of_size(form, size);
+  return with_order(form, size);
 }
 
 std::optional<Problem> Dealer::sized_for(Algorithm algorithm, Problem form, Index most) {

@@ -42,9 +42,6 @@ bool offers(std::string_view family, const generator::Field& field);
 /// Those of the operation's methods.
 std::vector<Algorithm> algorithms_of(const Problem& problem);
 
-/// With every size at `size`. It has yet to be checked.
-Problem of_size(Problem problem, Index size);
-
 /// Fills in what a form leaves open.
 class Dealer {
   using Kind = Layout::Kind;

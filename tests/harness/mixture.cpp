@@ -8,7 +8,7 @@ namespace shoal::test {
 using generator::Places;
 
 Problem of_order(const Problem& problem, Index order) {
-  return problem.with(field::n, order).set(field::mixed, false);
+  return with_order(problem, order).set(field::mixed, false);
 }
 
 Mixture::Mixture(const Problem& problem, std::vector<std::int32_t> of_systems, Random& random)

@@ -56,7 +56,8 @@ Batch with_any_scalars(const Problem& problem, Batch batch, Random& random) {
   for (System& system : batch) {
     system.alpha = alpha;
     system.beta = beta;
-    for (const generator::Shape& shape : signature.operands) {
+    const Problem own = problem[field::mixed] ? with_order(problem, system.a.rows()) : problem;
+    for (const generator::Shape& shape : signature_of(own).operands) {
       if (beta && shape.scaled_by_beta)
         system.given[shape.name] = random.matrix(problem.type(), shape.rows, shape.columns);
     }

@@ -66,10 +66,10 @@ struct EngineOptions {
 /// The systems of a batch whose orders differ. The lists are on the host, and are read only while planning.
 struct MixedBatch {
   std::span<const std::int32_t> orders = {};
-  /// In elements, for each system: where its a, factors or inverse starts. Unless given, each follows the
-  /// last.
+  /// In elements, for each system: where its a, factors or inverse starts, or Gemm's b and c. Unless given,
+  /// each follows the last.
   std::span<const std::int64_t> matrix_offsets = {};
-  /// The same for its b and x. Pivots always follow each other.
+  /// The same for its b, x and y. Pivots always follow each other.
   std::span<const std::int64_t> side_offsets = {};
 };
 
@@ -92,9 +92,10 @@ class Engine {
   [[nodiscard]] Plan plan(const Descriptor& problem) const;
   /// From the text form, such as "getrs c128 n=6 nrhs=2 op=adjoint a=row-major".
   [[nodiscard]] Plan plan(std::string_view problem) const;
-  /// For one batch of mixed orders, with a descriptor of LU or Cholesky whose n is left at 0. The plan is not
-  /// remembered, and holds lists in the device's memory.
+  /// For one batch of mixed orders: a problem of LU, Cholesky, Trsm or a product, whose n is left at 0 or out
+  /// of the text. The plan is not remembered, and holds lists in the device's memory.
   [[nodiscard]] Plan plan(const Descriptor& problem, const MixedBatch& batch) const;
+  [[nodiscard]] Plan plan(std::string_view problem, const MixedBatch& batch) const;
 
   /// Plans on a background thread. The future may be dropped: a later plan() finds the result, or waits for
   /// it. A bad problem is refused at once; any other error reaches the future, and that later plan().
