@@ -1,23 +1,8 @@
 #include "operands.hpp"
 
-#include <complex>
 #include <cstring>
 
 namespace shoal::c {
-namespace {
-
-template <class Use>
-auto with_element(Type type, const Use& use) {
-  switch (type) {
-    case Type::f32: return use(float{});
-    case Type::f64: return use(double{});
-    case Type::c64: return use(std::complex<float>{});
-    case Type::c128: break;
-  }
-  return use(std::complex<double>{});
-}
-
-}  // namespace
 
 Operand typed_operand(ElementType element, const void* data, bool indirect,
                       std::optional<std::int64_t> stride, std::optional<std::int64_t> ld) {

@@ -1,6 +1,7 @@
 // Gives C's untyped pointers the types that C++ takes.
 #pragma once
 
+#include <complex>
 #include <cstdint>
 #include <optional>
 
@@ -8,6 +9,18 @@
 #include <shoal/types.hpp>
 
 namespace shoal::c {
+
+/// Calls use(T{}) with the type's T.
+template <class Use>
+auto with_element(Type type, const Use& use) {
+  switch (type) {
+    case Type::f32: return use(float{});
+    case Type::f64: return use(double{});
+    case Type::c64: return use(std::complex<float>{});
+    case Type::c128: break;
+  }
+  return use(std::complex<double>{});
+}
 
 /// With `indirect`, `data` is an array of pointers.
 Operand typed_operand(ElementType element, const void* data, bool indirect,

@@ -47,7 +47,7 @@ StatusText text_of(shoalStatus_t status) {
     SHOAL_STATUS_CASE(SHOAL_STATUS_INVALID_VALUE, "an argument is not valid");
     SHOAL_STATUS_CASE(SHOAL_STATUS_EXECUTION_FAILED, "the driver reported a failure");
     SHOAL_STATUS_CASE(SHOAL_STATUS_INTERNAL_ERROR, "the compiler or the system failed");
-    SHOAL_STATUS_CASE(SHOAL_STATUS_NOT_SUPPORTED, "the order is too large");
+    SHOAL_STATUS_CASE(SHOAL_STATUS_NOT_SUPPORTED, "a size or an option is not supported");
     SHOAL_STATUS_CASE(SHOAL_STATUS_CACHE_MISS, "cache-only mode found no kernel");
     default: return {"unknown", "not a status that Shoal returns"};
   }

@@ -1,14 +1,27 @@
-# The command that docs/cublas.md gives.
-foreach(file call.c program.c)
-  add_custom_command(OUTPUT renamed_${file} DEPENDS ${file} VERBATIM
-    COMMAND sed "s|cublas_v2.h|shoal/batched.h|; s/cublas/shoal/g; s/CUBLAS/SHOAL/g"
-            ${CMAKE_CURRENT_SOURCE_DIR}/${file} > renamed_${file})
-endforeach()
+# The two scripts that docs/cublas.md gives to sed.
+set(page ${PROJECT_SOURCE_DIR}/docs/cublas.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
+file(READ ${page} text)
+string(REGEX MATCH "sed -i -E '([^']*)'" commands "${text}")
+file(CONFIGURE OUTPUT keeping.sed CONTENT "@CMAKE_MATCH_1@" @ONLY)
+string(REGEX MATCH "sed -i '([^']*)'" commands "${text}")
+file(CONFIGURE OUTPUT dropping.sed CONTENT "@CMAKE_MATCH_1@" @ONLY)
+
+function(rename_for_shoal file script)
+  add_custom_command(OUTPUT renamed_${file} DEPENDS ${file} ${CMAKE_CURRENT_BINARY_DIR}/${script} VERBATIM
+                     COMMAND sed ${ARGN} -f ${script} ${CMAKE_CURRENT_SOURCE_DIR}/${file} > renamed_${file})
+endfunction()
+rename_for_shoal(call.c dropping.sed)
+rename_for_shoal(program.c dropping.sed)
+rename_for_shoal(beside_cusolver.cpp keeping.sed -E)
+
 add_library(shoal_renamed_call STATIC ${CMAKE_CURRENT_BINARY_DIR}/renamed_call.c)
 target_include_directories(shoal_renamed_call PUBLIC .)
 target_link_libraries(shoal_renamed_call PUBLIC shoal::c)
 
-shoal_test(c BOTH_BACK_ENDS SOURCES batched_test.cpp memory_test.cpp plans_test.cpp trial.cpp
+shoal_test(c BOTH_BACK_ENDS
+           SOURCES batched_test.cpp group_test.cpp handle_test.cpp memory_test.cpp plans_test.cpp products_test.cpp
+                   qr_test.cpp trial.cpp
            LIBRARIES shoal_embedding_support shoal_renamed_call shoal_reference)
 
 # The operands that shoalArguments_t declares.
@@ -33,3 +46,11 @@ add_executable(program_for_shoal ${CMAKE_CURRENT_BINARY_DIR}/renamed_program.c)
 target_link_libraries(program_for_shoal PRIVATE shoal_renamed_call CUDA::cudart)
 target_sources(test_c PRIVATE cublas_test.cpp)
 add_dependencies(test_c program_for_cublas program_for_shoal)
+
+if(TARGET CUDA::cusolver)
+  add_executable(beside_cusolver ${CMAKE_CURRENT_BINARY_DIR}/renamed_beside_cusolver.cpp)
+  target_link_libraries(beside_cusolver PRIVATE shoal::c CUDA::cusolver CUDA::cublas CUDA::cudart)
+  add_test(NAME beside_cusolver.gpu COMMAND beside_cusolver)
+  set_tests_properties(beside_cusolver.gpu PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu
+                       ENVIRONMENT SHOAL_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
+endif()

@@ -1,7 +1,6 @@
 #include <complex>
 #include <cstdlib>
 #include <map>
-#include <memory>
 #include <thread>
 
 #include "rig.hpp"
@@ -9,25 +8,8 @@
 namespace shoal::test {
 namespace {
 
-using OwnedPlan = std::unique_ptr<shoalPlan, decltype(&shoalPlanDestroy)>;
-
-OwnedPlan plan_of(shoalHandle_t handle, const char* problem) {
-  shoalPlan_t plan = nullptr;
-  const shoalStatus_t status = shoalPlanCreate(handle, problem, &plan);
-  REQUIRE_MESSAGE(status == 0, std::string(shoalGetLastErrorMessage()));
-  return {plan, shoalPlanDestroy};
-}
-
-shoalArguments_t batch_of(std::int64_t count) {
-  shoalArguments_t arguments{};
-  arguments.size = sizeof arguments;
-  arguments.batch = count;
-  return arguments;
-}
-
 void run_well(const OwnedPlan& plan, const shoalArguments_t& arguments) {
-  const shoalStatus_t status = shoalPlanRun(plan.get(), &arguments, nullptr);
-  REQUIRE_MESSAGE(status == 0, std::string(shoalGetLastErrorMessage()));
+  check_success(shoalPlanRun(plan.get(), &arguments, nullptr));
 }
 
 TEST_CASE_FIXTURE(Rig, "a plan takes strides, pointer arrays and every output, and outlives its handle") {
@@ -189,6 +171,53 @@ TEST_CASE_FIXTURE(Rig, "arguments from another release serve unless they set an 
   }
 }
 
+TEST_CASE_FIXTURE(Rig, "several batches run in turn, from structs of any release's size") {
+  const OwnedPlan plan = plan_of(handle, "gemv c64 n=1");
+  Buffer values(engine, std::vector<std::complex<float>>{3, 0, 0});
+  struct Later {
+    shoalArguments_t known = batch_of(1);
+    std::int64_t added = 0;
+  } batches[2];
+  for (int i = 0; i < 2; ++i) {
+    batches[i].known.size = sizeof(Later);
+    batches[i].known.a.data = batches[i].known.x.data = values.data() + i;
+    batches[i].known.y.data = values.data() + i + 1;
+  }
+  const auto run_both = [&] { return shoalPlanRunAll(plan.get(), 2, &batches[0].known, nullptr); };
+  batches[1].known.batch = -1;
+  check_status(run_both(), "in batch 1: batch is -1");
+  CHECK(values.to_vector() == std::vector<std::complex<float>>{3, 0, 0});
+  batches[1].known.batch = 1;
+  check_success(run_both());
+  CHECK(values.to_vector() == std::vector<std::complex<float>>{3, 9, 81});
+
+  batches[1].known.size = sizeof(shoalArguments_t);
+  check_status(run_both(), "in batch 1: arguments.size differs");
+  check_status(shoalPlanRunAll(plan.get(), 1, nullptr, nullptr), "batches is null");
+  check_success(shoalPlanRunAll(plan.get(), 0, nullptr, nullptr));
+}
+
+TEST_CASE_FIXTURE(Rig, "a mixed plan takes its orders and offsets") {
+  const std::int32_t orders[] = {1, 0, 1};
+  const std::int64_t sides[] = {1, 0, 0};
+  shoalPlan_t made = nullptr;
+  check_status(shoalPlanCreateMixed(handle, "gesv f64 n=3", 3, orders, nullptr, nullptr, &made),
+               "leave n at 0");
+  check_status(shoalPlanCreateMixed(handle, "syev f64", 3, orders, nullptr, nullptr, &made),
+               "syev takes no batch");
+  check_status(shoalPlanCreateMixed(handle, "gesv f64", 3, nullptr, nullptr, nullptr, &made),
+               "orders is null");
+  check_success(shoalPlanCreateMixed(handle, "trsm f64", 3, orders, nullptr, sides, &made));
+  const OwnedPlan plan(made, shoalPlanDestroy);
+  const Buffer a(engine, std::vector{2., 4.});
+  Buffer x(engine, std::vector{8., 6.});
+  shoalArguments_t arguments = batch_of(3);
+  arguments.a.data = a.data();
+  arguments.b.data = arguments.x.data = x.data();
+  run_well(plan, arguments);
+  CHECK(x.to_vector() == std::vector{2., 3.});
+}
+
 TEST_CASE_FIXTURE(Rig, "null arguments and bad problems give a status, a message and no object") {
   const OwnedPlan good = plan_of(handle, "gesv f64 n=0");
   shoalPlan_t plan = good.get();
@@ -204,7 +233,7 @@ TEST_CASE_FIXTURE(Rig, "null arguments and bad problems give a status, a message
   check_status(shoalGetStream(handle, nullptr), "stream is null");
 
   shoalHandle_t other = handle;
-  check_status(shoalCreateOnDevice(&other, -2), "device is -2");
+  check_status(shoalCreateOnDevice(&other, -3), "device is -3");
   CHECK(other == nullptr);
   if (Device::cuda_count() == 0) {
     check_status(shoalCreate(&other), "driver", SHOAL_STATUS_NOT_INITIALIZED);

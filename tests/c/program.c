@@ -52,8 +52,8 @@ int main(int argc, char** argv) {
   cublasHandle_t handle = NULL;
   cudaStream_t stream = NULL;
   check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), __LINE__);
-  check_cublas(cublasCreate(&handle), __LINE__);
-  check_cublas(cublasSetStream(handle, stream), __LINE__);
+  check_cublas(cublasCreate_v2(&handle), __LINE__);
+  check_cublas(cublasSetStream_v2(handle, stream), __LINE__);
 
   for (struct Call call; fread(&call, sizeof call, 1, input) == 1;) {
     char* block = malloc(call.bytes);
@@ -63,7 +63,7 @@ int main(int argc, char** argv) {
     fwrite(block, call.bytes, 1, output);
     free(block);
   }
-  check_cublas(cublasDestroy(handle), __LINE__);
+  check_cublas(cublasDestroy_v2(handle), __LINE__);
   check_cuda(cudaStreamDestroy(stream), __LINE__);
   fclose(input);
   check(fclose(output) != 0, "cannot write the output", __LINE__);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include <doctest/doctest.h>
@@ -27,6 +28,25 @@ inline void check_status(shoalStatus_t status, const std::string& part,
   INFO(message, " should hold: ", part);
   CHECK(status == expected);
   CHECK(message.find(part) != std::string::npos);
+}
+
+inline void check_success(shoalStatus_t status) {
+  REQUIRE_MESSAGE(status == SHOAL_STATUS_SUCCESS, std::string(shoalGetLastErrorMessage()));
+}
+
+using OwnedPlan = std::unique_ptr<shoalPlan, decltype(&shoalPlanDestroy)>;
+
+inline OwnedPlan plan_of(shoalHandle_t handle, const char* problem) {
+  shoalPlan_t plan = nullptr;
+  check_success(shoalPlanCreate(handle, problem, &plan));
+  return {plan, shoalPlanDestroy};
+}
+
+inline shoalArguments_t batch_of(std::int64_t count) {
+  shoalArguments_t arguments{};
+  arguments.size = sizeof arguments;
+  arguments.batch = count;
+  return arguments;
 }
 
 }  // namespace shoal::test

@@ -76,7 +76,7 @@ class LintFamilies(unittest.TestCase):
             'f(\'"\', "//", 1\'0, "gels");',
         ]
         self.check_each_is_refused("runtime", names)
-        self.assertEqual(lint({"bindings/c/batched.cpp": "\n".join(names)}), (0, []))
+        self.assertEqual(lint({"bindings/c/batched_solvers.cpp": "\n".join(names)}), (0, []))
 
     def test_a_private_header_is_refused_outside_its_family(self) -> None:
         includes = ['#include "lu/team.cuh"', '#include "../operations/lu/lu.hpp"', '#include "lu.hpp"']

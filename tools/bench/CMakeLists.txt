@@ -41,4 +41,10 @@ if(TARGET CUDA::cusolver AND SHOAL_CUSOLVERMP_LIBRARY)
   endif()
 endif()
 
+if(TARGET shoal_c)
+  enable_language(C)
+  add_executable(nine_batches nine_batches.c)
+  target_link_libraries(nine_batches PRIVATE shoal::c CUDA::cublas CUDA::cudart)
+endif()
+
 add_subdirectory(cusolverdx)
