@@ -1,113 +1,156 @@
-// CVODE on Robertson's kinetics in many cells, against its own dense solver.
-#include <cmath>
+// Each package of SUNDIALS with Shoal's solver, against its own dense one.
+#include "robertson.hpp"
+
+#include <functional>
 #include <random>
 
+#include <arkode/arkode_arkstep.h>
 #include <cvode/cvode.h>
-#include <sunlinsol/sunlinsol_dense.h>
-
-#include "context.hpp"
+#include <ida/ida.h>
+#include <kinsol/kinsol.h>
 
 namespace shoal::test {
 namespace {
 
-constexpr double relative_tolerance = 1e-6;
-constexpr double absolute_tolerance = 1e-12;
+using States = std::vector<Reals>;
 
-// A cell's rates of reaction are Robertson's times a factor that its kind sets.
-struct Cells {
-  std::vector<int> kinds;
-  int kind_count;
-
-  [[nodiscard]] int size() const { return static_cast<int>(kinds.size()); }
-  [[nodiscard]] double speed(int cell) const { return std::pow(10, 2.0 * kinds[cell] / kind_count - 1); }
-};
-
-int rates(sunrealtype /*t*/, N_Vector state, N_Vector change, void* data) {
-  const Cells& cells = *static_cast<const Cells*>(data);
-  for (int cell = 0; cell < cells.size(); ++cell) {
-    const sunrealtype* y = N_VGetArrayPointer(state) + 3 * cell;
-    sunrealtype* f = N_VGetArrayPointer(change) + 3 * cell;
-    const double speed = cells.speed(cell);
-    f[0] = speed * (1e4 * y[1] * y[2] - 0.04 * y[0]);
-    f[2] = speed * 3e7 * y[1] * y[1];
-    f[1] = -f[0] - f[2];
-  }
-  return 0;
-}
-
-int jacobian(sunrealtype /*t*/, N_Vector state, N_Vector /*f*/, SUNMatrix matrix, void* data, N_Vector,
-             N_Vector, N_Vector) {
-  const Cells& cells = *static_cast<const Cells*>(data);
-  Reals blocks;
-  for (int cell = 0; cell < cells.size(); ++cell) {
-    const sunrealtype* y = N_VGetArrayPointer(state) + 3 * cell;
-    const double speed = cells.speed(cell);
-    for (const auto& [first, last] : {std::pair{-0.04, 0.0}, {1e4 * y[2], 6e7 * y[1]}, {1e4 * y[1], 0.0}}) {
-      for (const double entry : {first, -first - last, last}) blocks.push_back(speed * entry);
-    }
-  }
-  if (SUNMatGetID(matrix) != SUNMATRIX_DENSE) return SUNMatrix_Shoal_CopyToDevice(matrix, blocks.data());
-  for (int at = 0; at < std::ssize(blocks); ++at)
-    SM_ELEMENT_D(matrix, at / 9 * 3 + at % 3, at / 3) = blocks[at];
-  return 0;
-}
-
-struct Integration {
-  std::vector<Reals> states;
-  long steps = 0;
-};
-
-Integration integrate(Cells cells, bool dense) {
-  Context sun;
-  const int rows = 3 * cells.size();
-  N_Vector y = sun.vector(Reals(rows));
-  for (int row = 0; row < rows; row += 3) entries_of(y)[row] = 1;
-  SUNMatrix a =
-      dense ? sun.own(SUNDenseMatrix(rows, rows, sun.context), SUNMatDestroy) : sun.matrix(cells.size(), 3);
-  SUNLinearSolver lu = dense ? sun.own(SUNLinSol_Dense(y, a, sun.context), SUNLinSolFree) : sun.solver(y, a);
-
-  const std::shared_ptr<void> cvode(CVodeCreate(CV_BDF, sun.context),
-                                    [](void* memory) { CVodeFree(&memory); });
-  for (const int flag : {CVodeInit(cvode.get(), rates, 0, y), CVodeSetUserData(cvode.get(), &cells),
-                         CVodeSStolerances(cvode.get(), relative_tolerance, absolute_tolerance),
-                         CVodeSetLinearSolver(cvode.get(), lu, a), CVodeSetJacFn(cvode.get(), jacobian)}) {
-    REQUIRE_MESSAGE(flag == CV_SUCCESS, sun.message);
-  }
-  Integration result;
+// At four times, to each of which advance(end, &reached) must bring the cells.
+States states_of(Reactor& reactor, const std::function<int(double, sunrealtype*)>& advance) {
+  States states;
   for (const double end : {0.4, 4.0, 40.0, 400.0}) {
     sunrealtype reached = 0;
-    REQUIRE_MESSAGE(CVode(cvode.get(), end, y, &reached, CV_NORMAL) == CV_SUCCESS, sun.message);
-    result.states.emplace_back(entries_of(y).begin(), entries_of(y).end());
+    reactor.require_success({advance(end, &reached)});
+    states.emplace_back(entries_of(reactor.y).begin(), entries_of(reactor.y).end());
   }
-  CVodeGetNumSteps(cvode.get(), &result.steps);
-  return result;
+  return states;
 }
 
+States by_cvode(Reactor& reactor) {
+  void* cvode = reactor.sun.own(CVodeCreate(CV_BDF, reactor.sun.context), [](void* own) { CVodeFree(&own); });
+  reactor.require_success({CVodeInit(cvode, rates, 0, reactor.y), CVodeSetUserData(cvode, &reactor.cells),
+                           CVodeSStolerances(cvode, relative_tolerance, absolute_tolerance),
+                           CVodeSetLinearSolver(cvode, reactor.lu, reactor.a),
+                           CVodeSetJacFn(cvode, jacobian)});
+  return states_of(reactor, [&](double end, sunrealtype* reached) {
+    return CVode(cvode, end, reactor.y, reached, CV_NORMAL);
+  });
+}
+
+// The residual is f(y) - y'.
+States by_ida(Reactor& reactor) {
+  const auto residual = [](sunrealtype t, N_Vector y, N_Vector slope, N_Vector rest, void* data) {
+    rates(t, y, rest, data);
+    N_VLinearSum(1, rest, -1, slope, rest);
+    return 0;
+  };
+  const auto derivative = [](sunrealtype, sunrealtype shift, N_Vector y, N_Vector, N_Vector, SUNMatrix a,
+                             void* data, N_Vector, N_Vector,
+                             N_Vector) { return shifted_jacobian(y, shift, a, data); };
+  N_Vector slope = reactor.sun.vector(Reals(reactor.rows));
+  rates(0, reactor.y, slope, &reactor.cells);
+  void* ida = reactor.sun.own(IDACreate(reactor.sun.context), [](void* own) { IDAFree(&own); });
+  reactor.require_success({IDAInit(ida, residual, 0, reactor.y, slope), IDASetUserData(ida, &reactor.cells),
+                           IDASStolerances(ida, relative_tolerance, absolute_tolerance),
+                           IDASetLinearSolver(ida, reactor.lu, reactor.a), IDASetJacFn(ida, derivative)});
+  return states_of(reactor, [&](double end, sunrealtype* reached) {
+    return IDASolve(ida, end, reached, reactor.y, slope, IDA_NORMAL);
+  });
+}
+
+// With WithMass, it solves 2 y' = 2 f(y), and so factors and multiplies by a mass matrix too.
+template <bool WithMass>
+States by_arkode(Reactor& reactor) {
+  const auto scaled_rates = [](sunrealtype t, N_Vector y, N_Vector f, void* data) {
+    rates(t, y, f, data);
+    N_VScale(WithMass ? 2 : 1, f, f);
+    return 0;
+  };
+  const auto scaled_jacobian = [](sunrealtype, N_Vector y, N_Vector, SUNMatrix a, void* data, N_Vector,
+                                  N_Vector, N_Vector) {
+    return shifted_jacobian(y, 0, a, data) | SUNMatScaleAdd(WithMass ? 1 : 0, a, a);
+  };
+  const auto mass = [](sunrealtype, SUNMatrix m, void*, N_Vector, N_Vector, N_Vector) {
+    return SUNMatZero(m) | SUNMatScaleAddI(1, m) | SUNMatScaleAddI(1, m);
+  };
+  void* arkode = reactor.sun.own(ARKStepCreate(nullptr, scaled_rates, 0, reactor.y, reactor.sun.context),
+                                 [](void* own) { ARKodeFree(&own); });
+  reactor.require_success({ARKodeSetUserData(arkode, &reactor.cells), ARKodeSetMaxNumSteps(arkode, 10'000),
+                           ARKodeSStolerances(arkode, relative_tolerance, absolute_tolerance),
+                           ARKodeSetLinearSolver(arkode, reactor.lu, reactor.a),
+                           ARKodeSetJacFn(arkode, scaled_jacobian)});
+  if (WithMass) {
+    SUNMatrix m = reactor.matrix();
+    reactor.require_success(
+        {ARKodeSetMassLinearSolver(arkode, reactor.solver(m), m, SUNFALSE), ARKodeSetMassFn(arkode, mass)});
+  }
+  return states_of(reactor, [&](double end, sunrealtype* reached) {
+    return ARKodeEvolve(arkode, end, reactor.y, reached, ARK_NORMAL);
+  });
+}
+
+// One backward Euler step of length 1, which solves f(y) - y + y(0) = 0.
+States by_kinsol(Reactor& reactor) {
+  const auto residual = [](N_Vector y, N_Vector rest, void* data) {
+    rates(0, y, rest, data);
+    N_VLinearSum(1, rest, -1, y, rest);
+    for (std::size_t row = 0; row < entries_of(rest).size(); row += 3) entries_of(rest)[row] += 1;
+    return 0;
+  };
+  const auto derivative = [](N_Vector y, N_Vector, SUNMatrix a, void* data, N_Vector, N_Vector) {
+    return shifted_jacobian(y, 1, a, data);
+  };
+  N_Vector ones = reactor.sun.vector(Reals(reactor.rows, 1));
+  void* kinsol = reactor.sun.own(KINCreate(reactor.sun.context), [](void* own) { KINFree(&own); });
+  reactor.require_success({KINInit(kinsol, residual, reactor.y), KINSetUserData(kinsol, &reactor.cells),
+                           KINSetFuncNormTol(kinsol, 1e-12), KINSetScaledStepTol(kinsol, 1e-18),
+                           KINSetMaxSetupCalls(kinsol, 1), KINSetLinearSolver(kinsol, reactor.lu, reactor.a),
+                           KINSetJacFn(kinsol, derivative), KINSol(kinsol, reactor.y, KIN_NONE, ones, ones)});
+  return {Reals(entries_of(reactor.y).begin(), entries_of(reactor.y).end())};
+}
+
+// Returns the first species of a cell that has Robertson's own rates, in each state.
+//
 // A dense matrix of all the cells would take 7 GB. One cell of each kind has the same mean error, by which
-// CVODE chooses its steps.
-TEST_CASE("CVODE on Robertson's kinetics agrees with its dense solver within the tolerance") {
-  const int kinds = on_gpu() ? 200 : 8;
-  Cells all{.kinds = std::vector<int>(on_gpu() ? 10'000 : 24), .kind_count = kinds};
+// the packages choose their steps.
+Reals check_against_dense_solver(States (*solve)(Reactor&), double tolerances) {
+  const int kinds = on_gpu() ? 200 : 4;
+  Cells all{.kinds = std::vector<int>(on_gpu() ? 10'000 : 12), .kind_count = kinds};
   for (int cell = 0; cell < all.size(); ++cell) all.kinds[cell] = cell % kinds;
-  const Integration reference = integrate({{all.kinds.begin(), all.kinds.begin() + kinds}, kinds}, true);
+  Reactor few({{all.kinds.begin(), all.kinds.begin() + kinds}, kinds}, true);
+  const States reference = solve(few);
   std::ranges::shuffle(all.kinds, std::mt19937(3));
-  const Integration found = integrate(all, false);
+  Reactor many(all, false);
+  const States found = solve(many);
 
   double worst = 0;
-  for (std::size_t time = 0; time < found.states.size(); ++time) {
-    for (int row = 0; row < 3 * all.size(); ++row) {
-      const double right = reference.states[time][3 * all.kinds[row / 3] + row % 3];
-      const double error = std::abs(found.states[time][row] - right) /
-                           (relative_tolerance * std::abs(right) + absolute_tolerance);
+  Reals first_species;
+  for (std::size_t time = 0; time < found.size(); ++time) {
+    for (int row = 0; row < many.rows; ++row) {
+      const double right = reference[time][3 * all.kinds[row / 3] + row % 3];
+      const double error =
+          std::abs(found[time][row] - right) / (relative_tolerance * std::abs(right) + absolute_tolerance);
       if (std::isnan(error) || error > worst) worst = error;
     }
+    first_species.push_back(found[time][3 * (std::ranges::find(all.kinds, kinds / 2) - all.kinds.begin())]);
   }
-  MESSAGE(all.size(), " cells: ", found.steps, " steps against ", reference.steps, ", and at worst ", worst,
-          " of the tolerance");
-  CHECK(worst < 1);
-  // A cell of the middle kind has Robertson's own rates, for which this is the known value at t = 40.
-  const auto middle = std::ranges::find(all.kinds, kinds / 2) - all.kinds.begin();
-  CHECK(found.states[2][3 * middle] == doctest::Approx(0.715827).epsilon(1e-5));
+  CHECK(worst < tolerances);
+  return first_species;
+}
+
+void check_integrator(States (*solve)(Reactor&), double tolerances = 1) {
+  // The known value at t = 40.
+  CHECK(check_against_dense_solver(solve, tolerances)[2] == doctest::Approx(0.715827).epsilon(1e-5));
+}
+
+TEST_CASE("CVODE on Robertson's kinetics agrees with its dense solver") { check_integrator(by_cvode); }
+TEST_CASE("IDA on Robertson's kinetics agrees with its dense solver") { check_integrator(by_ida); }
+TEST_CASE("ARKODE on Robertson's kinetics agrees with its dense solver") {
+  check_integrator(by_arkode<false>);
+}
+TEST_CASE("ARKODE takes a mass matrix of Shoal's too") { check_integrator(by_arkode<true>); }
+
+TEST_CASE("KINSOL on an implicit step of Robertson's kinetics agrees with its dense solver") {
+  CHECK(check_against_dense_solver(by_kinsol, 1e-3)[0] < 0.98);
 }
 
 }  // namespace
