@@ -1,10 +1,10 @@
 cmake_minimum_required(VERSION 3.22)
-project(shoal VERSION 0.1.0 LANGUAGES CXX
+project(shoal VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Batches of small dense linear systems on NVIDIA GPUs")
 
 option(SHOAL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SHOAL_BUILD_TOOLS "Build the shoal command, the examples and (with cuBLAS) the benchmark" ${PROJECT_IS_TOP_LEVEL})
-option(SHOAL_BUILD_C "Build the C API" ON)
+option(SHOAL_BUILD_C "Build the C API, which the Fortran module calls" ON)
 option(SHOAL_BUILD_SUNDIALS "Build the SUNDIALS matrix and solver, if SUNDIALS 7 is found" ON)
 option(SHOAL_BUILD_LARGE "Build shoal::large, which the command and the Python package always need" ON)
 option(SHOAL_BUILD_PYTHON "Build the Python package's extension module; pyproject.toml turns it on" OFF)
@@ -37,6 +37,7 @@ if(SHOAL_BUILD_PYTHON)
 endif()
 if(SHOAL_BUILD_C)
   add_subdirectory(bindings/c)
+  add_subdirectory(bindings/fortran)
 endif()
 if(SHOAL_BUILD_SUNDIALS)
   add_subdirectory(bindings/sundials)

@@ -1,6 +1,5 @@
 # Users' routes to Shoal. Each works in a temporary folder outside the checkout, which a failure leaves behind.
 find_package(PkgConfig REQUIRED)
-find_program(SHOAL_FORTRAN_COMPILER gfortran)
 
 function(shoal_route name)
   add_test(NAME install.${name} ${ARGN}
@@ -27,7 +26,8 @@ shoal_route(archive)
 shoal_route(fortran)
 # A consumer needs this build's flags and libraries to link with what the dev and tsan presets make.
 set_property(TEST install.archive install.fortran APPEND PROPERTY ENVIRONMENT
-             "CXXFLAGS=${CMAKE_CXX_FLAGS}" "CFLAGS=${CMAKE_CXX_FLAGS}" "LIBS=${CMAKE_CXX_STANDARD_LIBRARIES}")
+             "CXXFLAGS=${CMAKE_CXX_FLAGS}" "CFLAGS=${CMAKE_CXX_FLAGS}" "FFLAGS=${CMAKE_CXX_FLAGS}"
+             "LIBS=${CMAKE_CXX_STANDARD_LIBRARIES}")
 if(NOT SHOAL_FORTRAN_COMPILER)
   set_property(TEST install.fortran PROPERTY DISABLED ON)
 endif()

@@ -19,11 +19,16 @@ function(expect_solution)
   expect_output("^1\n2\n3\n4$" ${ARGN})
 endfunction()
 
+function(expect_tour program)
+  expect_output("^gesv[^:]*: 0.0 0.0 3.0 4.0\ngesvd[^:]*: 3.0 1.0 4.0 1.0\ngtsv[^:]*: 1.0 2.0 3.0 4.0$" ${program} host)
+endfunction()
+
 # The further arguments configure the project.
 function(solve_with_cmake project)
   set(build ${work}/${project}/build)
   run(${CMAKE_COMMAND} -S ${work}/${project} -B ${build} --no-warn-unused-cli
-      -D CMAKE_C_STANDARD_LIBRARIES=$ENV{LIBS} -D CMAKE_CXX_STANDARD_LIBRARIES=$ENV{LIBS} ${ARGN})
+      -D CMAKE_C_STANDARD_LIBRARIES=$ENV{LIBS} -D CMAKE_CXX_STANDARD_LIBRARIES=$ENV{LIBS}
+      -D CMAKE_Fortran_STANDARD_LIBRARIES=$ENV{LIBS} ${ARGN})
   run(${CMAKE_COMMAND} --build ${build})
   expect_solution(${build}/consumer host)
 endfunction()
@@ -51,12 +56,13 @@ function(use_prefix prefix)
   expect_output(${VERSION} ${prefix}/bin/shoal --version)
   solve_with_cmake(consumer -D CMAKE_PREFIX_PATH=${prefix})
   solve_with_cmake(c_consumer -D CMAKE_PREFIX_PATH=${prefix})
+  expect_tour(${work}/c_consumer/build/tour)
   solve_with_pkg_config(${prefix} shoal-c $ENV{CC} ${work}/quickstart.c)
 endfunction()
 
 run(mktemp --directory)
 set(work ${output})
-file(GLOB sources ${CMAKE_CURRENT_LIST_DIR}/*consumer ${SOURCE}/examples/quickstart.*)
+file(GLOB sources ${CMAKE_CURRENT_LIST_DIR}/*consumer ${SOURCE}/examples/quickstart.* ${SOURCE}/examples/tour.*)
 file(COPY ${sources} DESTINATION ${work})
 
 # For a second build: the first one's CUDA, and the quickest compile.

@@ -25,6 +25,8 @@ shoal_install_pkg_config(shoal shoal C++20 ${SHOAL_SYSTEM_LIBRARIES})
 if(TARGET shoal_c)
   install(TARGETS shoal_c EXPORT shoal-targets)
   install(DIRECTORY bindings/c/include/shoal TYPE INCLUDE)
+  install(FILES bindings/fortran/shoal.f90 DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/shoal)
+  install(FILES bindings/fortran/target.cmake DESTINATION ${package_dir} RENAME shoal-fortran.cmake)
   shoal_install_pkg_config(shoal-c shoal_c C shoal ${SHOAL_SYSTEM_LIBRARIES} ${SHOAL_CXX_RUNTIME})
 endif()
 
@@ -35,7 +37,8 @@ if(TARGET shoal_large)
 endif()
 
 install(EXPORT shoal-targets NAMESPACE shoal:: DESTINATION ${package_dir})
-write_basic_package_version_file(shoal-config-version.cmake COMPATIBILITY SameMinorVersion)
+# A project that asks for an earlier release builds with this one.
+write_basic_package_version_file(shoal-config-version.cmake COMPATIBILITY SameMajorVersion)
 configure_file(tools/cmake/shoal-config.cmake.in shoal-config.cmake @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/shoal-config.cmake ${PROJECT_BINARY_DIR}/shoal-config-version.cmake
         DESTINATION ${package_dir})
