@@ -64,7 +64,9 @@ DenseShapes::DenseShapes(const Dense& dense) {
   a.places = Places::matrices;
 
   // The other triangle must come back from a device group as it was.
-  factors = matrix_shape(problem, field::a, dense.rows, dense.n, dense.hermitian ? Use::both : Use::written);
+  const bool in_part = dense.hermitian && !dense.clears_rest;
+  factors = matrix_shape(problem, field::a, dense.rows, dense.n, in_part ? Use::both : Use::written);
+  a.clears_rest = factors.clears_rest = dense.clears_rest;
   factors.name = "factors";
   if (dense.writes_factors()) factors.layout = dense.factor_layout();
   if (!assembles(problem)) factors.field = nullptr;

@@ -70,6 +70,7 @@ struct Dense {
   bool transposes_a = false;  // the kernel sees A's transpose
   bool from_right = false;    // and those of B and X
   std::string part = {};      // the device's Part of that view which is read, unless all of it is
+  bool clears_rest = false;   // kept factors have zeros outside that part
   bool has_pivots = false;    // as an operand
   bool hermitian = false;     // so a shift is real
   bool equilibrates = false;  // see templates/team/equilibration.cuh

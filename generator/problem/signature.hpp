@@ -31,6 +31,7 @@ struct Shape {
   bool written = false;
   bool optional = false;
   bool scaled_by_beta = false;   // so it is not read where beta is 0
+  bool clears_rest = false;      // where only a part of it is computed, the rest is written with zeros
   bool one_number = false;       // whatever the sizes
   Places places = Places::none;  // always, unless the problem is mixed
   /// The input whose place it may take.

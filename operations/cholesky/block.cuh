@@ -9,6 +9,7 @@
 #include "block/substitution.cuh"
 #include "block/workspace.cuh"
 #include "cholesky/panels.cuh"
+#include "cholesky/zeros.cuh"
 #include "operands/op.cuh"
 
 namespace shoal::device {
@@ -96,6 +97,7 @@ SHOAL_DEVICE void with_lower_factor(const Block<K>& block, const Arguments& argu
     const int info = factor_lower(block, l);
     report_info(block, arguments, info);
     if constexpr (K::writes_factors) store_lower(block, l, own_factors<K>(arguments));
+    clear_upper(block, arguments);
     solve(l, info != 0);
   };
   if constexpr (on_chip<K>) {

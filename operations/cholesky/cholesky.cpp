@@ -20,6 +20,8 @@ Dense describe(const Problem& problem) {
   dense.op = problem[field::triangle] == Triangle::upper ? Op::adjoint : Op::none;
   dense.part = name(problem[field::triangle]);
   dense.hermitian = true;
+  dense.clears_rest = problem[zeros];
+  dense.constants = constant("bool zeros", problem[zeros]);
   return dense;
 }
 
@@ -141,6 +143,8 @@ constexpr InOneWarp in_one_warp(warp_needs);
 constexpr const Method* factoring_methods[] = {methods[0], &in_one_warp, methods[1], methods[2]};
 
 void check(const Problem& problem) {
+  if (problem[zeros] && !describe(problem).writes_factors())
+    refuse("zeros is for the other triangle of a stored factor: add keep_factors");
   if (problem[field::algorithm] == Algorithm::left_looking && in_one_warp.limit(problem) == 0)
     refuse("algorithm=left-looking serves only f64, with up to {} right-hand sides and no shared matrix",
            max_panel);
@@ -150,6 +154,7 @@ void check(const Problem& problem) {
 constexpr KeyOf<Potrf> potrf_keys[] = {key<&Potrf::n>(field::n),
                                        key<&Potrf::triangle>(field::triangle),
                                        key<&Potrf::a>(field::a),
+                                       key<&Potrf::zeros>(zeros),
                                        Key{.field = &field::shifted, .in_text = false},
                                        Key{.field = &field::masked, .in_text = false},
                                        Key{&field::mixed},
@@ -174,6 +179,7 @@ constexpr KeyOf<Posv> posv_keys[] = {key<&Posv::n>(field::n),
                                      key<&Posv::b>(field::b),
                                      key<&Posv::x>(field::x).following(field::b),
                                      key<&Posv::keep_factors>(field::keep_factors),
+                                     key<&Posv::zeros>(zeros),
                                      key<&Posv::shifted>(field::shifted),
                                      key<&Posv::masked>(field::masked),
                                      Key{&field::mixed},

@@ -4,6 +4,8 @@
 
 namespace shoal::generator::cholesky {
 
+inline constexpr auto zeros = flag_field("zeros");
+
 extern const Operation potrf;
 extern const Operation potrs;
 extern const Operation posv;

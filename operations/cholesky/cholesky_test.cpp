@@ -70,6 +70,16 @@ TEST_CASE("Cholesky solves a system whose entries are subnormal") {
   });
 }
 
+TEST_CASE("each method writes zeros in the other triangle if it is asked to") {
+  check_refused({"add keep_factors"}, [] { generator::parse_problem("posv f64 n=3 zeros"); });
+  for_each_kernel(recipes_of({"potrf c64 n=6 zeros triangle=upper algorithm=registers",
+                              "potrf f64 n=11 zeros algorithm=left-looking",
+                              "posv f32 n=11 keep_factors zeros a=row-major algorithm=block"}),
+                  [](const Kernel& kernel, Random& random) {
+                    verify(kernel, sample_batch(kernel.problem, 5, random), random);
+                  });
+}
+
 TEST_CASE("potrs takes LAPACK's factor") {
   for_each_kernel(kernels(std::not_fn(can_fail)), [](const Kernel& kernel, Random& random) {
     const Problem& problem = kernel.problem;

@@ -13,6 +13,7 @@
 #include "base/chained_products.cuh"
 #include "block/rhs.cuh"
 #include "cholesky/pivots.cuh"
+#include "cholesky/zeros.cuh"
 
 namespace shoal::device {
 
@@ -47,6 +48,7 @@ class LeftLookingCholesky {
       if constexpr (K::writes_factors) own_factors<K>(arguments_).store(i, i, root);
     });
     report_info(block_, arguments_, info);
+    clear_upper(block_, arguments_);
     if constexpr (K::solves) {
       substitute();
       Warp::barrier();

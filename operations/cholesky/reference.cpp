@@ -46,7 +46,8 @@ class Cholesky final : public Reference {
   [[nodiscard]] Samples samples() const override {
     return {
         .forms = {"posv triangle=lower,upper", "potrs triangle=lower,upper", "potrf triangle=lower,upper",
-                  "posv keep_factors triangle=lower,upper"},
+                  "posv keep_factors triangle=lower,upper", "potrf zeros triangle=lower,upper",
+                  "posv keep_factors zeros"},
         .corners = {"posv c64 n=9 algorithm=block", "posv f64 n=2 keep_factors",
                     "posv f32 n=5 nrhs=3 a=shared"},
         .ranges = {"posv f64 n=1..33,48,64"},

@@ -196,7 +196,9 @@ class Launch {
           fault(k, "failed, and lacks NaN in", shape.name);
       }
       const bool factors = shape.name == "a" || shape.name == "factors";
-      if (factors && !same_outside(part_, after, home(shape).before(k)))
+      if (factors && shape.clears_rest && !same_outside(part_, after, Matrix(after.rows(), after.columns())))
+        fault(k, "lacks zeros in the other triangle of", shape.name);
+      if (factors && !shape.clears_rest && !same_outside(part_, after, home(shape).before(k)))
         fault(k, "wrote the other triangle of", shape.name);
       found[factors ? "a" : shape.name] = factors ? only(part_, std::move(after)) : std::move(after);
     }

@@ -134,9 +134,8 @@ class Job:
         self.outputs = [
             (problem.batch + out.core, element_of(problem, out, element)) for out in problem.outputs
         ]
-        # So many of those must start as zeros. The kernel leaves out the systems that a mask skips, and one
-        # triangle of a Cholesky factor.
-        self.cleared = len(self.outputs) if "mask" in names else int(problem.operation == "potrf")
+        # They must then start as zeros, since the kernel leaves out the systems that a mask skips.
+        self.masked = "mask" in names
 
         operands = problem.inputs + problem.outputs
         layouts = [layout for layout, _ in placed] + [_whole(problem, out) for out in problem.outputs]
@@ -153,7 +152,7 @@ class Job:
         if self.alpha == 0:
             keys.append("shifted")
         if operation == "potrf":
-            operation, keys = "posv", [*keys, "nrhs=0 keep_factors"]
+            operation, keys = "posv", [*keys, "nrhs=0 keep_factors zeros"]
         self.text = " ".join([operation, ("f32", "f64", "c64", "c128")[element], problem.keys, *keys])
 
         # Of the inputs and then the outputs. An empty array may have no address to export.

@@ -198,9 +198,9 @@ class Library(abc.ABC):
         launch, address, stream = job.launch(place, device).run, self.address, self.stream
         makers = [
             functools.partial(self.zeros, shape=shape, dtype=self.dtypes[element])
-            if index < job.cleared
+            if job.masked
             else self.allocator(like, shape, self.dtypes[element])
-            for index, (shape, element) in enumerate(job.outputs)
+            for shape, element in job.outputs
         ]
         first_result = 0 if job.problem.overwrites else len(job.problem.inputs)
 

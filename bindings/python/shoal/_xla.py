@@ -172,7 +172,6 @@ def _completed(operator: Operator, problem: Problem, mask: Array, outputs: list[
         return [jnp.where(own, output, 0) for own, output in zip(wanted, outputs)]
     if operator.name == "cholesky":
         factor, info = outputs
-        factor = jnp.tril(factor) if operator.option == "lower" else jnp.triu(factor)
         nan = complex(math.nan, math.nan) if jnp.iscomplexobj(factor) else math.nan
         return [jnp.where((info != 0)[..., None, None], nan, factor), info]
     return outputs

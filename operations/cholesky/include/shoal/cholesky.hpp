@@ -10,9 +10,10 @@ namespace shoal {
 struct Potrf {
   Type type = Type::f64;
   std::int64_t n = 0;
-  Triangle triangle = Triangle::lower;  ///< The other is neither read nor written.
+  Triangle triangle = Triangle::lower;  ///< The other is not read, nor written without `zeros`.
   Layout a = {};
   Algorithm algorithm = Algorithm::automatic;
+  bool zeros = false;  ///< Writes zeros in the other triangle, so that the whole matrix is the factor.
 };
 
 /// Solves A X = B from the factor that Potrf or LAPACK stored. Takes a, b and x.
@@ -34,7 +35,7 @@ struct Posv {
   Type type = Type::f64;
   std::int64_t n = 0;
   std::int64_t nrhs = 1;
-  Triangle triangle = Triangle::lower;  ///< The other is neither read nor written.
+  Triangle triangle = Triangle::lower;  ///< The other is not read, nor written without `zeros`.
   Layout a = {};
   Layout b = {};
   std::optional<Layout> x = {};  ///< Follows b unless given.
@@ -43,6 +44,7 @@ struct Posv {
   bool shifted = false;
   bool masked = false;
   Assembly assembly = {};
+  bool zeros = false;  ///< As for Potrf. It needs keep_factors.
 };
 
 }  // namespace shoal
