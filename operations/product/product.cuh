@@ -77,10 +77,12 @@ SHOAL_DEVICE void copy_c(const Batch& batch, const Turn<K>& turn) {
 }
 
 // What the tile of a kept operand holds.
+template <class P>
 class Kept {
  public:
   SHOAL_DEVICE bool changes_to(const Operand& operand, int first) {
-    const bool changes = operand.data != data_ || first != first_;
+    const bool changes = operand.data != data_ || first != first_ || (P::ld == open_ld && operand.ld != ld_);
+    ld_ = operand.ld;
     data_ = operand.data;
     first_ = first;
     return changes;
@@ -89,6 +91,7 @@ class Kept {
  private:
   const void* data_ = nullptr;
   int first_ = 0;
+  int ld_ = 0;
 };
 
 template <class K, int Depth>
@@ -146,8 +149,8 @@ SHOAL_DEVICE void send_product(const Batch& batch, const Turn<K>& turn, const Ac
 template <class K>
 SHOAL_DEVICE void product(const Batches& all) {
   using T = typename K::Element;
-  Kept a;
-  Kept b;
+  Kept<typename K::A> a;
+  Kept<typename K::B> b;
   int current = 0;
   for (Index number = all.first + block_index();;) {
     while (number >= all.batches[current].end_turn) ++current;

@@ -6,6 +6,7 @@
 #include "catalogue.hpp"
 #include "depth.hpp"
 #include "errors.hpp"
+#include "plan/engine_access.hpp"
 #include "product/sizes.hpp"
 #include "verify.hpp"
 
@@ -99,6 +100,25 @@ TEST_CASE("a bad batch among several is named, and none of them runs") {
   batches.back().x = nullptr;
   check_refused({"batch 19", "x is null"}, [&] { plan.run_all(batches); });
   CHECK(y.to_vector() == std::vector<float>(3, 5));
+}
+
+TEST_CASE("a matrix that stays on chip is read again for a batch that gives it another leading dimension") {
+  constexpr std::int64_t n = 64;
+  constexpr std::int64_t count = 600;
+  const Engine one_block = detail::EngineAccess::make({.device = device()}, {.max_blocks = 1});
+  const Plan plan = one_block.plan(Gemv{.type = Type::f32, .n = n, .a = Layout::shared(Layout::open)});
+  std::vector<float> entries(n * n, 1);
+  entries.resize(2 * n * n, 3);
+  const Buffer<float> a(one_block, entries);
+  const Buffer<float> x(one_block, std::vector<float>(n * count, 1));
+  Buffer<float> packed(one_block, n * count);
+  Buffer<float> spaced(one_block, n * count);
+  const Arguments batches[] = {
+      {.batch = count, .a = {a.data(), {}, n}, .x = x.data(), .y = packed.data()},
+      {.batch = count, .a = {a.data(), {}, 2 * n}, .x = x.data(), .y = spaced.data()}};
+  plan.run_all(batches);
+  CHECK((packed.to_vector() == std::vector<float>(n * count, n)));
+  CHECK((spaced.to_vector() == std::vector<float>(n * count, 2 * n)));
 }
 
 TEST_CASE("a product refuses arguments that do not fit it") {
