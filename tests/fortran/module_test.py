@@ -1,6 +1,6 @@
 """Holds the Fortran module's types, constants and functions to the C headers'.
 
-Usage: module_test.py C_COMPILER FORTRAN_COMPILER
+Usage: module_test.py C_COMPILER FORTRAN_COMPILER MODULE
 """
 
 import re
@@ -12,23 +12,29 @@ from pathlib import Path
 
 BINDINGS = Path(__file__).resolve().parents[2] / "bindings"
 HEADERS = sorted((BINDINGS / "c/include/shoal").glob("*.h"))
-MODULE = BINDINGS / "fortran/shoal.f90"
+CC, FC, MODULE = sys.argv[1:]
 C = re.sub(r"/\*.*?\*/", "", "".join(path.read_text() for path in HEADERS), flags=re.DOTALL)
-FORTRAN = re.sub(r"&\n\s*", "", re.sub(r"!.*", "", MODULE.read_text()))
+FORTRAN = re.sub(r"&\n\s*", "", re.sub(r"!.*", "", Path(MODULE).read_text()))
 # They serve renamed C programs.
 ONLY_IN_C = re.compile(r".*_v2|shoalSetPointerMode")
-BY_VALUE = {
+TYPES = {
     "int": "integer(c_int)",
     "int32_t": "integer(c_int32_t)",
     "int64_t": "integer(c_int64_t)",
     "size_t": "integer(c_size_t)",
     "long long": "integer(c_long_long)",
     "shoalStream_t": "type(c_ptr)",
+    "void": "type(*)",
+    "char": "character(kind=c_char)",
+    "float": "real(c_float)",
+    "double": "real(c_double)",
+    "struct float2": "complex(c_float_complex)",
+    "struct double2": "complex(c_double_complex)",
 } | {name: "integer(c_int)" for name in re.findall(r"typedef int (\w+);", C)}
 
 
 def fortran_type(c_type: str) -> str:
-    return "type(c_ptr)" if "*" in c_type else BY_VALUE.get(c_type, f"type({c_type})")
+    return "type(c_ptr)" if "*" in c_type else TYPES.get(c_type, f"type({c_type})")
 
 
 def c_fields(body: str) -> list[tuple[str, str]]:
@@ -51,11 +57,9 @@ def declarations(body: str) -> dict[str, str]:
 def fortran_functions() -> dict[str, list[tuple[str, str]]]:
     """The parameters of each function that is bound to a name in C."""
     found = {}
-    pattern = r"function (\w+)\(([^)]*)\) bind\(c(?:, name=\"(\w+)\")?\)(.*?)end function"
-    for name, parameters, label, body in re.findall(pattern, FORTRAN, flags=re.DOTALL):
-        found[label or name] = [(each, declarations(body)[each]) for each in re.findall(r"\w+", parameters)]
-    for shape, label in re.findall(r'procedure\((\w+)\), bind\(c, name="(\w+)"\) :: \2\n', FORTRAN):
-        found[label] = found[shape]
+    pattern = r'function \w+\(([^)]*)\) bind\(c, name="(\w+)"\)(.*?)end function'
+    for parameters, label, body in re.findall(pattern, FORTRAN, flags=re.DOTALL):
+        found[label] = [(each, declarations(body)[each]) for each in re.findall(r"\w+", parameters)]
     return found
 
 
@@ -91,7 +95,7 @@ class Module(unittest.TestCase):
         c_values = output_of([CC, f"-I{BINDINGS}/c/include"], "values.c", c_source)
         # The module's own functions are not called.
         flags = ["-std=f2018", "-Wall", "-Wextra", "-Werror", "-ffunction-sections", "-Wl,--gc-sections"]
-        fortran_values = output_of([FC, *flags, str(MODULE)], "values.f90", "\n".join(lines))
+        fortran_values = output_of([FC, *flags, MODULE], "values.f90", "\n".join(lines))
         self.assertEqual(list(zip(in_c, fortran_values, strict=True)), list(zip(in_c, c_values, strict=True)))
 
     def test_each_function_passes_its_parameters_as_c_takes_them(self) -> None:
@@ -105,16 +109,14 @@ class Module(unittest.TestCase):
                 parameters = re.findall(r"\s*([^,]+) (\w+)(\[\])?(?:,|$)", text)
                 self.assertEqual([each for each, _ in bound[name]], [each for _, each, _ in parameters])
                 for (_, declared), (c_type, _, _) in zip(bound[name], parameters, strict=True):
-                    allowed = {f"{fortran_type(c_type)}, value"}
-                    if c_type.endswith("*") and "value" not in declared:
-                        pointee = c_type.removeprefix("const ").removesuffix("*")
-                        untyped = re.fullmatch(r"void|float|double|struct \w+", pointee)
-                        text_type = "character(kind=c_char)" if pointee == "char" else fortran_type(pointee)
-                        allowed = {"type(*)" if untyped else text_type}
-                        declared = declared.split(", ")[0]
-                    self.assertIn(declared, allowed)
+                    if "value" in declared:
+                        self.assertEqual(declared, f"{fortran_type(c_type)}, value")
+                        continue
+                    pointee = re.fullmatch(r"(?:const )?(.*)\*", c_type)[1]
+                    self.assertEqual(declared.split(", ")[0], fortran_type(pointee))
+                    if "intent(in)" in declared and pointee in STRUCTS:
+                        self.assertIn("target", declared)
 
 
 if __name__ == "__main__":
-    CC, FC = sys.argv[1:3]
     unittest.main(argv=sys.argv[:1])

@@ -3,7 +3,8 @@ include(${CMAKE_CURRENT_LIST_DIR}/steps.cmake)
 
 run(${CMAKE_COMMAND} --install ${BUILD} --prefix ${work}/installed)
 file(RENAME ${work}/installed ${work}/moved)
-solve_with_cmake(fortran_consumer -D CMAKE_PREFIX_PATH=${work}/moved -D CMAKE_Fortran_COMPILER=${FC})
+solve_with_cmake(fortran_consumer -D CMAKE_PREFIX_PATH=${work}/moved -D CMAKE_Fortran_COMPILER=${FC}
+                 -D CMAKE_BUILD_TYPE=Release)
 expect_tour(${work}/fortran_consumer/build/tour)
 run(${work}/fortran_consumer/build/calls)
 solve_with_pkg_config(${work}/moved shoal-c ${FC} -J ${work} ${work}/moved/include/shoal/shoal.f90 ${work}/quickstart.f90)

@@ -56,6 +56,7 @@ contains
   subroutine mixed_orders()
     real(c_double), target :: a(2) = [2, 3], x(2) = [5, 7], y(2, 2)
     type(shoalArguments_t) :: batches(2)
+    y = -1  ! which an optimiser must not take to last
     call check(shoalPlanCreateMixed(handle, "gemv f64", 2_c_int64_t, [1, 1], &
                                     matrix_offsets=[1_c_int64_t, 0_c_int64_t], plan=plan))
     batches = shoalArguments_t(batch=2, a=shoalOperand_t(c_loc(a)), x=shoalOperand_t(c_loc(x)))
@@ -76,6 +77,8 @@ contains
     call expect(all(abs(c - [(1, -4), (1, -12)]) < 1e-6), "a strided product")
     call expect(shoalDgeqrfBatched(handle, 3, 2, c_null_ptr, 2, c_null_ptr, info, 0) /= 0, "a short lda")
     call expect(info == -4, "the place of a short lda")
+    call expect(shoalDgeqrfBatched(handle, 3, -2, c_null_ptr, 3, c_null_ptr, info, 0) /= 0, "a negative n")
+    call expect(info == -2, "the second call of a function")
   end subroutine
 
   subroutine large_product()
@@ -84,6 +87,7 @@ contains
     type(shoalDistributed_t) :: spread
     type(shoalMatrix_t) :: whole
     type(shoalTraffic_t) :: traffic
+    c = -1
     call check(shoalGroupCreate(group, 2, [SHOAL_DEVICE_HOST, SHOAL_DEVICE_HOST], 0_c_int64_t))
     call check(shoalDistributedCreate(group, SHOAL_TYPE_F64, 2_c_int64_t, 2_c_int64_t, SHOAL_SPLIT_ROWS, spread))
     whole = shoalMatrix_t(c_loc(a), 2, 2)
