@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 project(shoal VERSION 0.2.0 LANGUAGES CXX
-        DESCRIPTION "Batches of small dense linear systems on NVIDIA GPUs")
+        DESCRIPTION "Linear algebra on batches of small matrices, on NVIDIA GPUs")
 
 option(SHOAL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SHOAL_BUILD_TOOLS "Build the shoal command, the examples and (with cuBLAS) the benchmark" ${PROJECT_IS_TOP_LEVEL})

@@ -40,6 +40,10 @@ void batched_gemv(Call& call, shoalOperation_t trans, int m, int n, const void* 
   call.check_size("n", n, "cuBLAS");
   call.empty = m == 0 || n == 0 || batch <= 0;
   call.arguments = {.alpha = call.scalar("alpha", alpha), .beta = call.scalar("beta", beta)};
+  for (const Given* input : {&a, &x}) {
+    if (!call.empty && y.data != nullptr && y.data == input->data)
+      refuse(std::string("y is ") + input->name + " itself, but must be separate from it");
+  }
   const bool increments = std::min(x.ld, y.ld) > 0 && std::max(x.ld, y.ld) > 1;
   if (!a.stride && increments && m > 0 && n > 0) return gemv_by_rows(call, problem, a, x, y, batch);
   call.add_matrices(a, m, problem.a, &Arguments::a);

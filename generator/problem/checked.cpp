@@ -99,6 +99,9 @@ void check_algorithm(const Problem& problem) {
     if (limit == 0 && problem.has(field::m))
       refuse("m is {}, which is too large for algorithm={}: use algorithm=automatic", problem[field::m],
              name(algorithm));
+    if (limit == 0)
+      refuse("algorithm={} does not serve {} with these options: use algorithm=automatic", name(algorithm),
+             problem.operation().name);
     refuse("n is {}, but algorithm={} takes {} orders up to {}{}: use algorithm=automatic", problem.n(),
            name(algorithm), name(problem.type()), limit,
            problem.has(field::m) ? fmt::format(" where m is {}", problem[field::m]) : "");

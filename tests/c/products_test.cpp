@@ -151,6 +151,10 @@ TEST_CASE_FIXTURE(Rig, "a product's bad argument is named") {
   check_status(gemv(0, 0, 2), "incx is 0");
   check_status(gemv(0, 2, -1), "incy is -1", SHOAL_STATUS_NOT_SUPPORTED);
   check_status(gemv(SHOAL_OP_C, 1, 2), "use the strided call", SHOAL_STATUS_NOT_SUPPORTED);
+  const float one = 1;
+  float* const unread[2] = {};
+  check_status(shoalSgemvBatched(handle, 0, 2, 2, &one, unread, 2, unread + 1, 2, &one, unread + 1, 2, 1),
+               "y is x itself");
   CHECK(shoalSetPointerMode_v2(handle, SHOAL_POINTER_MODE_HOST) == 0);
   check_status(shoalSetPointerMode(handle, SHOAL_POINTER_MODE_DEVICE), "host memory",
                SHOAL_STATUS_NOT_SUPPORTED);

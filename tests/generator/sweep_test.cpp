@@ -84,7 +84,8 @@ TEST_CASE(
 }
 
 TEST_CASE("shifted, masked, mixed and assembled kernels compile") {
-  std::vector<Problem> problems = problems_of({"getrf c64 n=40 shifted masked mixed"});
+  std::vector<Problem> problems = problems_of(
+      {"getrf c64 n=40 shifted masked mixed rcond", "gemm f32 n=40 mixed", "trsm f64 n=40 mixed"});
   for (const auto& [family, reference] : families()) {
     Dealer dealer(family, "sweep of options");
     for (Index turn = 0; offers(family, field::masked) && turn < (slow() ? 8 : 2); ++turn) {

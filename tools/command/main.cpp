@@ -177,7 +177,7 @@ Report run_cache(const CLI::App& command, const CacheOptions& options) {
 }
 
 Report run(int argc, char** argv) {
-  CLI::App app("Solves batches of small dense linear systems on NVIDIA GPUs.", "shoal");
+  CLI::App app("Linear algebra on batches of small matrices, on NVIDIA GPUs.", "shoal");
   app.footer(
       "Exit status: 0 all well, 1 some system singular or not finite, a cache entry damaged or a\n"
       "candidate wrong, 2 bad usage or input, 3 the machine is at fault.");

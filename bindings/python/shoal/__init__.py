@@ -1,4 +1,4 @@
-"""Batches of small dense linear systems on NVIDIA GPUs, for NumPy, PyTorch, CuPy and JAX.
+"""Linear algebra on batches of small matrices, on NVIDIA GPUs, for NumPy, PyTorch, CuPy and JAX.
 
 Every function takes a stack of matrices in an array's last two axes, broadcasts the other axes, and returns
 arrays of its arguments' library, on their device.

@@ -1,4 +1,4 @@
-// Shoal: batches of small dense linear systems, solved by kernels generated for the exact problem.
+// Shoal: linear algebra on batches of small matrices, by kernels generated for the exact problem.
 #pragma once
 
 #include <string_view>

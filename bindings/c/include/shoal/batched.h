@@ -121,7 +121,8 @@ shoalStatus_t shoalZgeqrfBatched(shoalHandle_t handle, int m, int n, struct doub
                                  struct double2* const Tau[], int* info, int batchSize);
 
 /** Least squares over C, for m >= n and SHOAL_OP_N, leaving in A what geqrf would. info is as for geqrf. A
-    system whose columns are dependent gets NaN, and sets its entry of devInfo unless that is null. */
+    system whose columns are dependent gets NaN, and sets its entry of devInfo unless that is null. As in
+   LAPACK, a matrix of zeros is no failure, and its solution is 0. */
 shoalStatus_t shoalSgelsBatched(shoalHandle_t handle, shoalOperation_t trans, int m, int n, int nrhs,
                                 float* const A[], int lda, float* const C[], int ldc, int* info, int* devInfo,
                                 int batchSize);
