@@ -38,12 +38,17 @@ struct Cholesky {
       const Divisor<Real> divisor(pivot);
       Entries<K> l;
       SHOAL_UNROLL
-      for (int r = slot; r < Held::slots; ++r) l[r] = a[k][r] / divisor;
+      for (int r = 0; r < Held::slots; ++r) {
+        if (r >= slot) l[r] = a[k][r] / divisor;
+      }
       SHOAL_UNROLL
-      for (int j = k + 1; j < K::n; ++j) {
+      for (int j = 0; j < K::n; ++j) {
+        if (j <= k) continue;
         const T u = conjugate(Held::from_row(a[k], j));
         SHOAL_UNROLL
-        for (int r = j / K::lanes; r < Held::slots; ++r) a[j][r] = minus_product(a[j][r], l[r], u);
+        for (int r = 0; r < Held::slots; ++r) {
+          if (r >= j / K::lanes) a[j][r] = minus_product(a[j][r], l[r], u);
+        }
       }
     }
     scale_columns(pivots);

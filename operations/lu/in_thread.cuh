@@ -10,7 +10,8 @@ template <class T, int N>
 SHOAL_DEVICE void swap_rows(int k, int pivot, Column<T, N>& column) {
   const T displaced = column[k];
   SHOAL_UNROLL
-  for (int i = k + 1; i < N; ++i) {
+  for (int i = 0; i < N; ++i) {
+    if (i <= k) continue;
     column[k] = pick(pivot == i, column[i], column[k]);
     column[i] = pick(pivot == i, displaced, column[i]);
   }
@@ -36,7 +37,8 @@ SHOAL_DEVICE void factor_in_thread(System<K, Carried>& system) {
     int pivot = k;
     Rank best = rank_of(a[k][k]);
     SHOAL_UNROLL
-    for (int i = k + 1; i < n; ++i) {
+    for (int i = 0; i < n; ++i) {
+      if (i <= k) continue;
       const Rank rank = rank_of(a[k][i]);
       if (rank > best) {
         best = rank;
@@ -45,17 +47,22 @@ SHOAL_DEVICE void factor_in_thread(System<K, Carried>& system) {
     }
     if constexpr (Carried == 0) swap_rows(k, pivot, system.origins);
     SHOAL_UNROLL
-    for (int j = System<K, Carried>::keeps_l ? 0 : k; j < n + Carried; ++j) swap_rows(k, pivot, a[j]);
+    for (int j = 0; j < n + Carried; ++j) {
+      if (System<K, Carried>::keeps_l || j >= k) swap_rows(k, pivot, a[j]);
+    }
     system.pivots[k] = pivot;
     system.exchanges[k / 8] = settled((k % 8 == 0 ? 0 : system.exchanges[k / 8]) + (pivot << k % 8 * 4));
     system.diagonal[k] = a[k][k];
 
     const auto divisor = K::writes_factors || !K::solves ? pivot_divisor(a[k][k]) : Divisor(a[k][k]);
     SHOAL_UNROLL
-    for (int i = k + 1; i < n; ++i) {
+    for (int i = 0; i < n; ++i) {
+      if (i <= k) continue;
       a[k][i] = a[k][i] / divisor;
       SHOAL_UNROLL
-      for (int j = k + 1; j < n + Carried; ++j) a[j][i] = minus_product(a[j][i], a[k][i], a[j][k]);
+      for (int j = 0; j < n + Carried; ++j) {
+        if (j > k) a[j][i] = minus_product(a[j][i], a[k][i], a[j][k]);
+      }
       if constexpr (!System<K, Carried>::keeps_l) a[k][i] = in_one_register(a[k][i]);
     }
   }
@@ -67,7 +74,9 @@ SHOAL_DEVICE void put_l_in_order(System<K, Carried>& system) {
   SHOAL_UNROLL
   for (int k = 1; k < K::n; ++k) {
     SHOAL_UNROLL
-    for (int j = 0; j < k; ++j) swap_rows(k, system.exchanges[k / 8] >> k % 8 * 4 & 15, system.a[j]);
+    for (int j = 0; j < K::n; ++j) {
+      if (j < k) swap_rows(k, system.exchanges[k / 8] >> k % 8 * 4 & 15, system.a[j]);
+    }
   }
 }
 

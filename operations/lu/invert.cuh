@@ -27,7 +27,8 @@ SHOAL_DEVICE void invert(const Factors& factors, const Entries<K>& diagonal,
     SHOAL_UNROLL
     for (int r = 0; r <= k / K::lanes; ++r) z[k][r] = z[k][r] / divisor;
     SHOAL_UNROLL
-    for (int j = k + 1; j < K::n; ++j) {
+    for (int j = 0; j < K::n; ++j) {
+      if (j <= k) continue;
       const T u = factors.load(k, j);
       SHOAL_UNROLL
       for (int r = 0; r <= k / K::lanes; ++r) z[j][r] = minus_product(z[j][r], z[k][r], u);

@@ -56,8 +56,8 @@ struct Qr {
     }
     const Step step(a[place], k, scalar);
     SHOAL_UNROLL
-    for (int j = place + 1; j < K::n; ++j) {
-      if (!finished(j)) step.apply(a[j]);
+    for (int j = 0; j < K::n; ++j) {
+      if (j > place && !finished(j)) step.apply(a[j]);
     }
   }
 

@@ -7,6 +7,8 @@
 #define SHOAL_DEVICE __device__ __forceinline__
 #define SHOAL_CONSTEXPR __device__ constexpr
 #define SHOAL_RARE __device__ __noinline__
+// The inner loops of a team's elimination have constant bounds, and skip what they do not need. Otherwise
+// nvcc leaves them rolled for sm_100 and later, and an emitted header's system goes to local memory.
 #define SHOAL_UNROLL _Pragma("unroll")
 #define SHOAL_PRAGMA(text) _Pragma(#text)
 #define SHOAL_UNROLL_BY(count) SHOAL_PRAGMA(unroll(count))
