@@ -1,12 +1,6 @@
 enable_language(C)
 find_package(doctest REQUIRED)
 
-# Most of the time to compile a test goes on the headers that they all include.
-if(NOT DEFINED CMAKE_UNITY_BUILD)
-  set(CMAKE_UNITY_BUILD ON)
-  set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
-endif()
-
 # UndefinedBehaviorSanitizer is for the product. Here it would only add to the time to compile and to run.
 add_compile_options(-fno-sanitize=undefined)
 

@@ -4,6 +4,7 @@
 
 #include <shoal/product.hpp>
 
+#include "problem/signature.hpp"
 #include "product/tiled.hpp"
 
 namespace shoal::generator::product {

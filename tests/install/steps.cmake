@@ -65,5 +65,5 @@ set(work ${output})
 file(GLOB sources ${CMAKE_CURRENT_LIST_DIR}/*consumer ${SOURCE}/examples/quickstart.* ${SOURCE}/examples/tour.*)
 file(COPY ${sources} DESTINATION ${work})
 
-# For a second build: the first one's CUDA, and the quickest compile.
-set(second_build -D CUDAToolkit_ROOT=${CUDA_INCLUDE}/.. -D CMAKE_UNITY_BUILD=ON -D CMAKE_UNITY_BUILD_BATCH_SIZE=16)
+# For a second build: the first one's CUDA.
+set(second_build -D CUDAToolkit_ROOT=${CUDA_INCLUDE}/..)
