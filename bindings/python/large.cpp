@@ -62,6 +62,13 @@ void bind_large(nanobind::module_& core) {
       .def("factors", &Lu::factors, nb::rv_policy::reference_internal)
       .def("pivots", &Lu::pivots);
 
+  const auto take_root = [](Cholesky* self, Matrix& a) { new (self) Cholesky(std::move(a)); };
+  const auto solve_positive = [](const Cholesky& factor, Matrix& b) { return factor.solve(std::move(b)); };
+  nb::class_<Cholesky>(core, "Cholesky")
+      .def("__init__", take_root, unlocked)
+      .def("solve", solve_positive, unlocked)
+      .def("factor", &Cholesky::factor, unlocked);
+
   const auto reflect = [](Qr* self, Matrix& a) { new (self) Qr(std::move(a)); };
   nb::class_<Qr>(core, "Qr")
       .def("__init__", reflect, unlocked)
@@ -80,8 +87,6 @@ void bind_large(nanobind::module_& core) {
   };
   core.def(
       "inverse", [](Matrix& a) { return inverse(std::move(a)); }, unlocked);
-  core.def(
-      "cholesky", [](Matrix& a) { return Cholesky(std::move(a)).factor(); }, unlocked);
   core.def("eigen", eigen_pair, unlocked);
   core.def(
       "eigenvalues", [](Matrix& a) { return eigenvalues(std::move(a)); }, unlocked);

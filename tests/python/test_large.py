@@ -57,6 +57,30 @@ def test_cholesky_reads_one_triangle(side, upper):
     unread = np.tri(N, k=-1, dtype=bool)
     factor = side.cholesky(np.where(unread if upper else unread.T, np.nan, a), upper=upper)
     close(adjoint(factor) if upper else factor, np.linalg.cholesky(a))
+    b = random(2, N, 2, dtype=np.complex64)
+    for solve, given in (side.solve_positive, a), (side.cho_solve, factor):
+        close(a @ solve(np.where(unread if upper else unread.T, np.nan, given), b, upper=upper), b)
+
+
+@numpy_only
+@pytest.mark.parametrize("upper", [False, True])
+@pytest.mark.parametrize("op", ["none", "transpose", "adjoint"])
+def test_triangular_solves_and_products(side, upper, op):
+    a, b = random(N, N, dtype=np.complex128) / N + 2j * np.eye(N), random(N, dtype=np.complex128)
+    unit = op != "adjoint"
+    used = np.triu(a) if upper else np.tril(a)
+    if unit:
+        np.fill_diagonal(used, 1)
+    x = side.solve_triangular(a, b, upper=upper, unit_diagonal=unit, op=op)
+    close(side.matmul({"none": used, "transpose": used.T, "adjoint": adjoint(used)}[op], x), b)
+
+
+@numpy_only
+def test_each_system_has_its_own_shift_and_mask(side):
+    alpha, mask = np.array([1.0, 0, 3, 7]), np.array([True, False, True, True])
+    for solve in side.solve, side.solve_positive:
+        x = solve(np.eye(N), np.ones(N), shift=(alpha, 1), mask=mask)
+        close(x, np.outer([1 / 2, 0, 1 / 4, 1 / 8], np.ones(N)))
 
 
 @numpy_only
@@ -161,9 +185,11 @@ def test_other_libraries_are_told_the_limit(side):
     ):
         with pytest.raises(ValueError, match=f"^the matrix is {order} x {order}.*{limit}.*Only NumPy"):
             getattr(side, name)(side.put(np.eye(order)))
+    with pytest.raises(ValueError, match=r"^the matrix is 2 x 513.*up to 512"):
+        side.matmul(side.put(np.eye(2)), side.put(np.eye(2, N)))
 
 
-@pytest.mark.parametrize("option", [{"rcond": True}, {"shift": (1, 2)}, {"mask": True}, {"pivoting": False}])
+@pytest.mark.parametrize("option", [{"rcond": True}, {"pivoting": False}])
 def test_an_option_that_only_the_kernels_have_is_refused(option):
-    with pytest.raises(ValueError, match="513 x 513.*no shift, mask"):
+    with pytest.raises(ValueError, match="513 x 513.*no rcond"):
         shoal.inv(np.eye(513), device="host", **option)

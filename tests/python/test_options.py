@@ -151,10 +151,9 @@ def test_wrong_options(name, options, error, message):
         getattr(shoal, name)(A, B, device="host", **options)
 
 
-@pytest.mark.parametrize("b, message", [((7, 2, 3), r"needs \(3,\) or"), ((3, 513), "up to 512")])
-def test_wrong_shapes_of_a_product(b, message):
-    with pytest.raises(ValueError, match=message):
-        shoal.matmul(A, np.ones(b), device="host")
+def test_wrong_shapes_of_a_product():
+    with pytest.raises(ValueError, match=r"needs \(3,\) or"):
+        shoal.matmul(A, np.ones((7, 2, 3)), device="host")
 
 
 @only("numpy_host", "torch_host", "jax_host")

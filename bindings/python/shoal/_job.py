@@ -8,7 +8,7 @@ from typing import Any
 
 from shoal import _core, _devices
 from shoal._layouts import Layout, fit, packed_strides
-from shoal._problems import Operand, Problem, Shape, limit_passed
+from shoal._problems import Operand, Problem, Shape, largest_matrix, limit_passed
 
 # Element types. Of the first four, `|` promotes two, and `& F64` gives the real type.
 F32, F64, C64, C128, INT32 = range(5)
@@ -167,7 +167,7 @@ class Job:
         self.runs: dict[tuple[int, str | None], Any] = {}
 
     def too_large(self, remedy: str = "Only NumPy arrays go on to cuSOLVER past that") -> ValueError:
-        rows, columns = self.problem.inputs[0].core
+        rows, columns = largest_matrix(self.problem)
         return ValueError(
             f"the matrix is {rows} x {columns}, but Shoal's kernels {self.limit_passed}. {remedy}"
         )

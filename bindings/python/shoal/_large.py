@@ -3,8 +3,8 @@
 import functools
 import math
 import threading
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +13,14 @@ from shoal import _core
 from shoal._devices import HOST, asked_for, runners
 from shoal._job import C64, Job
 from shoal._library import NUMPY_TYPES
+from shoal._operator import Operator
 from shoal._problems import INFO
 
 Matrix = NDArray[Any]
 Results = Sequence[Any]
+Factors = TypeVar("Factors")
+
+_OPS = ("none", "transpose", "adjoint")
 
 # A grid serves one thread at a time.
 _locks: dict[int, threading.Lock] = {}
@@ -57,7 +61,7 @@ class _System:
         self.element = element
         self.option = option
         self.dtype = NUMPY_TYPES[element]
-        self.factored: tuple[int, _core.Lu] | None = None
+        self.kept: tuple[Matrix, Any] | None = None
 
     def put(self, array: Matrix) -> _core.Matrix:
         if array.ndim == 1:
@@ -76,12 +80,16 @@ class _System:
         array = np.array(values, np.complex128)
         return array if self.element >= C64 else array.real
 
+    def factored(self, a: Matrix, factor: Callable[[], Factors]) -> Factors:
+        """A matrix that is broadcast over right-hand sides is factored once."""
+        if self.kept is None or self.kept[0].ctypes.data != a.ctypes.data:
+            self.kept = None
+            self.kept = a, factor()
+        factors: Factors = self.kept[1]
+        return factors
+
     def gesv(self, a: Matrix, b: Matrix) -> Results:
-        # A matrix that is broadcast over right-hand sides is factored once.
-        if self.factored is None or self.factored[0] != a.ctypes.data:
-            self.factored = None
-            self.factored = a.ctypes.data, _core.Lu(self.put(a))
-        lu = self.factored[1]
+        lu = self.factored(a, lambda: _core.Lu(self.put(a)))
         if lu.info():
             raise _core.Failure(lu.info())
         return [self.get(lu.solve(self.put(b), 0)).reshape(b.shape)]
@@ -93,7 +101,7 @@ class _System:
 
     def getrs(self, factors: Matrix, pivots: Matrix, b: Matrix) -> Results:
         lu = _core.Lu(self.put(factors), pivots.tolist())
-        op = ("none", "transpose", "adjoint").index(self.option)
+        op = _OPS.index(self.option)
         return [self.get(lu.solve(self.put(b), op)).reshape(b.shape)]
 
     def inverse(self, a: Matrix) -> Results:
@@ -120,8 +128,36 @@ class _System:
         return list(self.scalars([complex(real, imaginary)]))
 
     def potrf(self, a: Matrix) -> Results:
-        factor = self.get(_core.cholesky(self.put(_lower(a, self.option))))
+        factor = self.get(_core.Cholesky(self.put(_lower(a, self.option))).factor())
         return [factor if self.option == "lower" else _adjoint(factor)]
+
+    def posv(self, a: Matrix, b: Matrix) -> Results:
+        factor = self.factored(a, lambda: _core.Cholesky(self.put(_lower(a, self.option))))
+        return [self.get(factor.solve(self.put(b))).reshape(b.shape)]
+
+    def as_lu(self, upper: Matrix) -> _core.Lu:
+        """An upper triangle is its own U, with no exchanges."""
+        return _core.Lu(self.put(upper), list(range(1, len(upper) + 1)))
+
+    def potrs(self, factor: Matrix, b: Matrix) -> Results:
+        lu = self.factored(factor, lambda: self.as_lu(_adjoint(_lower(factor, self.option))))
+        return [self.get(lu.solve(lu.solve(self.put(b), _OPS.index("adjoint")), 0)).reshape(b.shape)]
+
+    def trsm(self, a: Matrix, b: Matrix) -> Results:
+        triangle, unit, op = self.option
+
+        def upper() -> _core.Lu:
+            turned = a if triangle == "upper" else a.T if op == "transpose" else _adjoint(a)
+            entries = np.triu(turned)
+            if unit:
+                np.fill_diagonal(entries, 1)
+            return self.as_lu(_finite(entries))
+
+        applied = op if triangle == "upper" else "adjoint" if op == "none" else "none"
+        return [self.get(self.factored(a, upper).solve(self.put(b), _OPS.index(applied))).reshape(b.shape)]
+
+    def gemm(self, a: Matrix, b: Matrix) -> Results:
+        return [a @ b]
 
     def qr(self, a: Matrix) -> Results:
         factors, full = _core.Qr(self.put(a)), self.option == "full"
@@ -186,9 +222,9 @@ class _System:
         return x, np.linalg.norm(a @ x - b, axis=0)
 
 
-def run(job: Job, option: Any, inputs: list[Any], device: str | None) -> list[Any]:
+def run(job: Job, operator: Operator, inputs: list[Any], device: str | None) -> list[Any]:
     """Returns what the kernel's launch would."""
-    problem = job.problem
+    problem, option = job.problem, operator.option
     if problem.operation == "polar" and option[1]:
         m, n = problem.inputs[0].core
         if m != n or job.element >= C64:
@@ -202,8 +238,15 @@ def run(job: Job, option: Any, inputs: list[Any], device: str | None) -> list[An
     with _locks.setdefault(place, threading.Lock()), np.errstate(all="ignore"):
         compute = getattr(_System(_grid(place), job.element, option), problem.operation)
         for index in np.ndindex(problem.batch):
+            own = [array[index] for array in arrays]
+            if operator.masked and not own.pop():
+                continue
+            if operator.shifted:
+                beta, alpha = own.pop(), own.pop()
+                own[0] = beta * own[0]
+                own[0][np.diag_indices_from(own[0])] += alpha
             try:
-                for output, result in zip(outputs, compute(*(array[index] for array in arrays))):
+                for output, result in zip(outputs, compute(*own)):
                     output[index] = result
             except (_NotFinite, _core.Failure) as fault:
                 for output in values:

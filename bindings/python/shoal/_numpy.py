@@ -47,10 +47,9 @@ class NumPy(Library):
     def execute_large(
         self, operator: Operator, job: Job, inputs: list[Array], device: str | None
     ) -> list[Array]:
-        has_options = job.problem.operation in ("gesv", "getrf", "inverse") and operator.option
-        if operator.forms or has_options:
-            raise job.too_large("Past that there is no shift, mask, rcond, equilibrate or pivoting=False")
-        outputs = _large.run(job, operator.option, inputs, device)
+        if job.problem.operation in ("gesv", "getrf", "inverse") and operator.option:
+            raise job.too_large("Past that there is no rcond, equilibrate or pivoting=False")
+        outputs = _large.run(job, operator, inputs, device)
         if operator.raises:
             self.check(operator, job.problem, outputs[-1])
         return outputs

@@ -36,14 +36,21 @@ UNPIVOTED = "pivoting=none"
 
 
 _BY_SVD = ("gesvd", "polar", "pinv", "gelss")
-_DENSE = ("gesv", "getrf", "getrs", "inverse", "det", "potrf", "gels", "qr", "geqrf", "syev", *_BY_SVD)
+_SOLVES = ("gesv", "getrs", "posv", "potrs", "trsm", "gels")
+_DENSE = (*_SOLVES, "getrf", "inverse", "det", "potrf", "qr", "geqrf", "syev", "gemm", *_BY_SVD)
+
+
+def largest_matrix(problem: Problem) -> Shape:
+    """Of those that have a limit."""
+    limited = problem.inputs[: 2 if problem.operation == "gemm" else 1]
+    return max((operand.core for operand in limited), key=max)
 
 
 def limit_passed(problem: Problem) -> str | None:
     """The limit of the kernels that a dense matrix is past, if any."""
     if problem.operation not in _DENSE:
         return None
-    core = problem.inputs[0].core
+    core = largest_matrix(problem)
     if problem.operation == "syev" and core[0] > MAX_VALUES:
         return f"find eigenvalues up to order {MAX_VALUES}"
     if max(core) > MAX_ORDER:
@@ -255,8 +262,6 @@ def gels(_: object, a: Shape, b: Shape) -> Problem:
 def matmul(_: object, a: Shape, b: Shape) -> Problem:
     m, k = _matrix("a", a)
     batch, core = _sides("a", a, b, k)
-    if math.prod(core[1:]) > MAX_ORDER or max(m, k) > MAX_ORDER:
-        raise ValueError(f"the shapes are {a} and {b}, but Shoal multiplies up to {MAX_ORDER} x {MAX_ORDER}")
     return Problem(
         "gemm", "", batch, (Operand("a", (m, k)), Operand("b", core)), (Operand("c", (m, *core[1:])),)
     )
