@@ -22,7 +22,7 @@ target_include_directories(shoal_fuzzed PRIVATE ${PROJECT_SOURCE_DIR}/cache ${PR
                                                 ${PROJECT_SOURCE_DIR}/tools/command)
 target_include_directories(shoal_fuzzed SYSTEM PRIVATE ${SHOAL_XXHASH_INCLUDE_DIR})
 target_compile_definitions(shoal_fuzzed PRIVATE XXH_INLINE_ALL=)
-target_link_libraries(shoal_fuzzed PRIVATE shoal_generator shoal_operations)
+target_link_libraries(shoal_fuzzed PRIVATE shoal_generator shoal_operations shoal_templates)
 
 add_custom_target(fuzzers)
 foreach(parser problem manifest npy mtx entry tuning)
