@@ -51,9 +51,9 @@ MatrixView view_of(const std::string& name, Type type, const shoalMatrix_t& give
   return std::visit([](auto& matrix) { return MatrixView(matrix); }, given.distributed->matrix);
 }
 
-LargeGemm product_of(const shoalLargeGemm_t* product) {
-  const shoalLargeGemm_t given =
-      current_form("product", product, "shoalLargeGemm_t", offsetof(shoalLargeGemm_t, beta) + sizeof(void*));
+LargeGemm product_of(const shoalLargeGemm_t* description) {
+  const shoalLargeGemm_t given = current_form("description", description, "shoalLargeGemm_t",
+                                              offsetof(shoalLargeGemm_t, beta) + sizeof(void*));
   const Type type = type_of(given.type);
   return {.a = view_of("a", type, given.a),
           .b = view_of("b", type, given.b),
@@ -161,10 +161,10 @@ shoalStatus_t shoalGroupCopy(shoalGroup_t group, shoalType_t type, const shoalMa
   });
 }
 
-shoalStatus_t shoalGroupGemm(shoalGroup_t group, const shoalLargeGemm_t* product, shoalTraffic_t* traffic,
+shoalStatus_t shoalGroupGemm(shoalGroup_t group, const shoalLargeGemm_t* description, shoalTraffic_t* traffic,
                              shoalStream_t stream) {
   return guarded(__func__, [&] {
-    const shoal::Traffic done = group_of(group).gemm(shoal::c::product_of(product), stream);
+    const shoal::Traffic done = group_of(group).gemm(shoal::c::product_of(description), stream);
     if (traffic != nullptr) *traffic = {static_cast<shoalDistribution_t>(done.distribution), done.bytes};
   });
 }

@@ -63,7 +63,7 @@ void bind_large(nanobind::module_& core) {
       .def("pivots", &Lu::pivots);
 
   const auto take_root = [](Cholesky* self, Matrix& a) { new (self) Cholesky(std::move(a)); };
-  const auto solve_positive = [](const Cholesky& factor, Matrix& b) { return factor.solve(std::move(b)); };
+  const auto solve_positive = [](const Cholesky& root, Matrix& b) { return root.solve(std::move(b)); };
   nb::class_<Cholesky>(core, "Cholesky")
       .def("__init__", take_root, unlocked)
       .def("solve", solve_positive, unlocked)

@@ -81,7 +81,7 @@ TEST_CASE_FIXTURE(TwoMembers, "a large product takes flat and distributed matric
   refused("b was created with another type", [](auto& one) { one.type = SHOAL_TYPE_F64; });
   refused("b is distributed", [](auto& one) { one.b.rows = 2; });
   refused("distribution is 4", [](auto& one) { one.distribution = 4; });
-  refused("product.size is 0", [](auto& one) { one.size = 0; });
+  refused("description.size is 0", [](auto& one) { one.size = 0; });
   check_status(shoalDistributedGetPart(spread, 2, &part), "no part 2");
   check_success(shoalDistributedDestroy(spread));
 }

@@ -43,7 +43,7 @@ def c_fields(body: str) -> list[tuple[str, str]]:
         if callback := re.search(r"\(\*(\w+)\)", line):
             fields.append((callback[1], "type(c_funptr)"))
         else:
-            kind, names = re.fullmatch(r"\s*((?:const )?\w+\*?) (.*)", line).groups()
+            kind, names = re.findall(r"((?:const )?\w+\*?) (.*)", line)[0]
             fields += [(name, fortran_type(kind)) for name in names.split(", ")]
     return fields
 
@@ -51,7 +51,7 @@ def c_fields(body: str) -> list[tuple[str, str]]:
 def declarations(body: str) -> dict[str, str]:
     """The type and attributes of each name, in order."""
     lines = re.findall(r"^\s*(.*) :: (.*)", body, flags=re.MULTILINE)
-    return {re.match(r"\w+", item)[0]: kind for kind, items in lines for item in items.split(", ")}
+    return {re.findall(r"\w+", item)[0]: kind for kind, items in lines for item in items.split(", ")}
 
 
 def fortran_functions() -> dict[str, list[tuple[str, str]]]:
@@ -112,7 +112,7 @@ class Module(unittest.TestCase):
                     if "value" in declared:
                         self.assertEqual(declared, f"{fortran_type(c_type)}, value")
                         continue
-                    pointee = re.fullmatch(r"(?:const )?(.*)\*", c_type)[1]
+                    pointee = re.findall(r"(?:const )?(.*)\*$", c_type)[0]
                     self.assertEqual(declared.split(", ")[0], fortran_type(pointee))
                     if "intent(in)" in declared and pointee in STRUCTS:
                         self.assertIn("target", declared)

@@ -21,7 +21,7 @@ endif()
 
 file(GLOB_RECURSE bindings ${work}/moved/libshoal_*.so)
 foreach(library IN LISTS bindings)
-  set(name "(shoal[A-Z]|SUN[A-Za-z]+_Shoal)[A-Za-z_]*")
+  set(name "(shoal[A-Z]|SUN[A-Za-z]+_Shoal)[A-Za-z0-9_]*")
   if(library MATCHES "libshoal_large")
     set(name "_Z(NK?|T[IS]N)5shoal5large[A-Za-z0-9_]*")
   endif()

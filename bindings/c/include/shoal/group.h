@@ -92,7 +92,7 @@ typedef struct {
 } shoalTraffic_t;
 
 /** traffic may be null. */
-shoalStatus_t shoalGroupGemm(shoalGroup_t group, const shoalLargeGemm_t* product, shoalTraffic_t* traffic,
+shoalStatus_t shoalGroupGemm(shoalGroup_t group, const shoalLargeGemm_t* description, shoalTraffic_t* traffic,
                              shoalStream_t stream);
 
 #ifdef __cplusplus
