@@ -12,7 +12,7 @@ target_link_libraries(shoal_command_workspace PUBLIC shoal_command_test_files sh
 
 shoal_test(command BOTH_BACK_ENDS SOURCES chunks_test.cpp large_test.cpp solve_test.cpp usage_test.cpp
            LIBRARIES shoal_command_workspace)
-shoal_test(command_warm SOURCES assembly_test.cpp warm_test.cpp LIBRARIES shoal_command_workspace)
+shoal_test(command_warm SLOW SOURCES assembly_test.cpp warm_test.cpp LIBRARIES shoal_command_workspace)
 shoal_test(command_cache BOTH_BACK_ENDS SOURCES deployment_test.cpp doctor_test.cpp survival_test.cpp
            LIBRARIES shoal_command_workspace shoal_embedding_support)
 shoal_test(command_tune BOTH_BACK_ENDS SOURCES tune_test.cpp LIBRARIES shoal_command_workspace)

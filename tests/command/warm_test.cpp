@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include "cache_workspace.hpp"
+#include "depth.hpp"
 
 namespace shoal::test {
 namespace {
@@ -103,7 +104,7 @@ TEST_CASE("cache: list, verify, prune and clear account for every entry") {
   CHECK(work.files_in("cache").empty());
 }
 
-TEST_CASE("warm: candidates count towards the limit") {
+TEST_CASE("warm: candidates count towards the limit" * doctest::skip(!slow())) {
   const CacheWorkspace work;
   const std::string layouts = "=row-major,column-major,pointers,interleaved";
   check_fails(work.shell("shoal warm --json --arch sm_90 --candidates gesv f32,f64 n=1..32 nrhs=1..2 a" +

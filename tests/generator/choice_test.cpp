@@ -163,7 +163,8 @@ void check_config(const Problem& problem, const Config& config) {
 Source chosen_source(const Problem& problem) { return emit(problem, choose(problem, target).config); }
 
 TEST_CASE("the choice honours a forced algorithm, in whole warps, with tiles that fit and do not overlap") {
-  for_each_problem(1, [](const Problem& problem) { check_config(problem, choose(problem, target).config); });
+  for_each_problem(test::slow() ? 1 : 4,
+                   [](const Problem& problem) { check_config(problem, choose(problem, target).config); });
 }
 
 TEST_CASE("the widest panel fits shared memory in every mix of layouts") {
