@@ -5,14 +5,18 @@
 
 namespace shoal::c {
 
-void Call::check_size(const char* name, int value, const char* instead) {
+void check_size(const char* name, int value, const char* instead) {
   constexpr int largest = 512;
   check_count(name, value);
-  largest_size_ = std::max(largest_size_, value);
   if (value <= largest) return;
   refuse_value(name, value,
                "past the largest order that Shoal takes, " + std::to_string(largest) + ": use " + instead,
                SHOAL_STATUS_NOT_SUPPORTED);
+}
+
+void Call::check_order(const char* name, int value) {
+  check_size(name, value, "cuSOLVER, through shoal::large in C++");
+  largest_order_ = std::max(largest_order_, value);
 }
 
 Scalar Call::scalar(const char* name, const void* value) const {
@@ -69,7 +73,7 @@ void Call::settle_operands() {
 void Call::launch(const Plan& plan) const {
   // Asking takes time that only a small system would notice, and such a one never has a workspace.
   constexpr int always_on_chip = 32;
-  if (largest_size_ > always_on_chip) {
+  if (largest_order_ > always_on_chip) {
     if (const PlanInfo info = plan.info(); info.workspace_bytes > 0) {
       const std::scoped_lock lock(handle_.kept_mutex);
       handle_.kept.insert_or_assign({info.kernel, info.workspace_bytes}, plan);

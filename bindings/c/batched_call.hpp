@@ -23,6 +23,10 @@ struct Given {
   std::optional<std::int64_t> stride = {};
 };
 
+/// The engine would refuse one past the limit too, but with the status of a mistake, and a caller may want to
+/// go elsewhere.
+void check_size(const char* name, int value, const char* instead = "cuBLAS");
+
 class Call {
  public:
   Call(shoalHandle_t handle, Type of_elements) : type(of_elements), handle_(opened(handle)) {}
@@ -32,9 +36,8 @@ class Call {
   void report_places_to(int* info) { place_ = &required("info", info); }
   void at(int place) { *place_ = -place; }
 
-  /// The engine would refuse one past the limit too, but with the status of a mistake, and a caller may want
-  /// to go elsewhere.
-  void check_size(const char* name, int value, const char* instead = "cuSOLVER, through shoal::large in C++");
+  /// Of a matrix that is factored or inverted, whose plan may have a workspace.
+  void check_order(const char* name, int value);
 
   /// Refuses null, unless the call is empty.
   [[nodiscard]] Scalar scalar(const char* name, const void* value) const;
@@ -76,7 +79,7 @@ class Call {
   shoalHandle& handle_;
   std::array<Added, 3> added_ = {};
   std::size_t count_ = 0;
-  int largest_size_ = 0;
+  int largest_order_ = 0;
   int unreported_ = 0;
   int* place_ = &unreported_;
 };

@@ -36,8 +36,8 @@ void gemv_by_rows(Call& call, const Gemv& problem, const Given& a, const Given& 
 void batched_gemv(Call& call, shoalOperation_t trans, int m, int n, const void* alpha, const Given& a,
                   const Given& x, const void* beta, const Given& y, int batch) {
   Gemv problem{.type = call.type, .m = m, .n = n, .op = op_of("trans", trans)};
-  call.check_size("m", m, "cuBLAS");
-  call.check_size("n", n, "cuBLAS");
+  check_size("m", m);
+  check_size("n", n);
   call.empty = m == 0 || n == 0 || batch <= 0;
   call.arguments = {.alpha = call.scalar("alpha", alpha), .beta = call.scalar("beta", beta)};
   for (const Given* input : {&a, &x}) {
@@ -61,9 +61,9 @@ void batched_gemm(Call& call, shoalOperation_t transa, shoalOperation_t transb, 
                .k = k,
                .op_a = op_of("transa", transa),
                .op_b = op_of("transb", transb)};
-  call.check_size("m", m, "cuBLAS");
-  call.check_size("n", n, "cuBLAS");
-  call.check_size("k", k, "cuBLAS");
+  check_size("m", m);
+  check_size("n", n);
+  check_size("k", k);
   const bool has_output = m > 0 && n > 0 && batch > 0;
   call.empty = !has_output || k == 0;
   call.arguments.alpha = call.scalar("alpha", alpha);

@@ -10,7 +10,7 @@ void batched_getrf(Call& call, int n, const void* a, int lda, int* pivots, int* 
   Getrf problem{.type = call.type, .n = n, .pivoting = pivoting_of(pivots)};
   call.empty = n <= 0 || batch <= 0;
   call.arguments = {.pivots = pivots, .info = info};
-  call.check_size("n", n);
+  call.check_order("n", n);
   call.add_matrices({"A", a, "lda", lda}, n, problem.a, &Arguments::a);
   call.run(problem, "batchSize", batch);
 }
@@ -23,7 +23,7 @@ void batched_getrs(Call& call, shoalOperation_t trans, int n, int nrhs, const vo
   call.arguments.pivots = pivots;
   call.report_places_to(info);
   call.at(1), problem.op = op_of("trans", trans);
-  call.at(2), call.check_size("n", n);
+  call.at(2), call.check_order("n", n);
   call.at(3), check_count("nrhs", nrhs);
   call.at(4), call.add_matrices({"A", a, "lda", lda}, n, problem.a, &Arguments::a);
   call.at(7), call.add_matrices({"B", b, "ldb", ldb}, n, problem.b, &Arguments::b);
@@ -34,7 +34,7 @@ template <class Problem>
 void invert(Call& call, Problem problem, const Given& a, const Given& x, int batch) {
   const auto n = static_cast<int>(problem.n);
   call.empty = n <= 0 || batch <= 0;
-  call.check_size("n", n);
+  call.check_order("n", n);
   call.add_matrices(a, n, problem.a, &Arguments::a);
   call.add_matrices(x, n, problem.x.emplace(), &Arguments::x);
   call.run(problem, "batchSize", batch);
@@ -65,8 +65,8 @@ void batched_trsm(Call& call, shoalSideMode_t side, shoalFillMode_t uplo, shoalO
                .diagonal = chosen("diag", diag, {Diagonal::non_unit, Diagonal::unit},
                                   "SHOAL_DIAG_NON_UNIT or SHOAL_DIAG_UNIT")};
   const bool left = problem.side == Side::left;
-  left ? call.check_size("m", m, "cuBLAS") : check_count("m", m);
-  left ? check_count("n", n) : call.check_size("n", n, "cuBLAS");
+  left ? check_size("m", m) : check_count("m", m);
+  left ? check_count("n", n) : check_size("n", n);
   problem.n = left ? m : n;
   problem.nrhs = left ? n : m;
   call.empty = m <= 0 || n <= 0 || batch <= 0;
@@ -83,7 +83,7 @@ void batched_gesv(Call& call, int n, int nrhs, const void* a, int lda, const voi
   call.empty = n <= 0 || nrhs <= 0 || batch <= 0;
   call.in_place = true;
   call.arguments.info = info;
-  call.check_size("n", n);
+  call.check_order("n", n);
   check_count("nrhs", nrhs);
   call.add_matrices({"A", a, "lda", lda}, n, problem.a, &Arguments::a);
   call.add_matrices({"B", b, "ldb", ldb}, n, problem.b, &Arguments::b);
@@ -95,8 +95,8 @@ void batched_geqrf(Call& call, int m, int n, const void* a, int lda, const void*
   Geqrf problem{.type = call.type, .m = m, .n = n};
   call.empty = m <= 0 || n <= 0 || batch <= 0;
   call.report_places_to(info);
-  call.at(1), call.check_size("m", m);
-  call.at(2), call.check_size("n", n);
+  call.at(1), call.check_order("m", m);
+  call.at(2), call.check_order("n", n);
   call.at(3), call.add_matrices({"A", a, "lda", lda}, m, problem.a, &Arguments::a);
   call.at(5), call.add_vectors({"Tau", tau, "", 1}, std::min(m, n), problem.tau, &Arguments::tau);
   call.at(7), call.run(problem, "batchSize", batch);
@@ -112,8 +112,8 @@ void batched_gels(Call& call, shoalOperation_t trans, int m, int n, int nrhs, co
   call.at(1);
   if (op_of("trans", trans) != Op::none)
     refuse_value("trans", trans, "but only SHOAL_OP_N is supported", SHOAL_STATUS_NOT_SUPPORTED);
-  call.at(2), call.check_size("m", m);
-  call.at(3), call.check_size("n", n);
+  call.at(2), call.check_order("m", m);
+  call.at(3), call.check_order("n", n);
   if (n > m) refuse_value("n", n, "which is more than m: use a plan of gelss", SHOAL_STATUS_NOT_SUPPORTED);
   call.at(4), check_count("nrhs", nrhs);
   call.at(5), call.add_matrices({"A", a, "lda", lda}, m, problem.a, &Arguments::a);
