@@ -33,9 +33,7 @@ EngineOptions engine_options(const shoalOptions_t* given) {
   if (own.read_only_caches != nullptr) {
     auto& folders = options.read_only_caches.emplace();
     std::istringstream list(own.read_only_caches);
-    for (std::string folder; std::getline(list, folder, ':');) {
-      if (!folder.empty()) folders.emplace_back(folder);
-    }
+    for (std::string folder; std::getline(list, folder, ':');) folders.emplace_back(folder);
   }
   if (own.tuning != nullptr) options.tuning = own.tuning;
   if (own.workspace_cap != 0) options.workspace_cap = own.workspace_cap;

@@ -47,7 +47,7 @@ Batch with_any_scalars(const Problem& problem, Batch batch, Random& random) {
     unshift(problem, batch, random);
     return batch;
   }
-  const generator::Signature signature = signature_of(problem);
+  generator::Signature signature = signature_of(problem);
   const auto scalar = [&] { return random.matrix(problem.type(), 1, 1)(0, 0) * 4.0; };
   std::optional<Value> alpha;
   std::optional<Value> beta;
@@ -56,9 +56,10 @@ Batch with_any_scalars(const Problem& problem, Batch batch, Random& random) {
   for (System& system : batch) {
     system.alpha = alpha;
     system.beta = beta;
-    const Problem own = problem[field::mixed] ? with_order(problem, system.a.rows()) : problem;
-    for (const generator::Shape& shape : signature_of(own).operands) {
-      if (beta && shape.scaled_by_beta)
+    if (!beta) continue;
+    if (problem[field::mixed]) signature = signature_of(with_order(problem, system.a.rows()));
+    for (const generator::Shape& shape : signature.operands) {
+      if (shape.scaled_by_beta)
         system.given[shape.name] = random.matrix(problem.type(), shape.rows, shape.columns);
     }
   }

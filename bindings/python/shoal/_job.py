@@ -134,8 +134,6 @@ class Job:
         self.outputs = [
             (problem.batch + out.core, element_of(problem, out, element)) for out in problem.outputs
         ]
-        # They must then start as zeros, since the kernel leaves out the systems that a mask skips.
-        self.masked = "mask" in names
 
         operands = problem.inputs + problem.outputs
         layouts = [layout for layout, _ in placed] + [_whole(problem, out) for out in problem.outputs]

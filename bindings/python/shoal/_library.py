@@ -196,9 +196,10 @@ class Library(abc.ABC):
     ) -> Callable[[list[Array]], list[Array]]:
         """All that can be settled for many calls is, as the rest takes longer than a small kernel."""
         launch, address, stream = job.launch(place, device).run, self.address, self.stream
+        # The kernel leaves out the systems that a mask skips.
         makers = [
             functools.partial(self.zeros, shape=shape, dtype=self.dtypes[element])
-            if job.masked
+            if operator.masked
             else self.allocator(like, shape, self.dtypes[element])
             for shape, element in job.outputs
         ]
