@@ -86,7 +86,10 @@ WarpNeeds warp_needs(const Problem& problem) {
       .dense = dense,
       .serves = !dense.takes_rhs_in_turn(),
       .least_order = 33,
-      .registers = 12 * panels + 48,
+      .registers = panels <= 5   ? 96
+                   : panels <= 7 ? 128
+                   : panels == 8 ? 168
+                                 : 256,
       .header = "cholesky/left_looking.cuh",
       .constants = constant("int ld", ld) + constant("int rhs_column", 0) +
                    constant("int rhs_width", dense.rhs_width()),

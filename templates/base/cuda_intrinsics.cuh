@@ -318,4 +318,12 @@ SHOAL_DEVICE double normal_reciprocal(double x) {
   return __fma_rn(close, __fma_rn(-x, close, 1), close);
 }
 
+// The same without the last step, which seldom changes it.
+SHOAL_DEVICE double near_reciprocal(double x) {
+  double seed;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(seed) : "d"(x));
+  const double error = __fma_rn(-x, seed, 1);
+  return __fma_rn(seed, __fma_rn(error, error, error), seed);
+}
+
 }  // namespace shoal::device

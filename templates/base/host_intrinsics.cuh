@@ -203,5 +203,6 @@ template <class Real>
 Real normal_reciprocal(Real x) {
   return 1 / x;
 }
+inline double near_reciprocal(double x) { return 1 / x; }
 
 }  // namespace shoal::device
