@@ -1,4 +1,6 @@
 // cuSOLVER, with the cuBLAS that it loads.
+#include <numeric>
+
 #include "gpu_library.hpp"
 #include "transfer.hpp"
 
@@ -14,6 +16,30 @@ struct alignas(16) Scalar {
 
 std::string typed(const char* prefix, Type type, const char* real, const char* complex) {
   return std::string(prefix) + "SDCZ"[static_cast<int>(type)] + (is_real(type) ? real : complex);
+}
+
+// cublasSideMode_t and cublasDiagType_t.
+constexpr int side_left = 0;
+constexpr int own_diagonal = 0;
+constexpr int unit_diagonal = 1;
+
+void* address_of(const Part& a, Index i, Index j) {
+  return static_cast<std::byte*>(a.data()) + (i + j * a.ld()) * bytes_of(a.type());
+}
+
+/// The exchanges that undo LAPACK's, when they too are made from the first row to the last.
+std::vector<int> undoing(const std::vector<int>& pivots) {
+  std::vector<int> row_at(pivots.size());
+  std::iota(row_at.begin(), row_at.end(), 0);
+  for (std::size_t k = 0; k < pivots.size(); ++k) std::swap(row_at[k], row_at[pivots[k] - 1]);
+  std::vector<int> place_of(pivots.size());
+  for (std::size_t k = 0; k < pivots.size(); ++k) place_of[row_at[k]] = static_cast<int>(k);
+  for (std::size_t k = 0; k < pivots.size(); ++k) {
+    place_of[row_at[k]] = place_of[k];
+    row_at[place_of[k]] = row_at[k];
+  }
+  for (int& place : place_of) ++place;
+  return place_of;
 }
 
 class Cusolver final : public Routines {
@@ -34,11 +60,14 @@ class Cusolver final : public Routines {
                  with({a.m(), a.n(), type, a.data(), a.ld(), pivots, type}));
   }
 
+  // cuSOLVER's own getrs adds each unknown's terms in one long sum, and from about order 8,000 the rounding
+  // errors of that fail LAPACK's test.
   void getrs(Op op, const Part& a, void* pivots, const Part& b) override {
-    const int type = data_type(a.type());
-    library_.finish("cusolverDnXgetrs",
-                    {solver_.get(), parameters_.get(), operation(op, a.type()), a.n(), b.n(), type, a.data(),
-                     a.ld(), pivots, type, b.data(), b.ld(), library_.info()});
+    const bool plain = op == Op::none;
+    if (plain) exchange_rows(pivots, false, b);
+    substitute(plain ? fill_lower : fill_upper, op, a, b);
+    substitute(plain ? fill_upper : fill_lower, op, a, b);
+    if (!plain) exchange_rows(pivots, true, b);
   }
 
   Index potrf(const Part& a) override {
@@ -63,18 +92,16 @@ class Cusolver final : public Routines {
   }
 
   void gels(const Part& a, const Part& b) override {
-    constexpr int left = 0;
-    constexpr int non_unit = 0;
     const Type type = a.type();
     const Memory tau = site_.allocate(a.n() * bytes_of(type), "tau");
     geqrf(a, tau.get());
     with_elements_of_work(typed("cusolverDn", type, "ormqr", "unmqr"), type,
-                          {left, operation(Op::adjoint, type), b.m(), b.n(), a.n(), a.data(), a.ld(),
+                          {side_left, operation(Op::adjoint, type), b.m(), b.n(), a.n(), a.data(), a.ld(),
                            tau.get(), b.data(), b.ld()});
     const Scalar one(type, 1);
     library_.finish(typed("cublas", type, "trsm_v2", "trsm_v2"),
-                    {library_.blas(), left, fill_upper, operation(Op::none, type), non_unit, a.n(), b.n(),
-                     &one, a.data(), a.ld(), b.data(), b.ld()});
+                    {library_.blas(), side_left, fill_upper, operation(Op::none, type), own_diagonal, a.n(),
+                     b.n(), &one, a.data(), a.ld(), b.data(), b.ld()});
   }
 
   Index syevd(Part& a, void* values, bool vectors) override {
@@ -111,6 +138,58 @@ class Cusolver final : public Routines {
 
   [[nodiscard]] Words with(const Words& arguments) const {
     return joined({solver_.get(), parameters_.get()}, arguments);
+  }
+
+  void exchange_rows(const void* pivots, bool undo, const Part& b) {
+    std::vector<Index> wide(b.m());
+    const Store& store = site_.store();
+    store.copy(Way::to_host, {.from = pivots, .to = wide.data(), .width = b.m() * Index{sizeof(Index)}});
+    std::vector<int> rows(wide.begin(), wide.end());
+    if (undo) rows = undoing(rows);
+    const Index bytes = b.m() * Index{sizeof(int)};
+    const Memory on_device = site_.allocate(bytes, "the list of pivots");
+    store.copy(Way::to_device, {.from = rows.data(), .to = on_device.get(), .width = bytes});
+    // Its offsets have 32 bits.
+    const Index most = INT32_MAX / b.ld();
+    for (Index j = 0; j < b.n(); j += most) {
+      library_.finish(typed("cusolverDn", b.type(), "laswp", "laswp"),
+                      {solver_.get(), std::min(most, b.n() - j), address_of(b, 0, j), b.ld(), 1, b.m(),
+                       on_device.get(), 1});
+    }
+  }
+
+  // By one of LU's triangles. Each block of unknowns sums its own terms before they are taken from B.
+  void substitute(int fill, Op op, const Part& a, const Part& b) {
+    constexpr Index block = 256;
+    const Type type = a.type();
+    const Scalar one(type, 1);
+    const Scalar minus_one(type, -1);
+    const bool downward = (fill == fill_lower) == (op == Op::none);
+    for (Index done = 0; done < a.n(); done += block) {
+      const Index rows = std::min(block, a.n() - done);
+      const Index rest = a.n() - done - rows;
+      const Index k = downward ? done : rest;
+      const Index i = downward ? k + rows : 0;
+      const std::string trsm = typed("cublas", type, "trsm_v2", "trsm_v2");
+      const Words corner{library_.blas(),
+                         side_left,
+                         fill,
+                         operation(op, type),
+                         fill == fill_lower ? unit_diagonal : own_diagonal,
+                         rows,
+                         b.n(),
+                         &one,
+                         address_of(a, k, k),
+                         a.ld(),
+                         address_of(b, k, 0),
+                         b.ld()};
+      if (rest == 0) return static_cast<void>(library_.finish(trsm, corner));
+      library_.call(trsm, corner);
+      library_.call(typed("cublas", type, "gemm_v2", "gemm_v2"),
+                    {library_.blas(), operation(op, type), operation(Op::none, type), rest, b.n(), rows,
+                     &minus_one, op == Op::none ? address_of(a, i, k) : address_of(a, k, i), a.ld(),
+                     address_of(b, k, 0), b.ld(), &one, address_of(b, i, 0), b.ld()});
+    }
   }
 
   void with_elements_of_work(const std::string& function, Type type, const Words& arguments) {
