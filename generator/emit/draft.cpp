@@ -1,7 +1,10 @@
 #include "emit/draft.hpp"
 
+#include <algorithm>
+
 #include "emit/spelling.hpp"
 #include "problem/text.hpp"
+#include "rounding.hpp"
 
 namespace shoal::generator {
 namespace {
@@ -43,9 +46,7 @@ extern "C" __global__ void __launch_bounds__({threads}{blocks}) {name}(const {pa
                      fmt::arg("opening", opening), fmt::arg("function", draft.function));
 }
 
-}  // namespace
-
-Source write_source(const Problem& problem, const std::vector<Draft>& drafts, std::int64_t handed_bytes) {
+Source source_of(const Problem& problem, const std::vector<Draft>& drafts, std::int64_t handed_bytes) {
   Source source;
   source.handed_bytes = handed_bytes;
   std::string kernels;
@@ -65,6 +66,29 @@ Source write_source(const Problem& problem, const std::vector<Draft>& drafts, st
         users_part(problem, fmt::format("{}{}", is_complex(problem.type()) ? "shoal::device::" : "",
                                         element_name(problem.type())));
   }
+  return source;
+}
+
+// Registers are shared out in each quarter of a multiprocessor, and two warps there have all that they can
+// use.
+int with_a_warp_fewer(int blocks, int threads) {
+  const int warps = divide_up(threads, 32);
+  const int in_quarter = divide_up(blocks * warps, 4);
+  return in_quarter <= 2 ? blocks : std::max(1, (in_quarter - 1) * 4 / warps);
+}
+
+}  // namespace
+
+Source write_source(const Problem& problem, const std::vector<Draft>& drafts, std::int64_t handed_bytes) {
+  Source source = source_of(problem, drafts, handed_bytes);
+  const bool any_size = drafts.front().any_size;
+  // The bounds of complex and of the largest kernels are tuned with their spills.
+  if (!source.bounds_blocks || is_complex(problem.type()) || (problem.n() > 128 && !any_size)) return source;
+  std::vector<Draft> roomier = drafts;
+  for (Draft& draft : roomier) draft.blocks = with_a_warp_fewer(draft.blocks, draft.entry.threads);
+  if (std::string text = source_of(problem, roomier, handed_bytes).text; text != source.text)
+    source.roomier_text = std::move(text);
+  source.most_stack = any_size || problem.n() <= 32 ? 0 : 64;
   return source;
 }
 

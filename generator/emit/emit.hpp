@@ -51,6 +51,10 @@ struct Entry {
 struct Source : Entry {
   std::string text;
   bool bounds_blocks = false;  // its launch bounds say how many must fit a multiprocessor
+  /// If it is not empty, the same with looser bounds, for when `text` has more than `most_stack` bytes of
+  /// stack.
+  std::string roomier_text = {};
+  int most_stack = 0;
   /// The kernels that follow the first, all BySystems. A batch passes through them in chunks.
   std::vector<Entry> later = {};
   /// For each system of a chunk, in which one kernel leaves its results for the next. A multiple of 16.

@@ -106,13 +106,19 @@ Cubin compile_with_either_optimiser(const Library& api, const generator::Source&
 }
 
 // Unless it is told how many blocks to fit, ptxas now and then spills a few registers to fit one more.
+// And a number that suits one compiler and card may be too many for another.
 Cubin compile_without_needless_stack(const Library& api, const generator::Source& source,
                                      const generator::Target& target) {
   std::vector<std::string> options = all_options(api, target);
   Cubin cubin = compile_with_either_optimiser(api, source, target, options);
-  const auto spills = [](const Usage& usage) { return usage.stack_bytes > 0; };
-  const bool can_be_told = api.version >= std::pair{12, 3} && !source.bounds_blocks;
-  if (!can_be_told || !(spills(cubin) || std::ranges::any_of(cubin.later, spills))) return cubin;
+  const auto spills = [&](const Usage& usage) { return usage.stack_bytes > source.most_stack; };
+  if (!spills(cubin) && std::ranges::none_of(cubin.later, spills)) return cubin;
+  if (!source.roomier_text.empty()) {
+    generator::Source roomier = source;
+    roomier.text = source.roomier_text;
+    return compile_here(api, roomier, target, options);
+  }
+  if (api.version < std::pair{12, 3} || source.bounds_blocks) return cubin;
   options.emplace_back("--ptxas-options=--minnctapersm=1");
   return compile_here(api, source, target, options);
 }

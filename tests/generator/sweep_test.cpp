@@ -111,6 +111,8 @@ TEST_CASE(
   sweep_generations(problems, false);
   // The usual optimiser for these cards leaves its loops rolled.
   sweep({{problems_of({"gesv f32 n=6"}).front(), {.sm = 100}}}, false);
+  // Its first launch bounds are too tight for this card.
+  sweep({{problems_of({"gtsv f64 n=16"}).front(), {.sm = 120}}}, false);
 }
 
 generator::Source source_of(std::string name, std::string text) {
