@@ -68,6 +68,15 @@ SHOAL_DEVICE int first_dependent(const Block<K>& block, const Strip<K, K::n>& r,
   using T = typename K::Element;
   using Held = Rows<K::n, Warp>;
   auto& votes = block.template region<typename K::Votes, typename Block<K>::Votes>();
+  // Nearly always there is no suspect, and a thread for each column shows that sooner.
+  const int suspect = block.first_where(votes, [&](int k) {
+    unsigned size = 0;
+    SHOAL_UNROLL_BY(8)
+    for (int i = 0; i <= k; ++i) size = with_size_of(size, r.load(i, k));
+    return may_depend(r.load(k, k), size);
+  });
+  if (suspect == 0) return 0;
+  Block<K>::barrier();
   return block.template first_where<warp_lanes>(votes, [&](int k) {
     if (is_zero(r.load(k, k))) return true;
     Column<T, Held::slots> column;

@@ -79,7 +79,7 @@ class Team final : public TeamNeeds {
 
   // The largest complex matrices are slow to compile even in panels.
   [[nodiscard]] bool beats_block(const Target& /*target*/) const override {
-    return unrolls_fully() || !is_complex(type) || data_registers(32) <= 112;
+    return is_tall_factoring() || !is_complex(type) || data_registers(32) <= 112;
   }
 
   [[nodiscard]] bool stages_matrix(int lanes) const override {
@@ -104,12 +104,20 @@ class Team final : public TeamNeeds {
 
  private:
   // Unrolling every step of a large matrix takes many seconds to compile. Only gels and a tall geqrf pay
-  // that, as their thresholds are set for it.
-  [[nodiscard]] bool unrolls_fully() const { return outputs.empty() && rows >= n; }
+  // that, and only while the code fits the instruction cache.
+  [[nodiscard]] bool is_tall_factoring() const { return outputs.empty() && rows >= n; }
+  [[nodiscard]] bool unrolls_fully(int lanes) const {
+    const int shuffles =
+        std::countr_zero(static_cast<unsigned>(lanes)) * (bytes() / 4 + (is_complex(type) ? 2 : 1));
+    const int sums = 2 * (is_complex(type) ? 3 : 1) * slots(lanes);
+    const bool would_spill = type == Type::f64 && data_registers(lanes) > 144;
+    return is_tall_factoring() && !would_spill && n * n * (shuffles + sums) <= 9800;
+  }
 
   [[nodiscard]] int panel(int lanes) const {
-    return unrolls_fully() || steps_of(*this) * n * (is_complex(type) ? 2 : 1) <= 128 ? 1
-                                                                                      : std::min(lanes, 4);
+    return unrolls_fully(lanes) || steps_of(*this) * n * (is_complex(type) ? 2 : 1) <= 128
+               ? 1
+               : std::min(lanes, 4);
   }
 
   // One thread has no shuffles to overlap.

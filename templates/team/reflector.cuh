@@ -32,23 +32,18 @@ class Reflector {
     const bool done = size == 0 && is_real(alpha);
     const int exponent = exponent_of<Real>(larger(size, size_of(alpha)));
     const Real scale = power_of_two<Real>(-exponent);
+    return leave(column, k, alpha * scale, sum_of_squares(column, k, scale), exponent, done);
+  }
 
-    Real squares = 0;
-    SHOAL_UNROLL
-    for (int r = 0; r < Held::slots; ++r) {
-      if (under(r, k)) squares += squared(column[r] * scale);
-    }
-    alpha = alpha * scale;
-    const Real norm = square_root(Members::sum(squares) + squared(alpha));
-    const Real beta = (high_word(real_part(alpha)) & sign_bit) != 0 ? norm : -norm;
-    const T gap = alpha + from_real<T>(-beta);
-    const T reciprocal = reciprocal_in_range(gap);
-    SHOAL_UNROLL
-    for (int r = 0; r < Held::slots; ++r) {
-      if (!done && under(r, k)) column[r] = column[r] * scale * reciprocal;
-      if (!done && Held::is_row(r, k)) column[r] = from_real<T>(beta * power_of_two<Real>(exponent));
-    }
-    return done ? T{} : gap * normal_reciprocal(-beta);
+  // The same for a team that is a whole warp. It seldom needs to scale, and first sees whether it must.
+  static SHOAL_DEVICE T annihilate_in_warp(Values& column, int k, T alpha) {
+    using F = Format<Real>;
+    constexpr unsigned reach = F::bias / 2 * F::exponent_unit;
+    constexpr unsigned unit = F::bias * F::exponent_unit;
+    const Real squares = sum_of_squares(column, k, 1);
+    if (warp_any(high_word(squares) - (unit - reach) >= 2 * reach || size_of(alpha) >= unit + reach / 2))
+      return annihilate(column, k, alpha);
+    return leave(column, k, alpha, squares, 0, false);
   }
 
   // column = H' column
@@ -90,6 +85,31 @@ class Reflector {
 
  private:
   static SHOAL_DEVICE bool under(int r, int k) { return Held::holds(r) && Held::below(r, k); }
+
+  static SHOAL_DEVICE Real sum_of_squares(const Values& column, int k, Real scale) {
+    Real squares = 0;
+    SHOAL_UNROLL
+    for (int r = 0; r < Held::slots; ++r) {
+      if (under(r, k)) squares += squared(column[r] * scale);
+    }
+    return Members::sum(squares);
+  }
+
+  // `alpha` and `squares` are those of the column over two to the exponent. One that is `done` stays as it
+  // is.
+  static SHOAL_DEVICE T leave(Values& column, int k, T alpha, Real squares, int exponent, bool done) {
+    const Real scale = power_of_two<Real>(-exponent);
+    const Real norm = square_root(squares + squared(alpha));
+    const Real beta = (high_word(real_part(alpha)) & sign_bit) != 0 ? norm : -norm;
+    const T gap = alpha + from_real<T>(-beta);
+    const T reciprocal = reciprocal_in_range(gap);
+    SHOAL_UNROLL
+    for (int r = 0; r < Held::slots; ++r) {
+      if (!done && under(r, k)) column[r] = column[r] * scale * reciprocal;
+      if (!done && Held::is_row(r, k)) column[r] = from_real<T>(beta * power_of_two<Real>(exponent));
+    }
+    return done ? T{} : gap * normal_reciprocal(-beta);
+  }
 
   int k_;
   T tau_;
