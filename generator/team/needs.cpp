@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "emit/spelling.hpp"
+
 namespace shoal::generator {
 
 TeamNeeds::TeamNeeds(const Dense& dense, std::string file) : Dense(dense), header(std::move(file)) {
@@ -56,7 +58,9 @@ int TeamNeeds::usual_threads(int lanes) const { return lanes == 1 || has_info() 
 SubstitutionNeeds::SubstitutionNeeds(const Dense& dense, std::string file)
     : TeamNeeds(dense, std::move(file)) {
   lanes_limit = 128;
-  streams = n > 32;
+  // A tile of interleaved factors would leave room for too few warps.
+  streams = n > (interleaved() && !takes_rhs_in_turn() && matrix_bytes() > 4608 ? 16 : 32);
+  constants += constant("bool streams", streams);
 }
 
 int SubstitutionNeeds::entries(int lanes) const { return slots(lanes) * (streams ? chunk(lanes) : n); }

@@ -7,10 +7,10 @@
 
 namespace shoal::device {
 
-// To order 32 it is held in registers. A larger one is streamed past the right-hand sides.
+// It is held in registers, or else streamed past the right-hand sides.
 template <class K>
 class Triangles {
-  static constexpr bool held = K::n <= warp_lanes;
+  static constexpr bool held = !K::streams;
 
  public:
   // Ends every fetch so far.
