@@ -84,7 +84,7 @@ RegionPlan team_regions(const Dense& dense, const Teams& teams) {
                              array_of<int>("Seats", positions),
                              array_of<int>("Movers", 8),
                              array_of<int>("Finished", 4 * steps),
-                             array_of<int>("Pivots", 4)},
+                             {"Pivots", 16}},
                             0);
   // Neighbouring threads then write to different banks.
   if (fetches_together(dense, teams)) plan.end = round_up(plan.end - 32, 128) + 32;
@@ -130,17 +130,17 @@ Teams usual_teams(const Dense& dense) {
   switch (dense.type) {
     case Type::f32:
       return {.warps = divide_up(m, 144),
-              .unrolled = m <= 48,
-              .resident_warps = warps_up_to({32, 39, 48, 55, 72, 104})};
+              .unrolled = m <= 63,
+              .resident_warps = warps_up_to({32, 39, 48, 55, 64, 104})};
     case Type::f64:
-      return {.warps = m <= 120   ? 1
+      return {.warps = m <= 121   ? 1
                        : m <= 160 ? 2
                                   : 4,
               .unrolled = m <= 68,
               .narrow = m > 96              ? 0
                         : m > 40 && m <= 58 ? 3
                                             : 2,
-              .resident_warps = warps_up_to({23, 24, 31, 48, 58, 72})};
+              .resident_warps = warps_up_to({23, 24, 31, 48, 58, 70})};
     case Type::c64:
       return {.warps = divide_up(m, 104),
               .unrolled = m <= 40,
@@ -164,10 +164,14 @@ std::optional<HuardConfig> with_usual_systems(const BlockNeeds& block, const Tar
     }
   }
   const auto alone = with(1);
+  // Of every seven systems that fit alone. LU by one warp would be slowest near order 100.
+  const double least_kept = block.n <= 48                                                ? 6.1
+                            : block.type == Type::f64 && block.n >= 96 && block.n <= 104 ? 6
+                                                                                         : 7;
   for (int systems = 1; alone && systems <= (teams.warps == 1 ? 4 : 1); ++systems) {
     const auto config = with(systems);
     if (config && config->fallback.strip == block.n &&
-        (block.n <= 48 ? 8 : 7) * systems * config->fallback.blocks >= 7 * alone->fallback.blocks)
+        7 * systems * config->fallback.blocks >= least_kept * alone->fallback.blocks)
       return config;
   }
   return alone;
@@ -234,7 +238,7 @@ std::vector<Config> ByHuard::candidates(const Problem& problem, const Target& ta
   vary([](Teams&) {});
   add(configure(*block, target, usual));
   if (usual.resident_warps > 8) vary([](Teams& teams) { teams.resident_warps -= 4; });
-  if (block->n <= 56) vary([](Teams& teams) { teams.unrolled = !teams.unrolled; });
+  if (block->n <= 68) vary([](Teams& teams) { teams.unrolled = !teams.unrolled; });
   if (usual.narrow > 0 && block->n > 31) vary([](Teams& teams) { teams.narrow = 5 - teams.narrow; });
   if (block->n > 64) {
     vary([](Teams& teams) {

@@ -36,6 +36,8 @@ class Huard {
   static constexpr int threads = H::warps * warp_lanes;
   static constexpr int span = 16 * H::warps;  // the positions in one tile from each warp
   static constexpr bool is_double = sizeof(T) == 8 && Parts<T>::count == 1;
+  static constexpr bool holds_x = H::width == 1 && H::warps == 1;
+  static constexpr int x_slots = holds_x ? (K::n + warp_lanes - 1) / warp_lanes : 1;
 
  public:
   // `warp` is counted within the team, whose memory is `shared`.
@@ -65,7 +67,11 @@ class Huard {
         if (gives_up()) return true;
       }
     }
-    finish();
+    if constexpr (holds_x) {
+      finish_in_lanes();
+    } else {
+      finish();
+    }
     return guard_.doubts();
   }
 
@@ -73,19 +79,30 @@ class Huard {
   SHOAL_DEVICE void store() const {
     const auto x = own_sides<Own, typename K::X>(arguments_, arguments_.operands[K::At::x]);
     const int order = own_order<Own>(arguments_);
-    const int columns = K::many_rhs ? arguments_.nrhs : H::width;
-    constexpr bool by_rows = decltype(x)::by_rows;
-    SHOAL_UNROLL_BY(K::n * H::width >= 4 * threads ? 4 : 1)
-    for (unsigned e = thread(); e < K::n * H::width; e += threads) {
-      const int i = static_cast<int>(by_rows ? e / H::width : e % K::n);
-      const int j = static_cast<int>(by_rows ? e % H::width : e / K::n);
-      if (i >= order || j >= columns) continue;
-      const int row = rows_of_unknowns()[i];
-      const T value = -block(row / 8, H::width).load(R::at(R::place(j), row % 8));
+    [[maybe_unused]] const int columns = K::many_rhs ? arguments_.nrhs : H::width;
+    [[maybe_unused]] constexpr bool by_rows = decltype(x)::by_rows;
+    const auto send = [&](int i, int j, T value) {
       if constexpr (K::consumes) {
         users_consume(users_data(arguments_), own_number<Own>(arguments_), i, j, value);
       } else {
         x.store(i, j, value);
+      }
+    };
+    if constexpr (holds_x) {
+      SHOAL_UNROLL
+      for (int r = 0; r < x_slots; ++r) {
+        const int row = r * warp_lanes + lane_;
+        if (row >= K::n) break;
+        if (const int i = unknown_of(row); !K::padded || i < order) send(i, 0, x_[r]);
+      }
+    } else {
+      SHOAL_UNROLL_BY(K::n * H::width >= 4 * threads ? 4 : 1)
+      for (unsigned e = thread(); e < K::n * H::width; e += threads) {
+        const int i = static_cast<int>(by_rows ? e / H::width : e % K::n);
+        const int j = static_cast<int>(by_rows ? e % H::width : e / K::n);
+        if (i >= order || j >= columns) continue;
+        const int row = rows_of_unknowns()[i];
+        send(i, j, -block(row / 8, H::width).load(R::at(R::place(j), row % 8)));
       }
     }
   }
@@ -128,9 +145,9 @@ class Huard {
   // Otherwise the compiler keeps addresses from step to step, and they spill.
   SHOAL_DEVICE void forget_lane() { lane_ = Warp::broadcast(lane_, lane_) & (warp_lanes - 1); }
 
-  // A warp that shares no barrier need not finish what LU will do again.
+  // A team that shares no barrier need not finish what LU will do again. Its warps all see the same growth.
   SHOAL_DEVICE bool gives_up() const {
-    if (H::warps > 1 || H::together || !guard_.doubts()) return false;
+    if (H::together || !(H::warps == 1 ? guard_.doubts() : guard_.has_seen_growth())) return false;
     await_copies();
     return true;
   }
@@ -228,10 +245,10 @@ class Huard {
     T of_v[2];
     gather(block(s - 1, old_m), held, v);
     multipliers(s - 1, of_v);
-    if constexpr (is_double) {
+    if constexpr (Parts<T>::count == 1) {
       // This puts v in an operand's order of registers once. Otherwise ptxas copies it for every product.
       SHOAL_UNROLL
-      for (int e = 0; e < 4 * Tiles; ++e) v[e / 4][e % 4] += H::unrolled && s <= 2 ? -0.0 : 0.0;
+      for (int e = 0; e < 4 * Tiles; ++e) v[e / 4][e % 4] += H::unrolled && s <= 2 ? -T{} : T{};
     }
     use(v, of_v);
 
@@ -297,9 +314,36 @@ class Huard {
     SHOAL_UNROLL
     for (int more = 0; more < K::n; more += threads) {
       const int row = thread() + more;
-      if (row < K::n) rows_of_unknowns()[Strip::column_at(finished()[row / 2].at[row % 2])] = narrow(row);
+      if (row < K::n) rows_of_unknowns()[unknown_of(row)] = narrow(row);
     }
   }
+
+  // The same for one right-hand side, which would leave the tiles nearly empty. A lane has whole rows.
+  SHOAL_DEVICE void finish_in_lanes() {
+    constexpr int m = 1 + last_rows;
+    barrier();
+    T v[8];
+    block(steps - 1, m).template load<8>(0, v);
+    const auto places = region_in<typename H::Pivots, Pack<unsigned short, 8>>(shared_);
+    unsigned size = 0;
+    SHOAL_UNROLL
+    for (int r = 0; r < x_slots; ++r) {
+      const int row = smaller(r * warp_lanes + lane_, K::n - 1);
+      const R own = block(row / 8, m);
+      x_[r] = -own.load(R::at(0, row % 8));
+      SHOAL_UNROLL
+      for (int i = 0; i < last_rows; ++i) {
+        if (row / 8 == steps - 1) break;
+        const T w = own.load(R::at(places.at[i], row % 8));
+        guard_.see_growth(w);
+        x_[r] = minus_product(x_[r], w, v[i]);
+      }
+      size = with_size_of(size, x_[r]);
+    }
+    guard_.see_solution(Warp::max(size));
+  }
+
+  SHOAL_DEVICE int unknown_of(int row) const { return Strip::column_at(finished()[row / 2].at[row % 2]); }
 
   // The strip has been overwritten, so its rows are read again where they lie.
   SHOAL_DEVICE void judge_pivots(int s, int m, int rows, bool scaled) {
@@ -406,6 +450,7 @@ class Huard {
   int lane_;
   Strip strip_;
   HuardGuard<T> guard_;
+  T x_[x_slots];
   int pivot_ = 0;  // in the first warp's lane j, the position of the last panel's pivot j
 };
 

@@ -21,6 +21,7 @@ class HuardGuard {
   using R = Posts<T>;
   static constexpr bool splits = sizeof(Real) == 4;
   static constexpr int growth_bits = 4;
+  static constexpr unsigned most_growth = (F::bias + growth_bits) * F::exponent_unit;
   static constexpr unsigned least_split = (F::bias - 100) * F::exponent_unit;
   // A pivot is suspect this far below the largest multiplier of its row, and doubtful this far below the sum
   // of its terms. Real kinetics often have the first, but not the second.
@@ -74,9 +75,9 @@ class HuardGuard {
     doubts_ |= magnitude(pivot(posts, g)) < Team<4>::sum(sum) * power_of_two<Real>(-doubtful_bits);
   }
 
-  SHOAL_DEVICE bool doubts() const {
-    return warp_any(doubts_ || growth_ > (F::bias + growth_bits) * F::exponent_unit);
-  }
+  // These are for the whole warp.
+  SHOAL_DEVICE bool doubts() const { return warp_any(doubts_ || growth_ > most_growth); }
+  SHOAL_DEVICE bool has_seen_growth() const { return warp_any(growth_ > most_growth); }
 
  private:
   static SHOAL_DEVICE T pivot(R posts, int j) { return posts.load(R::at(R::place(j), j)); }

@@ -17,7 +17,7 @@ class HuardPanel {
   using P = Posts<T>;
   static constexpr unsigned position_bits = K::n + H::width <= 256 ? 255 : 511;
   // Unrolled steps note their pivots in bytes, which needs no predicate for each lane.
-  static constexpr bool packs = K::n <= 32;
+  static constexpr bool packs = K::n <= 24;
   static constexpr int last_rows = (K::n - 1) % 8 + 1;
 
  public:
@@ -64,7 +64,7 @@ class HuardPanel {
       warp_barrier();
       T post[8];
       posts_.template load<8>(P::place(j), post, j);
-      const T scale = -reciprocal_in_range(post[j]);
+      const T scale = -reciprocal_of(post[j]);
       SHOAL_UNROLL
       for (int r = 0; r < Slots; ++r) a[r][j] = a[r][j] * scale;
       SHOAL_UNROLL
@@ -110,8 +110,8 @@ class HuardPanel {
           posts_.template store<2>(P::at(P::place(j), 2 * t), a[h / 2] + h % 2 * 2);
         }
         warp_barrier();
-        const double scale = -normal_reciprocal(posts_.load(P::at(P::place(j), j)));
-        const double factor = (t == q && g != j ? posts_.load(P::at(P::place(j), g)) : 0) * scale;
+        const double scale = near_reciprocal(posts_.load(P::at(P::place(j), j)));
+        const double factor = (t == q && g != j ? posts_.load(P::at(P::place(j), g)) : 0) * -scale;
         if (t == q) scales[e] = scale;
         SHOAL_UNROLL
         for (int i = 0; i < Tiles; ++i) {
@@ -123,7 +123,7 @@ class HuardPanel {
         }
       }
     };
-    if constexpr (K::n <= 32) {
+    if constexpr (packs) {
       SHOAL_UNROLL
       for (int q = 0; q < 4; ++q) {
         if (2 * q < rows) two_steps(q);
@@ -133,10 +133,15 @@ class HuardPanel {
       for (int q = 0; 2 * q < rows; ++q) two_steps(q);
     }
     SHOAL_UNROLL
-    for (int e = 0; e < 4 * Tiles; ++e) a[e / 4][e % 4] *= scales[e % 2];
+    for (int e = 0; e < 4 * Tiles; ++e) a[e / 4][e % 4] *= -scales[e % 2];
   }
 
  private:
+  static SHOAL_DEVICE T reciprocal_of(T pivot) {
+    if constexpr (sizeof(T) == 8 && Parts<T>::count == 1) return near_reciprocal(pivot);
+    return reciprocal_in_range(pivot);
+  }
+
   SHOAL_DEVICE bool is_last() const { return m_ == H::width + last_rows; }
 
   // A key has a bit for a column that may still be the pivot, 11 digits or more of its entry, and its

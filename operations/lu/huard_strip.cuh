@@ -65,7 +65,8 @@ class HuardStrip {
     const int thread = thread_ - idle;
     if (idle > 0 && thread < 0) return;
     if constexpr (H::grain > 0) {
-      if (in_pieces_) fetch_pieces(thread, first_row);
+      if (in_pieces_)
+        is_whole(first_row) ? fetch_pieces<true>(thread, first_row) : fetch_pieces<false>(thread, first_row);
     }
     if (!H::together && !in_pieces_) fetch_entries<fetchers>(shared_, thread, first_row, rows);
     fetch_sides(thread, first_row);
@@ -130,6 +131,14 @@ class HuardStrip {
     return (P::ld == open_ld ? arguments_.operands[K::At::a].ld : P::ld) * Index{size};
   }
 
+  // Whether no piece of a strip passes the matrix's end. Copies that need no zeros take half the time of the
+  // L1 pipe.
+  static SHOAL_DEVICE bool is_whole(int first_row) {
+    constexpr bool aligned = H::grain == 16 && K::n * size % 16 == 0;
+    constexpr int spare_rows = H::row_step == size ? (16 - H::grain) / size : aligned ? 0 : 1;
+    return (K::n % 8 == 0 && spare_rows == 0) || first_row + 8 + spare_rows <= K::n;
+  }
+
   // A piece that passes the end of the matrix may pass that of its allocation. No such byte would be read,
   // but a memory checker cannot know.
   static SHOAL_DEVICE void copy_piece(unsigned char* to, const unsigned char* from, int count,
@@ -147,7 +156,9 @@ class HuardStrip {
     }
   }
 
-  // A copy stops at the end of its column or row, and fills the rest of its piece with zeros.
+  // Unless it is Whole, a copy stops at the end of its column or row, and fills the rest of its piece with
+  // zeros.
+  template <bool Whole>
   SHOAL_DEVICE void fetch_pieces(int thread, int first_row) const {
     const Index pitch = this->pitch();
     const auto* const a = reinterpret_cast<const unsigned char*>(a_.address());
@@ -158,7 +169,7 @@ class HuardStrip {
       const int j = static_cast<int>(static_cast<unsigned>(thread) / pieces);
       const int start =
           (thread - j * pieces) * 16 - (H::grain == 16 ? 0 : (skew_ + j * static_cast<int>(pitch)) & 15);
-      const int count = smaller(larger((K::n - first_row) * size - start, 0), 16);
+      const int count = Whole ? 16 : smaller(larger((K::n - first_row) * size - start, 0), 16);
       const unsigned char* const from =
           a + (j * pitch + (count > 0 ? first_row * size + start : -skew_ - j * pitch));
       unsigned char* const to = shared_ + skew_ + j * H::column_step + start;
@@ -174,7 +185,7 @@ class HuardStrip {
       constexpr int length = K::n * size;
       SHOAL_UNROLL
       for (int i = 0; i < 8; ++i) {
-        const bool exists = K::n % 8 == 0 || i < K::n % 8 || first_row + 8 <= K::n;
+        const bool exists = Whole || K::n % 8 == 0 || i < K::n % 8 || first_row + 8 <= K::n;
         const int start = thread * 16 - (H::grain == 16 ? 0 : (skew_ + i * static_cast<int>(pitch)) & 15);
         const unsigned char* const from = a + ((first_row + i) * pitch + start);
         SHOAL_UNROLL
@@ -182,7 +193,10 @@ class HuardStrip {
           const int left = length - start - more;
           if (left <= 0) continue;
           copy_piece(shared_ + skew_ + i * H::row_step + start + more, exists ? from + more : a - skew_,
-                     exists ? smaller(left, 16) : 0, i == (K::n - 1) % 8 && first_row + 8 >= K::n);
+                     Whole    ? 16
+                     : exists ? smaller(left, 16)
+                              : 0,
+                     i == (K::n - 1) % 8 && first_row + 8 >= K::n);
         }
       }
     }
