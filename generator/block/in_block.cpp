@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <optional>
 
 #include "block/memory.hpp"
@@ -38,6 +39,19 @@ int wanted_blocks(const BlockNeeds& block, const BlockConfig& config, const Targ
                     32);
 }
 
+// More rows at a time need fewer passes over the factors, but may leave room for fewer blocks. The weights
+// are fitted to f64 on an H200.
+void weigh_inverse_rows(const BlockNeeds& block, BlockConfig& config, const Target& target) {
+  const auto cost = [&](const BlockConfig& own) {
+    return (divide_up(block.n, own.inverse_rows) + 13) / std::pow(wanted_blocks(block, own, target), 0.63);
+  };
+  for (const int most : {16, 48, 64}) {
+    BlockConfig other = config;
+    other.inverse_rows = inverse_rows(block, most, config.panel_width);
+    if (blocks_that_fit(block, other, target) > 0 && cost(other) < 0.97 * cost(config)) config = other;
+  }
+}
+
 // The widest strips that fit, evened out.
 void narrow_strips(int n, BlockConfig& config, const auto& fits) {
   const int width = config.panel_width;
@@ -69,6 +83,8 @@ std::optional<BlockConfig> configure(const BlockNeeds& block, const Target& targ
     if (config.strip == 0) return {};
   }
   if (!fits()) return {};
+  if (block.forms_inverse && outline.on_chip && config.tensor_cores)
+    weigh_inverse_rows(block, config, target);
   config.blocks = wanted_blocks(block, config, target);
   return config;
 }

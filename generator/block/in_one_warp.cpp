@@ -52,18 +52,17 @@ std::vector<Config> InOneWarp::candidates(const Problem& problem, const Target& 
 Source InOneWarp::emit(const Problem& problem, const Config& config) const {
   const WarpNeeds needs = needs_(problem);
   const int systems = mapping_of(config).systems;
-  return write_source(
-      problem,
-      {{.headers = {needs.header},
-        .function = fmt::format("{}_left_looking", problem.operation().family),
-        .members = dense_members(needs.dense, {}) + constant("int threads", 32) +
-                   constant("int team_threads", 32) + constant("int systems", systems) +
-                   constant("int team_bytes", team_bytes(needs)) + needs.constants + needs.regions.members,
-        .entry = {.name = {},
-                  .threads = 32 * systems,
-                  .shared_bytes = systems * team_bytes(needs),
-                  .sharing = BySystems{.systems = systems}},
-        .blocks = std::any_cast<int>(std::get<OwnConfig>(config).parameters)}});
+  Draft draft;
+  draft.headers = {needs.header};
+  draft.function = fmt::format("{}_left_looking", problem.operation().family);
+  draft.members = dense_members(needs.dense, {}) + constant("int threads", 32) +
+                  constant("int team_threads", 32) + constant("int systems", systems) +
+                  constant("int team_bytes", team_bytes(needs)) + needs.constants + needs.regions.members;
+  draft.entry.threads = 32 * systems;
+  draft.entry.shared_bytes = systems * team_bytes(needs);
+  draft.entry.sharing = BySystems{.systems = systems};
+  draft.blocks = std::any_cast<int>(std::get<OwnConfig>(config).parameters);
+  return write_source(problem, {draft});
 }
 
 }  // namespace shoal::generator

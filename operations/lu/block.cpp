@@ -25,6 +25,7 @@ class LuBlock final : public BlockNeeds {
     if (factors) {
       all.push_back(panel_bids(*this, config.panel_width, panel_warps(config.slots)));
       all.push_back({"PanelExchanges", array_of<int>({}, 2 * round_up(n, config.panel_width)).bytes});
+      if (config.strip < n) all.push_back(elements("Corner", type, config.panel_width * config.panel_width));
     }
     if (solves() && !(factors && carries_rhs(config))) all.push_back(divisors("Diagonal", type, n));
     if (!factors || inverts() || result == Result::other) all.push_back(array_of<int>("Origins", n));

@@ -64,6 +64,32 @@ SHOAL_DEVICE int factor_whole(const Block<K>& block, const Strip<K, Most>& matri
   return watch.first_negligible(block, matrix);
 }
 
+// A copy of a finished panel's diagonal block. Read from global memory, it would keep the whole block
+// waiting.
+template <class K>
+class CornerCopy {
+  using T = typename K::Element;
+  static constexpr int width = K::panel_width;
+
+ public:
+  SHOAL_DEVICE explicit CornerCopy(const Block<K>& block)
+      : entries_(block.template region<typename K::Corner, T[width * width]>()) {}
+
+  // Complete after await_entries().
+  template <class Home>
+  SHOAL_DEVICE void fetch(const Block<K>& block, const Home& home, int k) const {
+    for (int e = block.thread; e < width * width; e += K::threads)
+      home.from(k + e % width, k + e / width).fetch(entries_[e], 0, 0);
+  }
+
+  // It stands for the factors, at that block alone.
+  SHOAL_DEVICE CornerCopy from(int /*i*/, int /*j*/) const { return *this; }
+  SHOAL_DEVICE T load(int i, int j) const { return entries_[j * width + i]; }
+
+ private:
+  T* entries_;
+};
+
 // `home` gets the factors, and may be `a`. Returns info.
 template <class K, class A, class Home>
 SHOAL_DEVICE int factor_in_strips(const Block<K>& block, const A& a, const Home& home,
@@ -72,6 +98,8 @@ SHOAL_DEVICE int factor_in_strips(const Block<K>& block, const A& a, const Home&
   SHOAL_UNROLL_BY(1)
   for (int first = 0; first < K::n; first += K::strip) {
     const auto strip = Strip<K, K::strip>::at(block, 0, first, smaller(first + K::strip, K::n));
+    const CornerCopy<K> corner(block);
+    if (first > 0) corner.fetch(block, home, 0);
     fetch_strip(block, strip, a);
     await_entries<K>();
     SHOAL_UNROLL_BY(1)
@@ -83,7 +111,10 @@ SHOAL_DEVICE int factor_in_strips(const Block<K>& block, const A& a, const Home&
           prefetch_bytes(home.from(ahead, ahead + block.thread).address(),
                          (K::n - ahead) * sizeof(typename K::Element));
       }
-      substitute_down(block, home, UnitDiagonal{}, exchanges_of(block), strip, k + K::panel_width, k);
+      solve_triangle<Triangle::lower>(block, corner, UnitDiagonal{}, exchanges_of(block), k, strip);
+      if (k + K::panel_width < first) corner.fetch(block, home, k + K::panel_width);
+      update<Triangle::lower>(block, home, k, strip);
+      await_entries<K>();
       watch.see_rows(block, strip, k);
     }
     factor_strip(block, strip, arguments, watch);

@@ -103,8 +103,8 @@ struct PlainTile {
   }
 };
 
-// On the FP64 tensor cores, Halves times 8 columns at once. A lane has rows i and i + 2 of every fourth
-// column: any order serves if L and U follow it, and in this one C meets no bank conflict.
+// On the FP64 tensor cores, Halves times 8 columns at once. Any order of the rows and the columns serves if L
+// and U follow it. In these C meets no bank conflict, and nor does U in a wide tile or L in a narrow one.
 template <class K, bool Full, int Halves>
 struct TensorTile {
   using T = typename K::Element;
@@ -116,20 +116,23 @@ struct TensorTile {
   static SHOAL_DEVICE void apply(const Factors& factors, int k, Range down, T* column, int width) {
     const int group = Warp::lane() / 4;
     const int member = Warp::lane() % 4;
-    const int i = down.first + group % 4 * 4 + group / 4;
-    const int u_column = group / 2 + group % 2 * 4;
-    const bool inside[] = {i < down.end, i + 2 < down.end};
+    constexpr bool wide = Halves == 2;
+    constexpr int next_row = wide ? 8 : 2;
+    const int i = down.first + group % 4 * (wide ? 2 : 4) + group / 4;
+    const int u_column = wide ? group % 4 * 4 + group / 4 : group / 2 + group % 2 * 4;
+    const int c_column = wide ? member % 2 * 8 + member / 2 : member;
+    const bool inside[] = {i < down.end, i + next_row < down.end};
     const bool deep[] = {has_column<K, Full>(k, member), has_column<K, Full>(k, member + 4)};
 
     const auto own = factors.from(i, k + member);
     T l[4];
     SHOAL_UNROLL
     for (int e = 0; e < 4; ++e) {
-      const T entry = inside[e % 2] && deep[e / 2] ? own.load(e % 2 * 2, e / 2 * 4) : unset<T>();
+      const T entry = inside[e % 2] && deep[e / 2] ? own.load(e % 2 * next_row, e / 2 * 4) : unset<T>();
       l[e] = deep[e / 2] ? entry : T{};
     }
     const T* from = column + u_column * K::ld + k + member;
-    T* to = column + member * K::ld + i;
+    T* to = column + c_column * K::ld + i;
     SHOAL_UNROLL_BY(1)
     for (; width > 0; width -= columns, from += columns * K::ld, to += columns * K::ld) {
       T u[Halves][2];
@@ -137,14 +140,14 @@ struct TensorTile {
       const auto for_each_entry = [&](auto visit) {
         SHOAL_UNROLL
         for (int e = 0; e < 4 * Halves; ++e) {
-          const int j = e / 4 * 8 + e % 2 * 4;
-          visit(inside[e % 4 / 2] && j + member < width, c[e / 4][e % 4], j * K::ld + e % 4 / 2 * 2);
+          const int j = e / 4 * 2 + e % 2 * 4;
+          visit(inside[e % 4 / 2] && j + c_column < width, c[e / 4][e % 4], j * K::ld + e % 4 / 2 * next_row);
         }
       };
       SHOAL_UNROLL
       for (int e = 0; e < 2 * Halves; ++e) {
         const T entry =
-            deep[e % 2] && e / 2 * 8 + u_column < width ? from[e / 2 * 8 * K::ld + e % 2 * 4] : unset<T>();
+            deep[e % 2] && e / 2 * 2 + u_column < width ? from[e / 2 * 2 * K::ld + e % 2 * 4] : unset<T>();
         u[e / 2][e % 2] = deep[e % 2] ? entry : T{};
       }
       for_each_entry([&](bool exists, T& entry, int place) { entry = exists ? to[place] : unset<T>(); });
