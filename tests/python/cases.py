@@ -40,6 +40,9 @@ def eigh(linalg, a, *options):
 
 def svd(linalg, a, full=False):
     u, s, vh = linalg.svd(a, full)
+    # On a GPU, PyTorch's own complex Vh is only flagged as conjugate, and its jvp then fails on a slice.
+    if getattr(linalg, "__name__", "") == "torch.linalg":
+        vh = vh.resolve_conj()
     k = s.shape[-1]
     return s, u[..., :1] @ vh[..., :1, :], abs(u), abs(vh), u[..., :k] @ vh[..., :k, :]
 
