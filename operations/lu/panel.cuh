@@ -66,7 +66,7 @@ class PanelLu {
       const T* const row = place.top + origin(r);
       SHOAL_UNROLL
       for (int j = 0; j < K::panel_width; ++j) {
-        a_[r][j] = origin(r) < K::n && in_panel<K>(k_, j) ? row[j * place.ld] : unset<T>();
+        a_[r][j] = origin(r) < K::n && in_panel<K>(k_, j) ? row[j * place.ld] : absent();
       }
     }
     int pivot = 0;
@@ -81,6 +81,10 @@ class PanelLu {
   }
 
  private:
+  // Beside a lone row, ptxas would take an unset entry for a copy of that row's, and leave out the shuffle
+  // that keeps the lanes of exact_winner together.
+  static SHOAL_DEVICE T absent() { return K::n == 1 ? T{} : unset<T>(); }
+
   SHOAL_DEVICE int origin(int r) const {
     return k_ + (Several ? block_.warp * warp_rows : 0) + r * warp_lanes + block_.lane;
   }
