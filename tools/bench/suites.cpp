@@ -19,12 +19,21 @@ void add_solvers(std::vector<Case>& cases) {
     add_cases(cases, fmt::format("gesv f32,f64 n=3,8,16 a={0} b={0}", layout));
     add_cases(cases, fmt::format("getrf f32,f64 n=3,8,16 a={}", layout));
     add_cases(cases, fmt::format("getrs f32,f64 n=3,8,16 a={0} b={0}", layout));
+    add_cases(cases, fmt::format("gesv f64 n=17,24,32,54,101,128 a={0} b={0}", layout));
+    add_cases(cases, fmt::format("getrf f64 n=17,24,32,54,101,128 a={}", layout));
+    add_cases(cases, fmt::format("getrs f64 n=17,24,32,54,101,128 a={0} b={0}", layout));
+  }
+  for (const int n : {4, 20, 54}) {
+    for (const std::string_view problem : {"gesv f64", "getrf f64", "getrs f64"})
+      add_cases(cases, fmt::format("{} n={} a=column-major:open,column-major:{}", problem, n, n + 2));
   }
   add_cases(cases, "gesv f32,f64,c64,c128 n=1..3 algorithm=cramer,unrolled");
   add_cases(cases, "gesv f64 n=3", 80'000);
   add_cases(cases, "gesv c128 n=6", 500'000);
   add_cases(cases, "gesv f64 n=33..128,160,192,256,384,512");
-  add_cases(cases, "gesv f32,c64,c128 n=33..64,96,128");
+  add_cases(cases, "gesv f32,c64,c128 n=33..128");
+  add_cases(cases, "gesv f64 n=32,54,96,128 algorithm=block");
+  add_cases(cases, "gesv f64 n=54 nrhs=8 algorithm=huard,block");
   add_cases(cases, "getrf f64 n=33..128");
   add_cases(cases, "getrs f64 n=33..128");
   add_cases(cases, "gesv f64 a=pointers b=pointers keep_factors n=54,64,96,128");
@@ -38,17 +47,17 @@ void add_solvers(std::vector<Case>& cases) {
 
 void add_family(std::vector<Case>& cases) {
   add_cases(cases, "inverse f64 n=2..64");
-  add_cases(cases, "gesv f64 n=1..64");
+  add_cases(cases, "gesv f64 n=1..128");
   add_cases(cases, "gesv f64 rcond n=1..16");
-  add_cases(cases, "posv f64 n=2..64");
+  add_cases(cases, "posv f64 n=2..128,192,256,384,512");
   for (const std::string_view size : {"m=8 n=4", "m=12 n=6", "m=16 n=4,8", "m=24 n=12", "m=32 n=8,16",
-                                      "m=48 n=12", "m=64 n=8,16", "m=128 n=32"})
+                                      "m=48 n=12", "m=64 n=8,16", "m=128 n=32", "m=256 n=64"})
     add_cases(cases, fmt::format("gels f64 {}", size));
   add_cases(cases, "gesv f64 rcond=false,true n=32,64,128");
   for (const std::string_view problems :
-       {"inverse f64 n=96,128", "inverse f32,c128 n=4,12,32,64", "inverse c64 n=12", "posv f64 n=96,128",
-        "posv f32,c128 n=4,12,32,64", "posv c64 n=12", "getri f64 n=4,16,64", "det f64 n=4,16,64",
-        "potrf f64 n=4,16,64", "potrs f64 n=4,16,64"})
+       {"inverse f64 n=96,128", "inverse f32,c128 n=4,12,32,64", "inverse c64 n=12",
+        "potrf f64 n=128,256,512", "posv f32,c128 n=4,12,32,64", "posv c64 n=12", "getri f64 n=4,16,64",
+        "det f64 n=4,16,64", "potrf f64 n=4,16,64", "potrs f64 n=4,16,64"})
     add_cases(cases, problems);
   add_cases(cases, "det f64 logarithm n=16");
   add_cases(cases, "posv f64 triangle=upper n=8,32,64");

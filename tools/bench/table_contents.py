@@ -75,13 +75,25 @@ def headline(run: Run) -> Table:
 
 
 @table
+def other_headlines(run: Run) -> Table:
+    yield ["Problem", "Order", "Share of the memory bandwidth", "Gain"]
+    for label, problem, orders, peer in (
+        ("Eigenvalues with vectors", SYEV, [3, 8, 32], "cuSOLVER"),
+        ("SVD with vectors", GESVD, [3, 8, 32], "cuSOLVER"),
+        ("Tridiagonal solves, interleaved", "gtsv a=interleaved b=interleaved", [16, 256, 1024], "cuSPARSE"),
+    ):
+        timed = rows(run, f"{problem} f64", orders)
+        yield [label, named(orders), share(timed), f"{gain(timed, [peer.lower()])} over {peer}"]
+
+
+@table
 def gesv(run: Run) -> Table:
     types = ["f32", "f64", "c64", "c128"]
     yield ["Order", *(word for type_ in types for word in (f"{type_} share", "gain"))]
     for orders in BANDS:
         cells = [named(orders)]
         for type_ in types:
-            timed = rows(run, f"gesv {type_}", orders if type_ == "f64" or orders[0] < 65 else [96, 128])
+            timed = rows(run, f"gesv {type_}", orders)
             cells += [share(timed), gain(timed)]
         yield cells
 
@@ -148,6 +160,39 @@ def layouts(run: Run) -> Table:
         yield [layout.capitalize(), f"{max(ratios) - 1:.1%}"]
 
 
+def multiples(timed: Sequence[Row], usual: Sequence[Row]) -> list[str]:
+    return [f"{a.time() / b.time():.2f}" for a, b in zip(timed, usual, strict=True)]
+
+
+@table
+def larger_layouts(run: Run) -> Table:
+    orders = [17, 24, 32, 54, 101, 128]
+    yield ["Order", *map(str, orders)]
+    for layout in ("row-major", "interleaved"):
+        for name in ("gesv", "getrf", "getrs"):
+            operands = f"a={layout}" if name == "getrf" else f"a={layout} b={layout}"
+            timed, usual = (rows(run, f"{name} f64 {keys}", orders) for keys in (operands, ""))
+            yield [f"`{name}`, {layout}", *multiples(timed, usual)]
+
+
+@table
+def open_leading_dimension(run: Run) -> Table:
+    orders = [4, 20, 54]
+    yield ["Order", *map(str, orders)]
+    for name in ("gesv", "getrf", "getrs"):
+        fixed = [run.row(f"{name} f64 n={n} a=column-major:{n + 2}") for n in orders]
+        yield [f"`{name}`", *multiples(rows(run, f"{name} f64 a=column-major:open", orders), fixed)]
+
+
+@table
+def huard_and_lu(run: Run) -> Table:
+    yield ["Problem, in f64", "By Gauss-Huard, ns", "By LU, ns"]
+    for size in ("n=32", "n=54", "n=96", "n=128", "n=54 nrhs=8"):
+        huard = f"{size} algorithm=huard" if "nrhs" in size else size
+        timed = (run.row(f"gesv f64 {keys}") for keys in (huard, f"{size} algorithm=block"))
+        yield [f"`gesv {size}`", *(nanoseconds(row.time()) for row in timed)]
+
+
 SMALL_FITS = [(8, 4), (12, 6), (16, 4), (16, 8), (24, 12), (32, 8), (32, 16), (48, 12), (64, 8), (64, 16)]
 
 
@@ -158,12 +203,14 @@ def solvers(run: Run) -> Table:
     yield from operation(run, "`inverse`", "inverse f64", *bands)
     yield from operation(run, "`getri`", "getri f64", few)
     yield from operation(run, "`det`", "det f64", few, peers=())
-    yield from operation(run, "`posv`", "posv f64", *bands, peers=["cusolver"])
-    for name in ("potrf", "potrs"):
-        yield from operation(run, f"`{name}`", f"{name} f64", few, peers=["cusolver"])
+    yield from operation(
+        run, "`posv`", "posv f64", *bands[:3], to(65, 128), [192, 256, 512], peers=["cusolver"]
+    )
+    yield from operation(run, "`potrf`", "potrf f64", few, [128, 256, 512], peers=["cusolver"])
+    yield from operation(run, "`potrs`", "potrs f64", few, peers=["cusolver"])
     for name, size, shapes in (
         ("gels", "Ten shapes between 8×4 and 64×16", SMALL_FITS),
-        ("gels", "128×32", [(128, 32)]),
+        ("gels", "128×32 and 256×64", [(128, 32), (256, 64)]),
         ("geqrf", "8×4, 32×16 and 128×32", [(8, 4), (32, 16), (128, 32)]),
     ):
         timed = [run.row(f"{name} f64 m={m} n={n}") for m, n in shapes]
@@ -186,7 +233,7 @@ def solvers_in_other_types(run: Run) -> Table:
 def options(run: Run) -> Table:
     yield ["Problem, in f64", "Order", "Time, as a multiple of plain `gesv`'s"]
     variants: list[tuple[str, str, list[Orders]]] = [
-        ("`posv`", "posv f64", [to(2, 9), to(10, 64)]),
+        ("`posv`", "posv f64", [to(2, 9), to(10, 64), to(65, 128)]),
         ("`gesv` with `rcond`", "gesv f64 rcond", [to(1, 9), to(10, 16), [32, 64, 128]]),
         ("`gesv` without pivoting", "gesv f64 pivoting=none", [[8, 32, 64]]),
     ]

@@ -33,8 +33,8 @@ ChosenKernel choose_kernel(const KernelOptions& options) {
   const generator::Problem problem = problem_of(options);
   const std::optional<generator::Problem> work = generator::work_of(problem);
   if (!work) {
-    throw bad_input("'{}' is empty and has no kernel; give n from 1 to {}, and m or nrhs from 1",
-                    generator::to_text(problem), problem.operation().limit.largest);
+    throw bad_input("'{}' is empty and has no kernel; n, m and nrhs must be at least 1",
+                    generator::to_text(problem));
   }
   const generator::Target target = find_target(options.arch);
   const generator::Tunings tunings =
