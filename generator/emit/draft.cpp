@@ -81,14 +81,13 @@ int with_a_warp_fewer(int blocks, int threads) {
 
 Source write_source(const Problem& problem, const std::vector<Draft>& drafts, std::int64_t handed_bytes) {
   Source source = source_of(problem, drafts, handed_bytes);
-  const bool any_size = drafts.front().any_size;
   // The bounds of complex and of the largest kernels are tuned with their spills.
-  if (!source.bounds_blocks || is_complex(problem.type()) || (problem.n() > 128 && !any_size)) return source;
+  if (!source.bounds_blocks || is_complex(problem.type()) || problem.n() > 128) return source;
   std::vector<Draft> roomier = drafts;
   for (Draft& draft : roomier) draft.blocks = with_a_warp_fewer(draft.blocks, draft.entry.threads);
   if (std::string text = source_of(problem, roomier, handed_bytes).text; text != source.text)
     source.roomier_text = std::move(text);
-  source.most_stack = any_size || problem.n() <= 32 ? 0 : 64;
+  source.most_stack = problem.n() <= 32 ? 0 : 64;
   return source;
 }
 
