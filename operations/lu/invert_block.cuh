@@ -78,7 +78,7 @@ SHOAL_DEVICE Real invert(const Block<K>& block, const Arguments& arguments, cons
     });
     Block<K>::barrier();
     // The panels before `first` would meet only zeros.
-    substitute_down(block, transposed, diagonal, NoExchanges{}, strip, K::n, first);
+    substitute_down(block, transposed, diagonal, NoExchanges{}, strip, first);
     substitute_up(block, transposed, UnitDiagonal{}, strip);
     if constexpr (K::rcond) sums.add(Applied<Op::transpose, Rows>{strip}, strip.first, strip.end);
     use(strip);

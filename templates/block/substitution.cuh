@@ -78,13 +78,12 @@ SHOAL_DEVICE void solve_triangle(const Block<K>& block, const Factors& factors, 
   Block<K>::barrier();
 }
 
-// Through the factors' columns from `begin` up to `end`.
+// Through the factors' columns from `begin` on.
 template <class K, int Most, class Factors, class AnyDiagonal, class AnyExchanges>
 SHOAL_DEVICE void substitute_down(const Block<K>& block, const Factors& factors, const AnyDiagonal& diagonal,
-                                  AnyExchanges exchanges, const Strip<K, Most>& strip, int end = K::n,
-                                  int begin = 0) {
+                                  AnyExchanges exchanges, const Strip<K, Most>& strip, int begin = 0) {
   SHOAL_UNROLL_BY(1)
-  for (int k = begin; k < end; k += K::panel_width) {
+  for (int k = begin; k < K::n; k += K::panel_width) {
     solve_triangle<Triangle::lower>(block, factors, diagonal, exchanges, k, strip);
     if (k == last_panel<K>) break;
     update<Triangle::lower>(block, factors, k, strip);
