@@ -1,7 +1,8 @@
 """The tables of the band solves."""
 
 from results import Run
-from table_contents import Table, gain, listed, nanoseconds, rows, share, table
+from table_cells import gain, listed, nanoseconds, rows, share
+from table_contents import Table, table
 
 INTERLEAVED = "a=interleaved b=interleaved"
 

@@ -1,12 +1,24 @@
 """What each generated table holds. A table is a function that yields its heading and then its rows."""
 
-import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from results import Row, Run
+from table_cells import (
+    Orders,
+    digits,
+    gain,
+    listed,
+    multiples,
+    named,
+    nanoseconds,
+    rows,
+    share,
+    summary,
+    times,
+    to,
+)
 
 Table = Iterator[list[str]]
-Orders = Sequence[int]
 
 TABLES: dict[str, Callable[[Run], Table]] = {}
 
@@ -14,53 +26,6 @@ TABLES: dict[str, Callable[[Run], Table]] = {}
 def table(function: Callable[[Run], Table]) -> Callable[[Run], Table]:
     TABLES[function.__name__] = function
     return function
-
-
-def digits(value: float, count: int) -> str:
-    """Rounded to so many significant digits, with no exponent."""
-    rounded = float(f"{value:.{count}g}")
-    return f"{rounded:,.{max(0, count - 1 - math.floor(math.log10(rounded)))}f}"
-
-
-def nanoseconds(value: float) -> str:
-    return digits(value, 3 if value < 1000 else 4)
-
-
-def listed(items: Iterable[object]) -> str:
-    *rest, last = map(str, items)
-    return f"{', '.join(rest)} and {last}" if rest else last
-
-
-def to(first: int, last: int) -> range:
-    return range(first, last + 1)
-
-
-def named(orders: Orders) -> str:
-    return f"{orders[0]} to {orders[-1]}" if isinstance(orders, range) else listed(orders)
-
-
-def summary(values: Sequence[float], show: Callable[[float], str], unit: str = "") -> str:
-    """Up to three values one by one, and more as their range."""
-    if len(values) <= 3:
-        return listed(show(value) + unit for value in values)
-    return "–".join(dict.fromkeys([show(min(values)), show(max(values))])) + unit
-
-
-def rows(run: Run, problem: str, orders: Orders) -> list[Row]:
-    return [run.row(f"{problem} n={n}") for n in orders]
-
-
-def share(timed: Sequence[Row]) -> str:
-    return summary([100 * row.floor / row.time() for row in timed], "{:.0f}".format, "%")
-
-
-def times(values: Sequence[float]) -> str:
-    return summary(values, lambda value: digits(value, 2), "×")
-
-
-def gain(timed: Sequence[Row], peers: Sequence[str] = ("cublas",)) -> str:
-    """Against the fastest of the peers, and empty if there are none."""
-    return times([min(map(row.time, peers)) / row.time() for row in timed]) if peers else ""
 
 
 BANDS = [to(2, 8), to(9, 16), to(17, 32), to(33, 64), to(65, 128)]
@@ -158,10 +123,6 @@ def layouts(run: Run) -> Table:
             operands = f"a={layout}" if problem.startswith("getrf") else f"a={layout} b={layout}"
             ratios.append(run.row(f"{problem} {operands}").time() / run.row(problem).time())
         yield [layout.capitalize(), f"{max(ratios) - 1:.1%}"]
-
-
-def multiples(timed: Sequence[Row], usual: Sequence[Row]) -> list[str]:
-    return [f"{a.time() / b.time():.2f}" for a, b in zip(timed, usual, strict=True)]
 
 
 @table
